@@ -1,0 +1,1 @@
+//! Clips, blends and rigs for models.

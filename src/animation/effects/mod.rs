@@ -1,0 +1,1 @@
+//! Effects on shapes and text.

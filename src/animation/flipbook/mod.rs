@@ -1,0 +1,1 @@
+//! Playing the frames of sprites and meshes.

@@ -1,0 +1,1 @@
+//! Sprites and meshes that hold a run of frames.

@@ -1,0 +1,1 @@
+//! Skinned, textured models and their clips.

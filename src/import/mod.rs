@@ -1,0 +1,13 @@
+//! Files and fonts to objects.
+
+mod flat;
+#[cfg(feature = "gltf")]
+mod model;
+mod source;
+mod sprite;
+
+pub use flat::*;
+#[cfg(feature = "gltf")]
+pub use model::*;
+pub use source::*;
+pub use sprite::*;

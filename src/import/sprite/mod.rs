@@ -1,0 +1,1 @@
+//! Sprites, sheets and animated images.

@@ -1,0 +1,1 @@
+//! The lighting model that both renderers follow.
