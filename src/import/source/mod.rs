@@ -1,1 +1,29 @@
-//! Reading files within limits, and decoding images.
+//! What every importer shares: limits, reading files, following references and decoding images.
+//!
+//! An importer is a function `fn read(bytes: &[u8], source: &mut Source) -> Result<T>`, which
+//! [`Source::open`] runs on a file.
+#![cfg_attr(
+    not(all(feature = "cli", feature = "gltf", feature = "sheet", feature = "svg")),
+    allow(dead_code, unused_imports, reason = "each format uses a different part")
+)]
+
+mod format;
+mod image;
+#[cfg(any(feature = "gltf", feature = "sheet"))]
+mod json;
+mod options;
+mod reader;
+#[cfg(any(feature = "gltf", feature = "sheet", feature = "svg"))]
+mod reference;
+mod text;
+
+pub(crate) use format::Format;
+#[cfg(feature = "png")]
+pub(crate) use image::{png_error, png_reader, widen};
+#[cfg(any(feature = "gltf", feature = "sheet"))]
+pub(crate) use json::Json;
+pub use options::{ImportOptions, Limit};
+pub(crate) use reader::{Source, guarded};
+#[cfg(any(feature = "gltf", feature = "sheet", feature = "svg"))]
+pub(crate) use reference::Reference;
+pub(crate) use text::decode_text;

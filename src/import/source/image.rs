@@ -1,0 +1,174 @@
+//! PNG, JPEG and WebP to [`Image`].
+
+use std::path::Path;
+
+use super::{Format, ImportOptions, Source, guarded};
+use crate::draw::Image;
+use crate::error::{Error, Result};
+
+impl Image {
+    /// Reads a PNG, JPEG or WebP file, whatever its ending.
+    ///
+    /// Colours are taken to be sRGB: profiles and EXIF orientation are ignored.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(path, &ImportOptions::new())
+    }
+
+    /// [`Image::open`] within other limits.
+    pub fn open_with(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Self> {
+        Source::new(options).open(path.as_ref(), Self::read)
+    }
+
+    /// Decodes the bytes of a PNG, JPEG or WebP file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::from_bytes_with(bytes, &ImportOptions::new())
+    }
+
+    /// [`Image::from_bytes`] within other limits.
+    pub fn from_bytes_with(bytes: &[u8], options: &ImportOptions) -> Result<Self> {
+        Source::new(options).load(bytes, Self::read)
+    }
+
+    #[cfg_attr(
+        not(any(feature = "png", feature = "jpeg", feature = "webp")),
+        allow(unused_variables)
+    )]
+    pub(crate) fn read(bytes: &[u8], source: &mut Source) -> Result<Self> {
+        guarded("the image", || match Format::of(bytes) {
+            #[cfg(feature = "png")]
+            Format::Png => png(bytes, source),
+            #[cfg(not(feature = "png"))]
+            Format::Png => Err(Format::disabled("png")),
+            #[cfg(feature = "jpeg")]
+            Format::Jpeg => jpeg(bytes, source),
+            #[cfg(not(feature = "jpeg"))]
+            Format::Jpeg => Err(Format::disabled("jpeg")),
+            #[cfg(feature = "webp")]
+            Format::Webp => webp(bytes, source),
+            #[cfg(not(feature = "webp"))]
+            Format::Webp => Err(Format::disabled("webp")),
+            other => Err(other.is_not("a PNG, JPEG or WebP image")),
+        })
+    }
+}
+
+fn damaged(place: &str, error: impl ToString) -> Error {
+    let reason = error.to_string();
+    let reason = crate::error::Escaped(reason.trim().trim_end_matches('.'));
+    Error::damaged(place, format!("is damaged: {reason}"))
+}
+
+/// Spreads the pixels of `channels` bytes at the front of `pixels` over all of it, as RGBA.
+pub(crate) fn widen(pixels: &mut [u8], channels: usize) {
+    if channels == 4 {
+        return;
+    }
+    for index in (0..pixels.len() / 4).rev() {
+        let rgba = match pixels[index * channels..][..channels] {
+            [grey] => [grey, grey, grey, 255],
+            [grey, alpha] => [grey, grey, grey, alpha],
+            [red, green, blue] => [red, green, blue, 255],
+            _ => return,
+        };
+        pixels[index * 4..][..4].copy_from_slice(&rgba);
+    }
+}
+
+#[cfg(feature = "png")]
+pub(crate) fn png_error(error: png::DecodingError) -> Error {
+    match error {
+        png::DecodingError::IoError(_) => Error::damaged("the PNG", "is cut short"),
+        other => damaged("the PNG", other),
+    }
+}
+
+/// A reader of 8-bit channels, and the size in bytes of its picture as RGBA, which is charged.
+#[cfg(feature = "png")]
+pub(crate) fn png_reader<'a>(
+    bytes: &'a [u8],
+    source: &mut Source,
+) -> Result<(png::Reader<std::io::Cursor<&'a [u8]>>, usize)> {
+    let mut decoder = png::Decoder::new(std::io::Cursor::new(bytes));
+    decoder.set_transformations(png::Transformations::normalize_to_color8());
+    decoder.set_ignore_text_chunk(true);
+    decoder.set_ignore_iccp_chunk(true);
+    let (width, height) = decoder.read_header_info().map_err(png_error)?.size();
+    let size = source.spend_image("the image", width, height)?;
+    Ok((decoder.read_info().map_err(png_error)?, size))
+}
+
+#[cfg(feature = "png")]
+fn png(bytes: &[u8], source: &mut Source) -> Result<Image> {
+    let (mut reader, size) = png_reader(bytes, source)?;
+    let mut pixels = vec![0; size];
+    let frame = reader.next_frame(&mut pixels).map_err(png_error)?;
+    widen(&mut pixels, frame.color_type.samples());
+    Image::new(frame.width, frame.height, pixels)
+}
+
+#[cfg(feature = "jpeg")]
+fn jpeg(bytes: &[u8], source: &mut Source) -> Result<Image> {
+    use zune_jpeg::zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options};
+
+    let failed = |error| damaged("the JPEG", error);
+    let options = options::DecoderOptions::default()
+        .set_max_width(usize::MAX)
+        .set_max_height(usize::MAX)
+        .jpeg_set_out_colorspace(ColorSpace::RGB);
+    let mut decoder = zune_jpeg::JpegDecoder::new_with_options(ZCursor::new(bytes), options);
+    decoder.decode_headers().map_err(failed)?;
+    let info = decoder.info().ok_or_else(|| Error::damaged("the JPEG", "has no frame"))?;
+    let (width, height) = (info.width.into(), info.height.into());
+    let mut pixels = vec![0; source.spend_image("the image", width, height)?];
+    let filled = pixels.len() / 4 * 3;
+    decoder.decode_into(&mut pixels[..filled]).map_err(failed)?;
+    widen(&mut pixels, decoder.output_colorspace().map_or(3, |space| space.num_components()));
+    Image::new(width, height, pixels)
+}
+
+#[cfg(feature = "webp")]
+fn webp(bytes: &[u8], source: &mut Source) -> Result<Image> {
+    let failed = |error| damaged("the WebP image", error);
+    let mut decoder = image_webp::WebPDecoder::new(std::io::Cursor::new(bytes)).map_err(failed)?;
+    let (width, height) = decoder.dimensions();
+    let mut pixels = vec![0; source.spend_image("the image", width, height)?];
+    let channels = if decoder.has_alpha() { 4 } else { 3 };
+    let filled = pixels.len() / 4 * channels;
+    decoder.set_memory_limit(pixels.len().saturating_add(bytes.len()));
+    decoder.read_image(&mut pixels[..filled]).map_err(failed)?;
+    widen(&mut pixels, channels);
+    Image::new(width, height, pixels)
+}
+
+#[cfg(all(test, feature = "png"))]
+mod tests {
+    use super::*;
+    use crate::import::Limit;
+
+    fn encode(color: png::ColorType, depth: png::BitDepth, data: &[u8]) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, 2, 1);
+        encoder.set_color(color);
+        encoder.set_depth(depth);
+        encoder.write_header().unwrap().write_image_data(data).unwrap();
+        bytes
+    }
+
+    #[test]
+    fn every_kind_of_png_becomes_rgba() {
+        use png::{BitDepth::*, ColorType::*};
+        let read = |color, depth, data| Image::from_bytes(&encode(color, depth, data)).unwrap();
+        assert_eq!(read(Grayscale, One, &[0x40]).pixels(), [0, 0, 0, 255, 255, 255, 255, 255]);
+        assert_eq!(read(GrayscaleAlpha, Eight, &[1, 2, 3, 4]).pixels(), [1, 1, 1, 2, 3, 3, 3, 4]);
+        let deep = read(Rgb, Sixteen, &[1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6]);
+        assert_eq!(deep.pixels(), [1, 2, 3, 255, 4, 5, 6, 255]);
+    }
+
+    #[test]
+    fn large_and_cut_images_are_errors() {
+        let bytes = encode(png::ColorType::Grayscale, png::BitDepth::Eight, &[1, 2]);
+        let small = ImportOptions::new().limit(Limit::ImageSide, 1);
+        assert!(matches!(Image::from_bytes_with(&bytes, &small), Err(Error::Limit { .. })));
+        assert!(matches!(Image::from_bytes(&bytes[..45]), Err(Error::Damaged { .. })));
+    }
+}
