@@ -1,0 +1,290 @@
+//! Blends one path into another.
+//!
+//! Contours are paired, outlines with outlines and holes with holes; each pair is started at the
+//! points that travel least, and cut into the same number of cubics. Then it is only a lerp.
+
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use kurbo::{BezPath, CubicBez, ParamCurve, PathEl, PathSeg, Point, Rect, Shape};
+
+use super::measure::Measure;
+use super::{Path, PathData};
+use crate::error::ensure_finite;
+
+/// How many points stand for a contour while its best start is sought.
+const SAMPLES: usize = 96;
+
+/// The pairing with the path that this one was last blended towards.
+#[derive(Default)]
+pub(super) struct Cache(Mutex<Option<Pairing>>);
+
+type Pairing = (Weak<PathData>, Arc<[Pair]>);
+
+/// Two contours with the same number of cubics.
+struct Pair {
+    cubics: Vec<[CubicBez; 2]>,
+    closed: bool,
+}
+
+/// One unbroken run of segments, at least one. If it is closed, the last ends where the first starts.
+#[derive(Clone)]
+pub(super) struct Contour {
+    pub segments: Vec<PathSeg>,
+    pub closed: bool,
+}
+
+pub(super) fn contours(curve: &BezPath) -> Vec<Contour> {
+    let runs = curve.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)));
+    let contour = |run: &[PathEl]| Contour {
+        segments: kurbo::segments(run.iter().copied()).collect(),
+        closed: run.last() == Some(&PathEl::ClosePath),
+    };
+    runs.map(contour).filter(|contour| !contour.segments.is_empty()).collect()
+}
+
+/// Adds `segments`, if there are any, as one contour.
+pub(super) fn append(curve: &mut BezPath, segments: impl Iterator<Item = PathSeg>, closed: bool) {
+    let mut segments = segments.peekable();
+    let Some(first) = segments.peek() else { return };
+    curve.move_to(first.start());
+    curve.extend(segments.map(|segment| segment.as_path_el()));
+    if closed {
+        curve.close_path();
+    }
+}
+
+pub(super) fn join(contours: impl Iterator<Item = Contour>) -> BezPath {
+    let mut curve = BezPath::new();
+    contours.for_each(|contour| append(&mut curve, contour.segments.into_iter(), contour.closed));
+    curve
+}
+
+impl Contour {
+    pub(super) fn reversed(&self) -> Self {
+        Self { segments: self.segments.iter().rev().map(PathSeg::reverse).collect(), ..*self }
+    }
+
+    /// The contour as a fill sees it: closed.
+    pub(super) fn filled(&self) -> BezPath {
+        let mut curve = BezPath::new();
+        append(&mut curve, self.segments.iter().copied(), true);
+        curve
+    }
+}
+
+/// A contour with what the pairing asks about it.
+struct Outline {
+    contour: Contour,
+    bounds: Rect,
+    is_hole: bool,
+}
+
+/// The outlines of a path, largest first, and whether the largest runs clockwise.
+fn outlines(path: &Path) -> (Vec<Outline>, bool) {
+    let mut found: Vec<_> =
+        contours(&path.0.curve).into_iter().map(|c| (c.filled().area(), c)).collect();
+    found.sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
+    let clockwise = found.first().is_some_and(|largest| largest.0 < 0.0);
+    let outline = |(area, contour): (f64, Contour)| Outline {
+        bounds: contour.filled().bounding_box(),
+        is_hole: contour.closed && (area < 0.0) != clockwise,
+        contour,
+    };
+    (found.into_iter().map(outline).collect(), clockwise)
+}
+
+fn pair_paths(from: &Path, to: &Path) -> Vec<Pair> {
+    let ((sources, clockwise), (mut targets, other_way)) = (outlines(from), outlines(to));
+    if clockwise != other_way {
+        for target in targets.iter_mut().filter(|target| target.contour.closed) {
+            target.contour = target.contour.reversed();
+        }
+    }
+    // The point of one path's box that answers to a point of the other's.
+    let carry = |point: Point, a: &Path, b: &Path| {
+        let (point, within, into) = (super::to_vec2(point), a.bounds(), b.bounds());
+        let offset = (point - within.center()) * into.size() / within.size().max([1e-9; 2].into());
+        super::to_point(if b.is_empty() { point } else { into.center() + offset })
+    };
+    let (mut pairs, mut lone) = (Vec::new(), Vec::new());
+    let mut matches: Vec<[Rect; 2]> = Vec::new();
+    for source in sources {
+        let [near, far] = [source.bounds.origin(), Point::new(source.bounds.x1, source.bounds.y1)]
+            .map(|corner| carry(corner, from, to));
+        let cost = |b: Rect| near.distance(b.origin()) + far.distance(Point::new(b.x1, b.y1));
+        let best = (targets.iter().enumerate())
+            .filter(|(_, target)| target.is_hole == source.is_hole)
+            .min_by(|a, b| cost(a.1.bounds).total_cmp(&cost(b.1.bounds)));
+        match best.map(|(index, _)| index) {
+            Some(index) => {
+                let target = targets.remove(index);
+                if !source.is_hole {
+                    matches.push([source.bounds, target.bounds]);
+                }
+                pairs.push(pair_contours(source.contour, target.contour));
+            }
+            None => lone.push((0, source)),
+        }
+    }
+    // A contour with no partner shrinks to a point. A hole does so inside the outline around it.
+    for (side, outline) in lone.into_iter().chain(targets.into_iter().map(|target| (1, target))) {
+        let center = outline.bounds.center();
+        let around = matches.iter().rfind(|pair| outline.is_hole && pair[side].contains(center));
+        let point = match (around, side) {
+            (Some(pair), _) => pair[1 - side].center(),
+            (None, 0) => carry(center, from, to),
+            (None, _) => carry(center, to, from),
+        };
+        let cubics = outline.contour.segments.iter().map(|segment| {
+            let mut ends = [CubicBez::new(point, point, point, point); 2];
+            ends[side] = cubic(*segment);
+            ends
+        });
+        pairs.push(Pair { cubics: cubics.collect(), closed: outline.contour.closed });
+    }
+    pairs
+}
+
+/// A segment as a cubic that runs at the segment's own pace.
+fn cubic(segment: PathSeg) -> CubicBez {
+    match segment {
+        PathSeg::Line(kurbo::Line { p0, p1 }) => {
+            CubicBez::new(p0, p0.lerp(p1, 1.0 / 3.0), p0.lerp(p1, 2.0 / 3.0), p1)
+        }
+        curve => curve.to_cubic(),
+    }
+}
+
+/// The turn of `b` that brings its points closest to those of `a`, wherever the two lie.
+fn best_turn(a: &[Point], b: &[Point]) -> usize {
+    let cost = |turn: usize| -> f64 {
+        a.iter().zip(b.iter().cycle().skip(turn)).map(|(a, b)| a.distance_squared(*b)).sum()
+    };
+    let costs = (0..b.len()).map(|turn| (cost(turn), turn));
+    costs.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, turn)| turn)
+}
+
+fn pair_contours(a: Contour, mut b: Contour) -> Pair {
+    let closed = a.closed && b.closed;
+    // Contours that are built alike keep their corners: a square widens into a rectangle.
+    let count = a.segments.len();
+    let same_kind = |(a, b)| std::mem::discriminant(a) == std::mem::discriminant(b);
+    if count == b.segments.len() && a.segments.iter().zip(&b.segments).all(same_kind) {
+        if closed && count <= SAMPLES {
+            let [starts, others] =
+                [&a, &b].map(|c| c.segments.iter().map(PathSeg::start).collect::<Vec<_>>());
+            b.segments.rotate_left(best_turn(&starts, &others));
+        }
+        let cubics = a.segments.iter().zip(&b.segments).map(|(a, b)| [cubic(*a), cubic(*b)]);
+        return Pair { cubics: cubics.collect(), closed };
+    }
+
+    let starts = [&a, &b].map(|contour| contour.segments[0].start());
+    let measures = [a, b].map(|contour| {
+        let size = contour.filled().bounding_box().size().max_side();
+        Measure::new(&[contour], size)
+    });
+    let mut shifts = [0.0; 2];
+    if closed {
+        let [points, others] = measures.each_ref().map(|measure| {
+            let place = |i: usize| measure.locate(measure.length() * i as f64 / SAMPLES as f64);
+            (0..SAMPLES).filter_map(place).map(|(segment, t)| segment.eval(t)).collect::<Vec<_>>()
+        });
+        shifts[1] = best_turn(&points, &others) as f64 / SAMPLES as f64;
+    }
+    let mut cuts = vec![0.0, 1.0];
+    for (measure, shift) in measures.iter().zip(shifts) {
+        cuts.extend(measure.joints().map(|at| (at / measure.length() - shift).rem_euclid(1.0)));
+    }
+    cuts.sort_by(f64::total_cmp);
+    cuts.dedup_by(|a, b| *a - *b < 1e-6);
+    let cubics = cuts.windows(2).map(|cut| {
+        std::array::from_fn(|side| {
+            let (measure, start) = (&measures[side], starts[side]);
+            let shift = shifts[side] - ((cut[0] + cut[1]) * 0.5 + shifts[side]).floor();
+            let [from, to] = [cut[0], cut[1]].map(|at| (at + shift) * measure.length());
+            measure.stretch(from, to).map_or(CubicBez::new(start, start, start, start), cubic)
+        })
+    });
+    Pair { cubics: cubics.collect(), closed }
+}
+
+impl Path {
+    /// The path `t` of the way to `other`, whatever contours and segments each has. Beyond 0..=1
+    /// the points travel on.
+    #[must_use]
+    pub fn mix(&self, other: &Self, t: f32) -> Self {
+        if t == 0.0 || Arc::ptr_eq(&self.0, &other.0) {
+            return self.clone();
+        }
+        if t == 1.0 {
+            return other.clone();
+        }
+        Self::checked(|| {
+            self.check().and(other.check()).and(ensure_finite("the blend of two paths", &[t]))?;
+            let pairs = {
+                let mut cache = self.0.pairing.0.lock().unwrap_or_else(PoisonError::into_inner);
+                cache.take_if(|(target, _)| target.as_ptr() != Arc::as_ptr(&other.0));
+                let pair = || (Arc::downgrade(&other.0), pair_paths(self, other).into());
+                Arc::clone(&cache.get_or_insert_with(pair).1)
+            };
+            let (mut curve, t) = (BezPath::new(), f64::from(t));
+            for Pair { cubics, closed } in pairs.iter() {
+                let start = cubics.first().map(|[a, b]| a.p0.lerp(b.p0, t));
+                let blended = cubics.iter().enumerate().map(|(index, [a, b])| {
+                    let closing = start.filter(|_| *closed && index + 1 == cubics.len());
+                    let end = closing.unwrap_or(a.p3.lerp(b.p3, t));
+                    let [p0, p1, p2] = [(a.p0, b.p0), (a.p1, b.p1), (a.p2, b.p2)];
+                    let [p0, p1, p2] = [p0, p1, p2].map(|(a, b)| a.lerp(b, t));
+                    PathSeg::Cubic(CubicBez::new(p0, p1, p2, end))
+                });
+                append(&mut curve, blended, *closed);
+            }
+            Ok(Self::from_curve(curve))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::draw::FillRule::NonZero;
+    use crate::math::Rect;
+
+    fn area(path: &Path) -> f64 {
+        path.0.curve.area().abs()
+    }
+
+    #[test]
+    fn a_square_widens_without_twisting_whichever_way_the_target_runs() {
+        let square = Path::rectangle(Rect::centered([2.0, 2.0]));
+        let wide = Path::polygon([[3.0, 1.0], [3.0, -1.0], [-3.0, -1.0], [-3.0, 1.0]]);
+        let half = square.mix(&wide, 0.5);
+        assert_eq!(half.bounds(), Rect::centered([4.0, 2.0]));
+        assert!((area(&half) - 8.0).abs() < 1e-9);
+    }
+
+    #[test]
+    fn a_morph_leaves_and_arrives_without_a_jump() {
+        let (circle, square) = (Path::circle(1.0), Path::rectangle(Rect::centered([2.0, 2.0])));
+        assert!((area(&circle.mix(&square, 1e-4)) - std::f64::consts::PI).abs() < 1e-3);
+        assert!((area(&circle.mix(&square, 1.0 - 1e-4)) - 4.0).abs() < 1e-3);
+        assert!((3.4..3.7).contains(&area(&circle.mix(&square, 0.5))));
+    }
+
+    #[test]
+    fn a_hole_with_no_partner_closes() {
+        let ring: Path = [Path::circle(2.0), Path::circle(1.0).reversed()].into_iter().collect();
+        let half = ring.mix(&Path::circle(2.0), 0.5);
+        assert!(!half.contains([0.45, 0.01], NonZero) && half.contains([0.55, 0.01], NonZero));
+    }
+
+    #[test]
+    fn one_path_blends_towards_two_in_turn() {
+        let circle = Path::circle(1.0);
+        for (radius, half) in [(3.0, 2.0), (5.0, 3.0), (3.0, 2.0)] {
+            assert!((circle.mix(&Path::circle(radius), 0.5).bounds().max.x - half).abs() < 1e-5);
+        }
+        assert!((circle.mix(&Path::default(), 0.5).bounds().max.x - 0.5).abs() < 1e-5);
+    }
+}
