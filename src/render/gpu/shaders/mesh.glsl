@@ -1,0 +1,23 @@
+// What the two stages of a mesh share. `mesh.rs` writes the uniforms and the tables.
+uniform vec4 u_batch[17];
+#define TO_CLIP mat4(u_batch[0], u_batch[1], u_batch[2], u_batch[3])
+// The origin from which the fragment stage measures, for precision.
+#define EYE u_batch[4].xyz
+// In w, 1 under an orthographic projection, and then in xyz the direction to the camera.
+#define BACKWARD u_batch[5]
+// Half the picture's size, and half the width of a line or a point, in pixels.
+#define PIXELS u_batch[6]
+// Two rows for each map: its transform, and in the first row's w its set of coordinates.
+#define MAP_ROWS 7
+
+VARYING vec3 v_position;
+VARYING vec3 v_normal;
+VARYING vec4 v_tangent;
+VARYING vec4 v_uvs;
+VARYING vec4 v_color;
+// The emitted colour and the cutoff.
+flat VARYING vec4 v_emissive;
+// Metalness, roughness, the normal map's scale and the occlusion map's strength.
+flat VARYING vec4 v_factors;
+// Where the lights start, and how many there are.
+flat VARYING ivec2 v_lights;

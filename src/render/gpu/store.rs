@@ -1,0 +1,149 @@
+//! Meshes and images on the GPU, kept for as long as their objects live.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::{Arc, Weak};
+
+use glam::Vec3;
+
+use super::gl::{Buffer, Gl, Sampler, Texture};
+use super::table::{Table, Texels};
+use crate::draw::{CheckedMesh, Image, ImageData, Mesh, MeshData, Topology};
+use crate::error::Result;
+
+struct StoredMesh {
+    /// Also keeps the address, which is the key, from being given to another mesh.
+    owner: Weak<CheckedMesh>,
+    vertices: Table,
+    indices: Buffer,
+}
+
+#[derive(Default)]
+pub(super) struct Store {
+    meshes: HashMap<usize, StoredMesh>,
+    /// By the image's address, how it is read, and whether it is premultiplied.
+    images: HashMap<(usize, Sampler, bool), (Weak<ImageData>, Texture)>,
+    /// How many meshes and images have gone up so far.
+    pub uploads: usize,
+}
+
+impl Store {
+    /// The mesh's table of vertices, and its indices if it is made of triangles.
+    pub fn mesh(&mut self, gl: Gl, mesh: &Mesh) -> Result<(Texture, Buffer)> {
+        let stored = match self.meshes.entry(Arc::as_ptr(&mesh.0) as usize) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let mut vertices = Table::default();
+                vertices.write(gl, &pack(mesh.data()), 0, 0)?;
+                let indices = match mesh.data().topology {
+                    Topology::Triangles => gl.indices(&mesh.data().indices),
+                    _ => Buffer::default(),
+                };
+                self.uploads += 1;
+                entry.insert(StoredMesh { owner: Arc::downgrade(&mesh.0), vertices, indices })
+            }
+        };
+        Ok((stored.vertices.texture, stored.indices))
+    }
+
+    /// The image's texture, and by how much it had to be reduced to fit the driver's limit.
+    pub fn image(&mut self, gl: Gl, image: &Image, sampler: Sampler, premultiply: bool) -> (Texture, u32) {
+        let step = image.width().max(image.height()).div_ceil(gl.max_texture_size);
+        let key = (Arc::as_ptr(&image.0) as usize, sampler, premultiply);
+        let (_, texture) = self.images.entry(key).or_insert_with(|| {
+            let (size, mut pixels) = reduced(image, step);
+            if premultiply {
+                for [r, g, b, a] in pixels.to_mut().as_chunks_mut().0 {
+                    [*r, *g, *b] = [*r, *g, *b].map(|c| ((u32::from(c) * u32::from(*a) + 127) / 255) as u8);
+                }
+            }
+            self.uploads += 1;
+            (Arc::downgrade(&image.0), gl.picture(size, &pixels, sampler))
+        });
+        (*texture, step)
+    }
+
+    /// Frees what belonged to objects that are gone, or with `all`, everything.
+    pub fn sweep(&mut self, gl: Gl, all: bool) {
+        for (_, mut mesh) in self.meshes.extract_if(|_, mesh| all || mesh.owner.strong_count() == 0) {
+            mesh.vertices.delete(gl);
+            gl.delete_buffer(mesh.indices);
+        }
+        for (_, (_, texture)) in self.images.extract_if(|_, (owner, _)| all || owner.strong_count() == 0) {
+            gl.delete_texture(texture);
+        }
+    }
+
+    /// How many meshes and how many images are held.
+    pub fn counts(&self) -> (usize, usize) {
+        (self.meshes.len(), self.images.len())
+    }
+}
+
+/// Every `step`th pixel of every `step`th row.
+fn reduced(image: &Image, step: u32) -> ([u32; 2], Cow<'_, [u8]>) {
+    let size = [image.width(), image.height()].map(|side| side.div_ceil(step));
+    if step == 1 {
+        return (size, Cow::Borrowed(image.pixels()));
+    }
+    let rows = image.pixels().as_chunks::<4>().0.chunks(image.width() as usize);
+    let pixels = rows.step_by(step as usize).flat_map(|row| row.iter().step_by(step as usize));
+    (size, pixels.flatten().copied().collect())
+}
+
+/// A mesh in the layout that `mesh.vert` reads.
+fn pack(data: &MeshData) -> Texels {
+    fn plane<T>(texels: &mut Texels, items: &[T], write: impl Fn(&mut Texels, &T)) -> u32 {
+        let start = if items.is_empty() { 0 } else { texels.end() };
+        items.iter().for_each(|item| write(texels, item));
+        start
+    }
+    let offsets = |texels: &mut Texels, offsets: &[Vec3]| {
+        plane(texels, offsets, |texels, offset| texels.floats(offset.extend(0.0)))
+    };
+
+    let mut texels = Texels(vec![[0; 4]; 2]);
+    for (index, position) in data.positions.iter().enumerate() {
+        let uv = data.uvs[0].get(index).copied().unwrap_or_default();
+        texels.floats(position.extend(uv.x));
+        texels.floats(data.normals.get(index).copied().unwrap_or_default().extend(uv.y));
+    }
+    texels.0[0] = [
+        plane(&mut texels, &data.uvs[1], |texels, uv| texels.floats([uv.x, uv.y, 0.0, 0.0])),
+        plane(&mut texels, &data.tangents, |texels, tangent| texels.floats(*tangent)),
+        plane(&mut texels, &data.colors, |texels, color| texels.floats(*color)),
+        plane(&mut texels, &data.influences, |texels, set| {
+            for influences in set {
+                texels.words(influences.joints.map(u32::from));
+                texels.floats(influences.weights);
+            }
+        }),
+    ];
+    let targets = texels.end();
+    texels.0.resize(texels.0.len() + data.morph_targets.len(), [0; 4]);
+    for (index, target) in data.morph_targets.iter().enumerate() {
+        let starts = [&target.positions, &target.normals].map(|list| offsets(&mut texels, list));
+        texels.0[targets as usize + index] = [starts[0], starts[1], 0, 0];
+    }
+    texels.0[1] = [data.positions.len() as u32, data.influences.len() as u32, targets, texels.end()];
+    // A line or a point becomes a quad, whose corners look up their indices themselves.
+    if data.topology != Topology::Triangles {
+        for four in data.indices.chunks(4) {
+            texels.words(std::array::from_fn(|i| four.get(i).copied().unwrap_or(0)));
+        }
+    }
+    texels
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_image_over_the_limit_keeps_every_other_pixel() {
+        let image = Image::new(3, 2, (0..24).collect()).unwrap();
+        let (size, pixels) = reduced(&image, 2);
+        assert_eq!((size, &*pixels), ([2, 1], &[0, 1, 2, 3, 8, 9, 10, 11][..]));
+    }
+}
