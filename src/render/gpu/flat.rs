@@ -107,7 +107,8 @@ impl Planner<'_> {
                 self.path_quad(path, *rule, camera.to_clip * Mat4::from(*transform))?
             }
             Some(Clip::Screen(corners)) => {
-                let [first, rest @ ..] = corners.map(|corner| <(f64, f64)>::from(corner.as_dvec2()));
+                let [first, rest @ ..] =
+                    corners.map(|corner| <(f64, f64)>::from(corner.as_dvec2()));
                 let mut curve = BezPath::new();
                 curve.move_to(first);
                 rest.into_iter().for_each(|corner| curve.line_to(corner));
@@ -145,16 +146,21 @@ impl Planner<'_> {
                 continue;
             }
             // How many pixels a step along each of the path's axes moves, at this corner.
-            let step = |axis: Vec4| (axis.xy() - corner.xy() * (axis.w / corner.w)) / corner.w * half;
+            let step =
+                |axis: Vec4| (axis.xy() - corner.xy() * (axis.w / corner.w)) / corner.w * half;
             let slope = Mat2::from_cols(step(to_clip.x_axis), step(to_clip.y_axis));
             let lengths = Vec2::new(slope.y_axis.length(), slope.x_axis.length());
             scale = scale.max(lengths.max_element());
             pixel = pixel.max(lengths / slope.determinant().abs());
         }
-        if !(pixel.is_finite() && pixel.cmpgt(Vec2::ZERO).all() && quad.rect.size().min_element() > 0.0) {
+        if !(pixel.is_finite()
+            && pixel.cmpgt(Vec2::ZERO).all()
+            && quad.rect.size().min_element() > 0.0)
+        {
             return None;
         }
-        quad.rect = Rect { min: quad.rect.min - pixel * MARGIN, max: quad.rect.max + pixel * MARGIN };
+        quad.rect =
+            Rect { min: quad.rect.min - pixel * MARGIN, max: quad.rect.max + pixel * MARGIN };
         let bounds = quad.bounds()?;
         quad.outline = Some((self.outlines.address(path, scale), rule));
         Some((quad, bounds))
@@ -194,11 +200,19 @@ impl Planner<'_> {
     }
 
     /// The batch that a quad can join, or a new one, and the slot in it that holds `texture`.
-    fn flat_batch(&mut self, features: Features, test_depth: bool, texture: Option<Texture>) -> (usize, u32) {
-        let raster = Raster { test_depth, write_color: true, blend: true, decal: true, ..Raster::default() };
+    fn flat_batch(
+        &mut self,
+        features: Features,
+        test_depth: bool,
+        texture: Option<Texture>,
+    ) -> (usize, u32) {
+        let raster =
+            Raster { test_depth, write_color: true, blend: true, decal: true, ..Raster::default() };
         let slot_in = |batch: &Batch| match texture {
             None => Some(0),
-            Some(texture) => batch.maps.iter().position(|&map| map == texture || map == Texture::default()),
+            Some(texture) => {
+                batch.maps.iter().position(|&map| map == texture || map == Texture::default())
+            }
         };
         let last = self.last_batch().filter(|&batch| self.plan.batches[batch].raster == raster);
         let joined = last.and_then(|batch| Some((batch, slot_in(&self.plan.batches[batch])?)));

@@ -37,16 +37,29 @@ impl Planner<'_> {
         frame.words([address + 1, lights.len() as u32, 0, 0]);
         for light in lights {
             let lamp = |color: Vec3, position: Vec3, range: f32, cone| {
-                [color.extend(2.0), (position - eye).extend((range * range).recip().min(1e12)), cone]
+                [
+                    color.extend(2.0),
+                    (position - eye).extend((range * range).recip().min(1e12)),
+                    cone,
+                ]
             };
             let texels = match *light {
-                LightSource::Ambient { sky, ground } => [sky.extend(0.0), ground.extend(0.0), Vec4::W],
+                LightSource::Ambient { sky, ground } => {
+                    [sky.extend(0.0), ground.extend(0.0), Vec4::W]
+                }
                 LightSource::Directional { color, direction } => {
                     [color.extend(1.0), direction.extend(0.0), Vec4::W]
                 }
-                LightSource::Point { color, position, range } => lamp(color, position, range, Vec4::W),
+                LightSource::Point { color, position, range } => {
+                    lamp(color, position, range, Vec4::W)
+                }
                 LightSource::Spot { color, position, range, direction, cone: [inner, outer] } => {
-                    lamp(color, position, range, direction.extend(-outer) / (inner - outer).max(1e-4))
+                    lamp(
+                        color,
+                        position,
+                        range,
+                        direction.extend(-outer) / (inner - outer).max(1e-4),
+                    )
                 }
             };
             texels.into_iter().for_each(|texel| frame.floats(texel));
@@ -92,7 +105,8 @@ impl Planner<'_> {
         for (target, weight) in weights.iter().enumerate().filter(|(_, weight)| **weight != 0.0) {
             frame.words([target as u32, weight.to_bits(), 0, 0]);
         }
-        let deform = [3 * draw.joints.start as u32, morphs, frame.end() - morphs, self.camera.lights];
+        let deform =
+            [3 * draw.joints.start as u32, morphs, frame.end() - morphs, self.camera.lights];
         let (towards, share) = blend.unwrap_or((vertices.start, 0.0));
         let cutoff = if let AlphaMode::Mask(cutoff) = material.alpha_mode { cutoff } else { 0.0 };
         let emissive = Vec4::from(material.emissive.to_linear()) * material.emissive_strength;
@@ -109,7 +123,12 @@ impl Planner<'_> {
     }
 
     /// The batch that this draw can join, or a new one.
-    fn mesh_batch(&mut self, draw: &MeshDraw, indices: [u32; 2], deformed: Features) -> Result<usize> {
+    fn mesh_batch(
+        &mut self,
+        draw: &MeshDraw,
+        indices: [u32; 2],
+        deformed: Features,
+    ) -> Result<usize> {
         let (data, material) = (draw.mesh.data(), &draw.material);
         let triangles = data.topology == Topology::Triangles;
         let (lit, blend) = (triangles && !material.unlit, material.alpha_mode == AlphaMode::Blend);
@@ -172,7 +191,8 @@ impl Planner<'_> {
         uniforms.extend([to_clip.x_axis, to_clip.y_axis, to_clip.z_axis, to_clip.w_axis]);
         uniforms.extend([eye, backward, Vec4::new(width as f32, height as f32, pen, 0.0) / 2.0]);
         for &(slot, texture, set, transform) in &key.maps {
-            let Affine2 { matrix2, translation } = Affine2::from_cols_array(&transform.map(f32::from_bits));
+            let Affine2 { matrix2, translation } =
+                Affine2::from_cols_array(&transform.map(f32::from_bits));
             batch.maps[slot] = texture;
             uniforms.resize(start + 7 + 2 * slot, Vec4::ZERO);
             uniforms.push(Vec4::from((matrix2.row(0), translation.x, f32::from(set))));

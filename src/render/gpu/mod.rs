@@ -152,7 +152,9 @@ impl GpuRenderer {
         let (gl, [width, height]) = (self.gl, list.size);
         if width.max(height) > gl.max_texture_size {
             let most = gl.max_texture_size;
-            return Err(Error::Gpu(format!("a picture of {width}x{height} is over its {most} a side")));
+            return Err(Error::Gpu(format!(
+                "a picture of {width}x{height} is over its {most} a side"
+            )));
         }
         // An error that the host left behind is not ours to report.
         let _ = gl.check();
@@ -177,7 +179,8 @@ impl GpuRenderer {
         self.frame.write(gl, &plan.frame, 0, plan.frame.0.len() / 2)?;
         gl.stream_instances(self.instances, &plan.instances);
         let (frame, outlines, size) = (self.frame.texture, self.outlines.upload(gl)?, list.size);
-        let mut painter = Painter { gl, plan, shaders, surfaces, size, frame, outlines, draw_calls: 0 };
+        let mut painter =
+            Painter { gl, plan, shaders, surfaces, size, frame, outlines, draw_calls: 0 };
         painter.paint(target)?;
         self.draw_calls = painter.draw_calls;
         gl.check()
@@ -193,6 +196,7 @@ impl fmt::Debug for GpuRenderer {
 /// A premultiplied pixel with straight alpha.
 fn straight([r, g, b, a]: [u8; 4]) -> [u8; 4] {
     let alpha = u32::from(a).max(1);
-    let [r, g, b] = [r, g, b].map(|part| ((u32::from(part) * 255 + alpha / 2) / alpha).min(255) as u8);
+    let [r, g, b] =
+        [r, g, b].map(|part| ((u32::from(part) * 255 + alpha / 2) / alpha).min(255) as u8);
     [r, g, b, a]
 }

@@ -59,7 +59,8 @@ impl Outlines {
     pub fn sweep(&mut self, gl: Gl) {
         self.clock += 1;
         let clock = self.clock;
-        self.known.retain(|_, one| one.owner.strong_count() > 0 && clock - one.last_used < PATIENCE);
+        self.known
+            .retain(|_, one| one.owner.strong_count() > 0 && clock - one.last_used < PATIENCE);
         let live: usize = self.known.values().map(|one| one.length).sum();
         if self.texels.0.len() > 4 * live + (1 << 16) {
             self.delete(gl);

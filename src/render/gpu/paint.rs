@@ -48,7 +48,12 @@ impl Painter<'_> {
                 Step::End { begin, batch } => {
                     targets.pop();
                     let steps = &self.plan.steps[begin..index];
-                    self.end(level - 1, steps, &self.plan.batches[batch], [target, targets[level - 1]])?;
+                    self.end(
+                        level - 1,
+                        steps,
+                        &self.plan.batches[batch],
+                        [target, targets[level - 1]],
+                    )?;
                 }
             }
         }
@@ -73,7 +78,8 @@ impl Painter<'_> {
         if layer.depth == Depth::Merged {
             surface.keep_depth(gl)?;
         }
-        let framebuffer = if layer.sampled { surface.sampled(gl, borrowed)? } else { surface.finished };
+        let framebuffer =
+            if layer.sampled { surface.sampled(gl, borrowed)? } else { surface.finished };
         let viewport = [0, 0, self.size[0] as i32, self.size[1] as i32];
         let target = Target { framebuffer, viewport, scissor: Some(layer.area) };
         self.aim(target);
@@ -87,7 +93,13 @@ impl Painter<'_> {
     }
 
     /// Puts surface number `level`, on which `steps` drew, on the target below it.
-    fn end(&mut self, level: usize, steps: &[Step], batch: &Batch, [own, below]: [Target; 2]) -> Result<()> {
+    fn end(
+        &mut self,
+        level: usize,
+        steps: &[Step],
+        batch: &Batch,
+        [own, below]: [Target; 2],
+    ) -> Result<()> {
         let Some(Step::Begin(layer)) = steps.first() else { return Ok(()) };
         let merged = layer.depth == Depth::Merged;
         if merged {
@@ -95,7 +107,12 @@ impl Painter<'_> {
             for step in steps {
                 let &Step::Draw(inner) = step else { continue };
                 let inner = &self.plan.batches[inner];
-                let raster = Raster { test_depth: true, write_depth: true, write_color: false, ..inner.raster };
+                let raster = Raster {
+                    test_depth: true,
+                    write_depth: true,
+                    write_color: false,
+                    ..inner.raster
+                };
                 let cut_out = Features::CUT_OUT.when(inner.shape.is_none());
                 self.draw(inner, inner.features | cut_out, raster, &inner.maps)?;
             }
@@ -107,11 +124,16 @@ impl Painter<'_> {
         let maps = [surface.color, surface.depth.unwrap_or_default()];
         // A host's viewport may be anywhere, and of another size than the list.
         let [x, y, width, height] = below.viewport;
-        let scale = |value: i32, to: i32, from: u32| (i64::from(value) * i64::from(to) / i64::from(from)) as i32;
+        let scale = |value: i32, to: i32, from: u32| {
+            (i64::from(value) * i64::from(to) / i64::from(from)) as i32
+        };
         let [left, bottom, across, up] = layer.area;
         let [x0, x1] = [left, left + across].map(|value| x + scale(value, width, self.size[0]));
         let [y0, y1] = [bottom, bottom + up].map(|value| y + scale(value, height, self.size[1]));
-        self.aim(Target { scissor: Some(overlap([x0, y0, x1 - x0, y1 - y0], below.scissor)), ..below });
+        self.aim(Target {
+            scissor: Some(overlap([x0, y0, x1 - x0, y1 - y0], below.scissor)),
+            ..below
+        });
         self.draw(batch, batch.features, batch.raster, &maps)?;
         // A texture must not stay bound while it is drawn on.
         (2..4).for_each(|unit| self.gl.bind_texture(unit, Texture::default()));
@@ -119,9 +141,18 @@ impl Painter<'_> {
         Ok(())
     }
 
-    fn draw(&mut self, batch: &Batch, features: Features, raster: Raster, maps: &[Texture]) -> Result<()> {
+    fn draw(
+        &mut self,
+        batch: &Batch,
+        features: Features,
+        raster: Raster,
+        maps: &[Texture],
+    ) -> Result<()> {
         let gl = self.gl;
-        gl.use_program(self.shaders.get(gl, features)?, &self.plan.uniforms[batch.uniforms.clone()]);
+        gl.use_program(
+            self.shaders.get(gl, features)?,
+            &self.plan.uniforms[batch.uniforms.clone()],
+        );
         gl.set_raster(raster);
         let tables = [self.frame, batch.shape.unwrap_or(self.outlines)];
         for (unit, &texture) in tables.iter().chain(maps).enumerate() {
@@ -143,7 +174,8 @@ impl Painter<'_> {
 fn overlap(area: Area, limit: Option<Area>) -> Area {
     let limit = limit.unwrap_or(area);
     let [x, y] = [0, 1].map(|axis| area[axis].max(limit[axis]));
-    let [right, top] = [0, 1].map(|axis| (area[axis] + area[axis + 2]).min(limit[axis] + limit[axis + 2]));
+    let [right, top] =
+        [0, 1].map(|axis| (area[axis] + area[axis + 2]).min(limit[axis] + limit[axis + 2]));
     [x, y, (right - x).max(0), (top - y).max(0)]
 }
 

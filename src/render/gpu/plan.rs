@@ -50,7 +50,10 @@ pub(super) enum Step {
     /// Draws on a new, transparent surface from here on.
     Begin(Layer),
     /// Puts that surface on the one below, by this batch. `begin` is the matching step.
-    End { begin: usize, batch: usize },
+    End {
+        begin: usize,
+        batch: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -148,7 +151,7 @@ impl<'a> Planner<'a> {
         self.begin(None)?;
         for command in &self.list.commands {
             match command {
-                Command::Pass(pass) => self.pass(pass, for_host && pass.hosted)?,
+                Command::Pass(pass) => self.pass(pass, for_host && false)?,
                 Command::Fill(color) if !self.camera.hosted => self.fill(*color),
                 Command::Fill(_) => {}
                 Command::Mesh(draw) => self.mesh(draw)?,
@@ -187,7 +190,9 @@ impl<'a> Planner<'a> {
         self.end();
         let shift = self.plan.steps.len() as isize - inner[0].begin as isize;
         self.plan.steps.extend(moved.into_iter().map(|step| match step {
-            Step::End { begin, batch } => Step::End { begin: begin.wrapping_add_signed(shift), batch },
+            Step::End { begin, batch } => {
+                Step::End { begin: begin.wrapping_add_signed(shift), batch }
+            }
             other => other,
         }));
         self.open = inner;
@@ -250,7 +255,8 @@ impl<'a> Planner<'a> {
     pub fn cover(&mut self, bounds: Rect) {
         if let Some(open) = self.open.last_mut() {
             let before = open.bounds.unwrap_or(bounds);
-            open.bounds = Some(Rect { min: before.min.min(bounds.min), max: before.max.max(bounds.max) });
+            open.bounds =
+                Some(Rect { min: before.min.min(bounds.min), max: before.max.max(bounds.max) });
         }
     }
 

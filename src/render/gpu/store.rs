@@ -48,14 +48,21 @@ impl Store {
     }
 
     /// The image's texture, and by how much it had to be reduced to fit the driver's limit.
-    pub fn image(&mut self, gl: Gl, image: &Image, sampler: Sampler, premultiply: bool) -> (Texture, u32) {
+    pub fn image(
+        &mut self,
+        gl: Gl,
+        image: &Image,
+        sampler: Sampler,
+        premultiply: bool,
+    ) -> (Texture, u32) {
         let step = image.width().max(image.height()).div_ceil(gl.max_texture_size);
         let key = (Arc::as_ptr(&image.0) as usize, sampler, premultiply);
         let (_, texture) = self.images.entry(key).or_insert_with(|| {
             let (size, mut pixels) = reduced(image, step);
             if premultiply {
                 for [r, g, b, a] in pixels.to_mut().as_chunks_mut().0 {
-                    [*r, *g, *b] = [*r, *g, *b].map(|c| ((u32::from(c) * u32::from(*a) + 127) / 255) as u8);
+                    [*r, *g, *b] =
+                        [*r, *g, *b].map(|c| ((u32::from(c) * u32::from(*a) + 127) / 255) as u8);
                 }
             }
             self.uploads += 1;
@@ -66,11 +73,14 @@ impl Store {
 
     /// Frees what belonged to objects that are gone, or with `all`, everything.
     pub fn sweep(&mut self, gl: Gl, all: bool) {
-        for (_, mut mesh) in self.meshes.extract_if(|_, mesh| all || mesh.owner.strong_count() == 0) {
+        for (_, mut mesh) in self.meshes.extract_if(|_, mesh| all || mesh.owner.strong_count() == 0)
+        {
             mesh.vertices.delete(gl);
             gl.delete_buffer(mesh.indices);
         }
-        for (_, (_, texture)) in self.images.extract_if(|_, (owner, _)| all || owner.strong_count() == 0) {
+        for (_, (_, texture)) in
+            self.images.extract_if(|_, (owner, _)| all || owner.strong_count() == 0)
+        {
             gl.delete_texture(texture);
         }
     }
@@ -126,7 +136,8 @@ fn pack(data: &MeshData) -> Texels {
         let starts = [&target.positions, &target.normals].map(|list| offsets(&mut texels, list));
         texels.0[targets as usize + index] = [starts[0], starts[1], 0, 0];
     }
-    texels.0[1] = [data.positions.len() as u32, data.influences.len() as u32, targets, texels.end()];
+    texels.0[1] =
+        [data.positions.len() as u32, data.influences.len() as u32, targets, texels.end()];
     // A line or a point becomes a quad, whose corners look up their indices themselves.
     if data.topology != Topology::Triangles {
         for four in data.indices.chunks(4) {

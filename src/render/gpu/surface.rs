@@ -19,7 +19,8 @@ pub(super) struct Surface {
 impl Surface {
     pub fn new(gl: Gl, size: [u32; 2]) -> Result<Self> {
         let (finished, color) = (gl.framebuffer(), gl.color_texture(size));
-        let surface = Self { size, finished, color, depth: None, samples: None, depth_in_use: None };
+        let surface =
+            Self { size, finished, color, depth: None, samples: None, depth_in_use: None };
         match gl.attach_textures(finished, color, None) {
             Ok(()) => Ok(surface),
             Err(error) => {

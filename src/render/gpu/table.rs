@@ -52,8 +52,11 @@ impl Table {
         let most = width * gl.max_texture_size as usize;
         let mut row = unchanged / width;
         if texels.len() > most {
-            let [needed, most] = [texels.len(), most].map(|count| (count * size_of::<Texel>()) >> 20);
-            return Err(Error::Gpu(format!("{needed} MiB of geometry is more than its {most} MiB")));
+            let [needed, most] =
+                [texels.len(), most].map(|count| (count * size_of::<Texel>()) >> 20);
+            return Err(Error::Gpu(format!(
+                "{needed} MiB of geometry is more than its {most} MiB"
+            )));
         }
         if texels.len() > self.capacity || self.capacity == 0 {
             self.delete(gl);

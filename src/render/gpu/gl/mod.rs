@@ -171,7 +171,17 @@ impl Gl {
         let ([width, height], pixels) = (size.map(|side| side as i32), pixels.as_ptr().cast());
         // SAFETY: the slice holds exactly the rows that are read, which `Host::save` has packed.
         unsafe {
-            glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+            glTexSubImage2D(
+                GL_TEXTURE_2D,
+                0,
+                0,
+                0,
+                width,
+                height,
+                GL_RGBA,
+                GL_UNSIGNED_BYTE,
+                pixels,
+            );
             if sampler.minify == Filter::Smooth {
                 glGenerateMipmap(GL_TEXTURE_2D);
             }

@@ -30,7 +30,13 @@ impl Gl {
             unsafe {
                 glGenRenderbuffers(1, &mut buffer.0);
                 glBindRenderbuffer(GL_RENDERBUFFER, buffer.0);
-                glRenderbufferStorageMultisample(GL_RENDERBUFFER, self.samples, format, width, height);
+                glRenderbufferStorageMultisample(
+                    GL_RENDERBUFFER,
+                    self.samples,
+                    format,
+                    width,
+                    height,
+                );
             }
             buffer
         })
@@ -54,7 +60,12 @@ impl Gl {
     }
 
     /// Gives a framebuffer a texture for colour and, perhaps, one for depth.
-    pub fn attach_textures(self, to: Framebuffer, color: Texture, depth: Option<Texture>) -> Result<()> {
+    pub fn attach_textures(
+        self,
+        to: Framebuffer,
+        color: Texture,
+        depth: Option<Texture>,
+    ) -> Result<()> {
         let depth = depth.unwrap_or_default();
         // SAFETY: takes no pointers.
         unsafe {
@@ -71,7 +82,9 @@ impl Gl {
         // SAFETY: takes no pointers.
         unsafe {
             glBindFramebuffer(GL_FRAMEBUFFER, to.0);
-            for (point, buffer) in [GL_COLOR_ATTACHMENT0, GL_DEPTH_ATTACHMENT].into_iter().zip(buffers) {
+            for (point, buffer) in
+                [GL_COLOR_ATTACHMENT0, GL_DEPTH_ATTACHMENT].into_iter().zip(buffers)
+            {
                 glFramebufferRenderbuffer(GL_FRAMEBUFFER, point, GL_RENDERBUFFER, buffer.0);
             }
         }
@@ -114,7 +127,8 @@ impl Gl {
     /// Copies colour, depth or both within `area`, which the scissor must hold.
     pub fn blit(self, from: Framebuffer, to: Framebuffer, area: Area, color: bool, depth: bool) {
         self.set_raster(Raster { write_color: true, write_depth: true, ..Raster::default() });
-        let bits = (u32::from(color) * GL_COLOR_BUFFER_BIT) | (u32::from(depth) * GL_DEPTH_BUFFER_BIT);
+        let bits =
+            (u32::from(color) * GL_COLOR_BUFFER_BIT) | (u32::from(depth) * GL_DEPTH_BUFFER_BIT);
         let [x0, y0, x1, y1] = [area[0], area[1], area[0] + area[2], area[1] + area[3]];
         // SAFETY: takes no pointers.
         unsafe {
@@ -131,7 +145,15 @@ impl Gl {
         // SAFETY: the vector holds exactly the rows that are written, which `Host::save` has packed.
         unsafe {
             glBindFramebuffer(GL_READ_FRAMEBUFFER, from.0);
-            glReadPixels(0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, pixels.as_mut_ptr().cast());
+            glReadPixels(
+                0,
+                0,
+                width,
+                height,
+                GL_RGBA,
+                GL_UNSIGNED_BYTE,
+                pixels.as_mut_ptr().cast(),
+            );
         }
         pixels
     }

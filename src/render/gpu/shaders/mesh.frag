@@ -6,10 +6,15 @@ uniform sampler2D u_map3; // occlusion
 uniform sampler2D u_map4; // emission
 out vec4 o_color;
 
-vec2 uv_of(int map) {
+vec2 uv_of(int map, vec4 uvs) {
     vec4 u = u_batch[MAP_ROWS + 2 * map];
-    vec3 uv = vec3(u.w == 0.0 ? v_uvs.xy : v_uvs.zw, 1.0);
+    vec3 uv = vec3(u.w == 0.0 ? uvs.xy : uvs.zw, 1.0);
     return vec2(dot(u.xyz, uv), dot(u_batch[MAP_ROWS + 2 * map + 1].xyz, uv));
+}
+
+vec4 read(sampler2D image, int map) {
+    vec2 even = uv_of(map, v_even_uvs);
+    return textureGrad(image, uv_of(map, v_uvs), dFdx(even), dFdy(even));
 }
 
 vec3 decode(vec3 c) {
@@ -35,19 +40,18 @@ vec3 surface_normal(vec3 to_eye) {
     n *= dot(n, to_eye) < 0.0 ? -side : side;
 #endif
 #ifdef NORMAL_MAP
-    vec2 uv = uv_of(2);
 #ifdef TANGENTS
     vec3 t = unit(v_tangent.xyz - n * dot(n, v_tangent.xyz));
     vec3 b = cross(n, t) * (v_tangent.w < 0.0 ? -1.0 : 1.0);
 #else
-    vec2 ux = dFdx(uv), uy = dFdy(uv);
+    vec2 uv = uv_of(2, v_even_uvs), ux = dFdx(uv), uy = dFdy(uv);
     float turn = sign(ux.x * uy.y - ux.y * uy.x);
     vec3 t = (dx * uy.y - dy * ux.y) * turn;
     vec3 b = (dx * uy.x - dy * ux.x) * turn;
     t = unit(t - n * dot(n, t));
     b = unit(b - n * dot(n, b));
 #endif
-    vec3 bump = texture(u_map2, uv).xyz * 2.0 - 1.0;
+    vec3 bump = read(u_map2, 2).xyz * 2.0 - 1.0;
     n = unit((t * bump.x + b * bump.y) * v_factors.z + n * bump.z);
 #endif
     return n * side;
@@ -57,15 +61,15 @@ vec3 shade(vec3 base) {
     float metallic = v_factors.x, roughness = v_factors.y, occlusion = 1.0;
     vec3 sum = v_emissive.rgb;
 #ifdef METAL_MAP
-    vec4 texel = texture(u_map1, uv_of(1));
+    vec4 texel = read(u_map1, 1);
     metallic *= texel.b;
     roughness *= texel.g;
 #endif
 #ifdef OCCLUSION_MAP
-    occlusion += v_factors.w * (texture(u_map3, uv_of(3)).r - 1.0);
+    occlusion += v_factors.w * (read(u_map3, 3).r - 1.0);
 #endif
 #ifdef EMISSIVE_MAP
-    sum *= decode(texture(u_map4, uv_of(4)).rgb);
+    sum *= decode(read(u_map4, 4).rgb);
 #endif
     vec3 v = BACKWARD.w == 1.0 ? BACKWARD.xyz : unit(-v_position);
     vec3 n = surface_normal(v);
@@ -119,7 +123,7 @@ vec3 shade(vec3 base) {
 void main() {
     vec4 color = max(v_color, 0.0);
 #ifdef COLOR_MAP
-    vec4 texel = texture(u_map0, uv_of(0));
+    vec4 texel = read(u_map0, 0);
     color *= vec4(decode(texel.rgb), texel.a);
 #endif
 #ifdef LIT

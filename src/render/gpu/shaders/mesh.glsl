@@ -11,10 +11,13 @@ uniform vec4 u_batch[17];
 #define MAP_ROWS 7
 
 VARYING vec3 v_position;
-VARYING vec3 v_normal;
-VARYING vec4 v_tangent;
-VARYING vec4 v_uvs;
-VARYING vec4 v_color;
+// On an edge the pixel's centre may lie outside the triangle, so attributes are read within it.
+// Derivatives of those would be wrong there, and come from `v_position` and `v_even_uvs`.
+centroid VARYING vec3 v_normal;
+centroid VARYING vec4 v_tangent;
+centroid VARYING vec4 v_uvs;
+centroid VARYING vec4 v_color;
+VARYING vec4 v_even_uvs;
 // The emitted colour and the cutoff.
 flat VARYING vec4 v_emissive;
 // Metalness, roughness, the normal map's scale and the occlusion map's strength.

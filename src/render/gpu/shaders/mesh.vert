@@ -70,6 +70,7 @@ vec4 vertex(int index) {
     v_tangent = vec4(unit(vec4(tangent.xyz, 0.0) * world), tangent.w * handedness);
 #endif
     v_uvs = vec4(first.w, second.w, UV1_START != 0 ? shape(UV1_START + v).xy : vec2(0.0));
+    v_even_uvs = v_uvs;
     v_color = frame(record + 3) * (COLOR_START != 0 ? shape(COLOR_START + v) : vec4(1.0));
     v_emissive = frame(record + 4);
     v_factors = frame(record + 5);
