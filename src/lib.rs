@@ -8,6 +8,8 @@ pub mod math;
 
 pub mod draw;
 
+pub mod scene;
+
 pub mod graphics;
 
 pub mod animation;
@@ -31,10 +33,12 @@ pub mod prelude {
     pub use glam::{Affine3A, Quat, Vec2, Vec3, vec2, vec3};
 
     pub use crate::draw::{
-        Cap, Filter, Gradient, Image, Join, Material, Mesh, MeshData, Paint, Path, Stroke,
+        Cap, FillRule, Filter, Gradient, Image, Join, Material, Mesh, MeshData, Paint, Path,
+        PathBuilder, Stroke,
     };
     pub use crate::graphics::*;
     pub use crate::math::color::*;
     pub use crate::math::*;
+    pub use crate::scene::*;
     pub use crate::{FrameRate, Length, Time};
 }

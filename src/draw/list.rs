@@ -80,6 +80,8 @@ pub(crate) struct Pass {
     pub projection: Mat4,
     /// Within [`DrawList::lights`].
     pub lights: Range<usize>,
+    /// The view and projection are a host program's, and so is the depth buffer.
+    pub hosted: bool,
 }
 
 #[derive(Clone, Debug)]

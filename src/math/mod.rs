@@ -3,11 +3,17 @@
 mod angle;
 mod bounds;
 pub mod color;
+mod ease;
+mod interpolate;
 mod random;
+mod spring;
 mod transform;
 
 pub use angle::{Angle, degrees, radians, turns};
 pub use bounds::{Aabb, Rect};
 pub use color::Color;
+pub use ease::Ease;
+pub use interpolate::{Interpolate, Offset};
 pub use random::Random;
+pub use spring::Spring;
 pub use transform::{Axis, Transform};

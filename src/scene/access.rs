@@ -1,0 +1,156 @@
+//! Finding nodes and reaching their objects.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::node::{Extras, ROOT};
+use super::{GraphicObject, Handle, NodeId, Scene};
+use crate::error::{Error, Result};
+
+impl Scene {
+    /// Whether the node exists.
+    pub fn contains(&self, node: impl Into<NodeId>) -> bool {
+        self.slot(node.into()).is_some()
+    }
+
+    /// The object behind a handle.
+    pub fn get<T: GraphicObject>(&self, handle: Handle<T>) -> Option<&T> {
+        (self.objects[self.slot(handle.id())?].get()? as &dyn Any).downcast_ref()
+    }
+
+    /// The object behind a handle, to change its own shape.
+    pub fn get_mut<T: GraphicObject>(&mut self, handle: Handle<T>) -> Option<&mut T> {
+        let slot = self.slot(handle.id())?;
+        if self.placements[slot].shape_moves {
+            self.mark_moved(slot);
+        }
+        (self.objects[slot].get_mut()? as &mut dyn Any).downcast_mut()
+    }
+
+    /// Like [`get`](Self::get), with an [`Error::Stale`] in place of `None`: for use in `bind`.
+    pub fn require<T: GraphicObject>(&self, handle: Handle<T>) -> Result<&T> {
+        self.get(handle).ok_or_else(|| {
+            let name = std::any::type_name::<T>();
+            let name = name.split('<').next().and_then(|path| path.rsplit("::").next());
+            Error::Stale { what: format!("the {} in {handle:?}", name.unwrap_or("object")) }
+        })
+    }
+
+    /// A typed handle to the node, if its object is a `T`.
+    pub fn downcast<T: GraphicObject>(&self, node: impl Into<NodeId>) -> Option<Handle<T>> {
+        Some(Handle::new(node.into())).filter(|&handle| self.get(handle).is_some())
+    }
+
+    /// The nodes that have no parent, back to front. On a stage, these are layers and folders.
+    pub fn roots(&self) -> impl Iterator<Item = NodeId> {
+        self.siblings_from(self.links[ROOT].first_child)
+    }
+
+    /// A node's children, back to front.
+    pub fn children(&self, node: impl Into<NodeId>) -> impl Iterator<Item = NodeId> {
+        self.siblings_from(self.slot(node.into()).map_or(ROOT, |s| self.links[s].first_child))
+    }
+
+    fn siblings_from(&self, first: u32) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(first), |&slot| Some(self.links[slot].next))
+            .map_while(|slot| self.links[slot].id)
+    }
+
+    /// Every node, parents first, back to front.
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.subtree(ROOT).filter_map(|slot| self.links[slot].id)
+    }
+
+    /// A node's parent.
+    pub fn parent(&self, node: impl Into<NodeId>) -> Option<NodeId> {
+        self.links[self.links[self.slot(node.into())?].parent].id
+    }
+
+    /// A node's name, if it has been given one.
+    pub fn name(&self, node: impl Into<NodeId>) -> Option<&str> {
+        self.extras_of(self.slot(node.into())?)?.name.as_deref()
+    }
+
+    /// Names a node. Names need not be unique.
+    pub fn set_name(&mut self, node: impl Into<NodeId>, name: &str) {
+        if let Some(slot) = self.slot_or_fail(node.into()) {
+            self.extras_mut(slot).name = Some(name.into());
+        }
+    }
+
+    /// The first node of this name among `within` and its descendants.
+    pub fn find(&self, within: impl Into<NodeId>, name: &str) -> Result<NodeId> {
+        let within = within.into();
+        let top = self.slot(within).ok_or_else(|| stale(within))?;
+        let nodes = || self.subtree(top).filter_map(|slot| self.links[slot].id);
+        nodes().find(|&node| self.name(node) == Some(name)).ok_or_else(|| {
+            Error::unknown_name("node", name, nodes().filter_map(|node| self.name(node)))
+        })
+    }
+
+    /// The width and height, in pixels, at which the scene is meant to be shown.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    #[inline]
+    pub(super) fn slot(&self, node: NodeId) -> Option<u32> {
+        let slot = node.slot();
+        (self.placements.get(slot)?.serial == node.serial).then_some(slot)
+    }
+
+    pub(super) fn slot_or_fail(&mut self, node: NodeId) -> Option<u32> {
+        let slot = self.slot(node);
+        if slot.is_none() {
+            self.fail(stale(node));
+        }
+        slot
+    }
+
+    pub(super) fn slots_or_fail(&mut self, a: NodeId, b: NodeId) -> Option<(u32, u32)> {
+        self.slot_or_fail(a).zip(self.slot_or_fail(b))
+    }
+
+    pub(super) fn extras_of(&self, slot: u32) -> Option<&Extras> {
+        self.extras[slot].as_deref()
+    }
+
+    pub(super) fn extras_mut(&mut self, slot: u32) -> &mut Extras {
+        Arc::make_mut(self.extras[slot].get_or_insert_default())
+    }
+
+    /// How an error refers to the node in `slot`.
+    pub(super) fn describe(&self, slot: u32) -> String {
+        match self.extras_of(slot).and_then(|extras| extras.name.as_deref()) {
+            Some(name) => format!("node {name:?}"),
+            None => format!("node {slot}"),
+        }
+    }
+
+    /// How an error refers to one property of a node.
+    pub(crate) fn describe_property(&self, node: NodeId, property: &str) -> String {
+        let node = self.slot(node).map_or_else(|| format!("{node:?}"), |slot| self.describe(slot));
+        format!("the {property} of {node}")
+    }
+}
+
+fn stale(node: NodeId) -> Error {
+    Error::Stale { what: format!("{node:?}") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Place;
+    use super::super::testing::Probe;
+    use super::*;
+
+    #[test]
+    fn a_wrong_name_lists_the_right_ones() {
+        let mut scene = Scene::new();
+        let body = scene.add(Probe::default().named("body"));
+        let arm = scene.add_to(body, Probe::default().named("arm"));
+        assert_eq!(scene.downcast(scene.find(body, "arm").unwrap()), Some(arm));
+        let message = scene.find(body, "leg").unwrap_err().to_string();
+        assert_eq!(message, "there is no node \"leg\"; choose from body, arm");
+    }
+}

@@ -1,0 +1,217 @@
+use std::ops::Range;
+
+use glam::{Affine2, Affine3A, Mat4, Vec3};
+
+use crate::draw::{
+    Clip, Command, Deform, DrawList, FillRule, Filter, Group, Image, ImageDraw, LightSource,
+    Material, Mesh, MeshDraw, Paint, Path, PathDraw,
+};
+use crate::error::Warning;
+use crate::math::{Color, Rect};
+
+/// What a [`GraphicObject`](super::GraphicObject) draws on, in its own coordinates.
+///
+/// Flat things lie in the plane z = 0, are seen from both sides and are not lit. Those that share
+/// a plane cover one another in the order in which they were drawn.
+pub struct Canvas<'a> {
+    pub(super) list: &'a mut DrawList,
+    pub(super) transform: Affine3A,
+    pub(super) view: Affine3A,
+    pub(super) projection: Mat4,
+    /// The slide or spin of the whole layer, in device coordinates.
+    pub(super) screen: Affine2,
+    /// The layer's active camera and frustum are being drawn.
+    pub(super) focusing: bool,
+}
+
+impl Canvas<'_> {
+    /// The picture's width and height in pixels.
+    pub fn size(&self) -> [u32; 2] {
+        self.list.size
+    }
+
+    /// The picture's width over its height.
+    pub fn aspect(&self) -> f32 {
+        let [width, height] = self.size().map(|side| side.max(1) as f32);
+        width / height
+    }
+
+    /// From the coordinates being drawn in to the world's.
+    pub fn world(&self) -> Affine3A {
+        self.transform
+    }
+
+    /// From the world to the layer's camera, which looks along −Z.
+    pub fn view(&self) -> Affine3A {
+        self.view
+    }
+
+    /// From the layer's camera to OpenGL clip space.
+    pub fn projection(&self) -> Mat4 {
+        self.projection
+    }
+
+    /// Sets the view, if the object being drawn is its layer's active camera.
+    pub fn set_view(&mut self, view: Affine3A) {
+        if self.focusing {
+            self.view = view;
+        }
+    }
+
+    /// Sets the projection, if the object being drawn is its layer's active frustum.
+    pub fn set_projection(&mut self, projection: Mat4) {
+        if self.focusing {
+            self.projection = projection;
+        }
+    }
+
+    /// Draws a mesh.
+    pub fn mesh(&mut self, mesh: &Mesh, material: &Material) {
+        self.deformed_mesh(mesh, material, &Deform::default());
+    }
+
+    /// Draws a mesh that is skinned, morphed or one frame of several.
+    ///
+    /// With too few joints, or a part that lies outside the mesh, it warns and draws nothing.
+    pub fn deformed_mesh(&mut self, mesh: &Mesh, material: &Material, deform: &Deform) {
+        let data = mesh.data();
+        let joints = if data.influences.is_empty() { &[] } else { deform.joints };
+        if !joints.is_empty() && joints.len() < mesh.0.joint_count {
+            return self.warn(Warning::new("a mesh was drawn with too few joints"));
+        }
+        if let Some(part) = &deform.part {
+            let within = |run: &Range<u32>, len| run.start <= run.end && run.end as usize <= len;
+            let other = part.blend.map_or(0, |(first, _)| first as usize + part.vertices.len());
+            if !within(&part.indices, data.indices.len())
+                || !within(&part.vertices, data.positions.len())
+                || other > data.positions.len()
+            {
+                return self.warn(Warning::new("a part of a mesh lies outside it"));
+            }
+            if part.indices.is_empty() || part.vertices.is_empty() {
+                return;
+            }
+        }
+        let weights = &deform.weights[..deform.weights.len().min(data.morph_targets.len())];
+        let draw = MeshDraw {
+            mesh: mesh.clone(),
+            material: material.clone(),
+            transform: self.transform,
+            joints: append(&mut self.list.joints, joints),
+            weights: append(&mut self.list.weights, weights),
+            part: deform.part.clone(),
+        };
+        self.list.commands.push(Command::Mesh(draw));
+    }
+
+    /// Fills a path. To stroke one, fill its [outline](Path::stroked).
+    pub fn fill(&mut self, path: &Path, paint: &Paint, rule: FillRule) {
+        if let Err(error) = path.check().and_then(|()| paint.check()) {
+            return self.warn(Warning::new(error.to_string()));
+        }
+        let (path, paint, transform) = (path.clone(), paint.clone(), self.transform);
+        let draw = PathDraw { path, paint, rule, transform, opacity: 1.0 };
+        self.list.commands.push(Command::Path(draw));
+    }
+
+    /// Draws the part `source` of an image, in pixels from its top left, onto `target`. Each pixel
+    /// is multiplied by `tint`.
+    pub fn image(
+        &mut self,
+        image: &Image,
+        source: Rect,
+        target: Rect,
+        filter: Filter,
+        tint: Color,
+    ) {
+        let (image, transform) = (image.clone(), self.transform);
+        let draw = ImageDraw { image, source, target, filter, tint, transform };
+        self.list.commands.push(Command::Image(draw));
+    }
+
+    /// Covers the layer's whole picture, behind everything else in it.
+    pub fn background(&mut self, color: Color) {
+        self.list.commands.push(Command::Fill(color));
+    }
+
+    /// Adds a light, given in the object's coordinates. It lights the whole layer.
+    pub fn light(&mut self, mut light: LightSource) {
+        let turn = |v: Vec3| self.transform.transform_vector3(v).normalize_or(Vec3::NEG_Z);
+        match &mut light {
+            LightSource::Ambient { .. } => {}
+            LightSource::Directional { direction, .. } => *direction = turn(*direction),
+            LightSource::Point { position, .. } => {
+                *position = self.transform.transform_point3(*position);
+            }
+            LightSource::Spot { position, direction, .. } => {
+                *position = self.transform.transform_point3(*position);
+                *direction = turn(*direction);
+            }
+        }
+        self.list.lights.push(light);
+    }
+
+    /// Reports a flaw that does not stop the drawing, such as a missing glyph.
+    pub fn warn(&mut self, warning: Warning) {
+        if !self.list.warnings.contains(&warning) {
+            self.list.warnings.push(warning);
+        }
+    }
+
+    /// Runs `draw` with its coordinates placed by `transform`.
+    pub fn transformed(&mut self, transform: Affine3A, draw: impl FnOnce(&mut Self)) {
+        let outer = self.transform;
+        self.transform = outer * transform;
+        draw(self);
+        self.transform = outer;
+    }
+
+    /// Fades all that `draw` draws as one picture, so that its parts do not show through each other.
+    pub fn faded(&mut self, opacity: f32, draw: impl FnOnce(&mut Self)) {
+        if opacity >= 1.0 {
+            draw(self);
+        } else if opacity > 0.0 {
+            let start = self.begin_group(opacity, None);
+            draw(self);
+            self.end_fade(start, opacity);
+        }
+    }
+
+    /// Shows only the part of what `draw` draws that is seen through `path`.
+    pub fn clipped(&mut self, path: &Path, rule: FillRule, draw: impl FnOnce(&mut Self)) {
+        let clip = Clip::Path { path: path.clone(), rule, transform: self.transform };
+        self.begin_group(1.0, Some(clip));
+        draw(self);
+        self.end_group();
+    }
+
+    /// Opens a group, and returns where it starts in the list.
+    pub(crate) fn begin_group(&mut self, opacity: f32, clip: Option<Clip>) -> usize {
+        self.list.commands.push(Command::BeginGroup(Group { opacity, clip }));
+        self.list.commands.len() - 1
+    }
+
+    pub(crate) fn end_group(&mut self) {
+        self.list.commands.push(Command::EndGroup);
+    }
+
+    /// Closes the group at `start`. One flat thing alone needs no group: it takes the opacity.
+    fn end_fade(&mut self, start: usize, opacity: f32) {
+        match &mut self.list.commands[start + 1..] {
+            [] => {}
+            [Command::Path(draw)] => draw.opacity *= opacity,
+            [Command::Image(draw)] => draw.tint.a *= opacity,
+            [Command::Fill(color)] => color.a *= opacity,
+            _ => return self.end_group(),
+        }
+        self.list.commands.remove(start);
+    }
+}
+
+/// Where `items` lie in `pool` after adding them, unless they are what was added last.
+fn append<T: Copy + PartialEq>(pool: &mut Vec<T>, items: &[T]) -> Range<usize> {
+    if !pool.ends_with(items) {
+        pool.extend_from_slice(items);
+    }
+    pool.len() - items.len()..pool.len()
+}

@@ -1,0 +1,353 @@
+//! The scene, and the shape of its tree.
+
+use std::sync::Arc;
+
+use glam::Affine3A;
+use slotmap::SlotMap;
+
+use super::chunked::Chunked;
+use super::handle::NodeKey;
+use super::node::{Extras, Links, Placement, ROOT};
+use super::object::SharedObject;
+use super::{GraphicObject, Handle, NodeId, Spawn};
+use crate::error::{Error, Result};
+
+/// A tree of nodes, each holding one [`GraphicObject`] and its placement.
+///
+/// Reading through a stale handle gives `None`. Writing through one, or writing a number that is
+/// not finite, changes nothing and records an error, which the engine returns from the call in
+/// which it happened; without an engine, ask [`take_error`](Self::take_error).
+///
+/// ```
+/// use kinora::prelude::*;
+///
+/// let mut scene = Scene::new();
+/// let arm = scene.add(Composite.at(1.0, 0.0, 0.0));
+/// let hand = scene.add_to(arm, Composite.at(0.0, 2.0, 0.0));
+/// scene.displace(arm, Vec3::Z);
+/// assert_eq!(scene.world_position(hand), Some(vec3(1.0, 2.0, 1.0)));
+/// ```
+#[derive(Clone)]
+pub struct Scene {
+    keys: Arc<SlotMap<NodeKey, ()>>,
+    // One entry for each slot of `keys`, in tables that a checkpoint shares chunk by chunk.
+    pub(super) placements: Chunked<Placement>,
+    pub(super) links: Chunked<Links>,
+    pub(super) extras: Chunked<Option<Arc<Extras>>>,
+    pub(super) objects: Chunked<SharedObject>,
+    pub(super) worlds: Chunked<Affine3A>,
+    /// Slots whose world transforms, and their descendants', are out of date.
+    pub(super) moved: Vec<u32>,
+    /// Slots that aim at or follow another node.
+    pub(super) linked: Vec<u32>,
+    /// How many objects need `refresh`.
+    pub(super) listeners: usize,
+    next_serial: u64,
+    default_parent: Option<NodeId>,
+    pub(crate) size: [u32; 2],
+    error: Option<Error>,
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Scene {
+    /// An empty scene.
+    pub fn new() -> Self {
+        let mut scene = Self {
+            keys: Arc::default(),
+            placements: Chunked::default(),
+            links: Chunked::default(),
+            extras: Chunked::default(),
+            objects: Chunked::default(),
+            worlds: Chunked::default(),
+            moved: Vec::new(),
+            linked: Vec::new(),
+            listeners: 0,
+            next_serial: 1,
+            default_parent: None,
+            size: [1280, 720],
+            error: None,
+        };
+        scene.clear_slot(ROOT);
+        scene
+    }
+
+    /// Adds an object in front of those already there. On a stage, it joins the default layer.
+    pub fn add<S: Spawn>(&mut self, spawn: S) -> Handle<S::Object> {
+        spawn.spawn(self, self.default_parent)
+    }
+
+    /// Adds an object as the last child of `parent`, which may be a layer.
+    pub fn add_to<S: Spawn>(&mut self, parent: impl Into<NodeId>, spawn: S) -> Handle<S::Object> {
+        spawn.spawn(self, Some(parent.into()))
+    }
+
+    pub(super) fn insert<T: GraphicObject>(
+        &mut self,
+        object: T,
+        parent: Option<NodeId>,
+    ) -> Handle<T> {
+        let id =
+            NodeId { key: Arc::make_mut(&mut self.keys).insert(()), serial: self.new_serial() };
+        let slot = id.slot();
+        let checked = object.check().map_err(|error| self.fail(error));
+        let needs_refresh = object.needs_refresh();
+        self.listeners += usize::from(needs_refresh);
+        self.clear_slot(slot);
+        // An object that fails its check stays reachable, but is never asked to draw nonsense.
+        let visible = checked.is_ok();
+        self.placements[slot] =
+            Placement { serial: id.serial, needs_refresh, visible, ..Placement::FREE };
+        self.links[slot].id = Some(id);
+        self.objects[slot] = SharedObject::new(object);
+        let parent = parent.and_then(|parent| self.slot_or_fail(parent));
+        self.link(slot, parent.unwrap_or(ROOT), ROOT);
+        Handle::new(id)
+    }
+
+    fn clear_slot(&mut self, slot: u32) {
+        self.placements.put(slot, Placement::FREE);
+        self.links.put(slot, Links::default());
+        self.extras.put(slot, None);
+        self.objects.put(slot, SharedObject::default());
+        self.worlds.put(slot, Affine3A::IDENTITY);
+    }
+
+    /// Removes a node and its descendants. Animations of them go on, to no effect.
+    pub fn remove(&mut self, node: impl Into<NodeId>) {
+        let Some(top) = self.slot_or_fail(node.into()) else { return };
+        let doomed: Vec<u32> = self.subtree(top).collect();
+        self.unlink(top);
+        for slot in doomed {
+            if let Some(id) = self.links[slot].id {
+                Arc::make_mut(&mut self.keys).remove(id.key);
+            }
+            self.listeners -= usize::from(self.placements[slot].needs_refresh);
+            self.clear_slot(slot);
+        }
+        let placements = &self.placements;
+        self.linked.retain(|&slot| placements[slot].serial != 0);
+        // Their targets may have gone.
+        (0..self.linked.len()).for_each(|at| self.mark_moved(self.linked[at]));
+        if self.moved.len() > 2 * self.placements.len() {
+            self.resolve();
+        }
+    }
+
+    /// Makes `node` the last child of `parent`, keeping its placement relative to its parent.
+    pub fn reparent(&mut self, node: impl Into<NodeId>, parent: impl Into<NodeId>) {
+        if let Some((slot, parent)) = self.slots_or_fail(node.into(), parent.into()) {
+            self.relink(slot, parent, ROOT);
+        }
+    }
+
+    /// Puts `node` just behind `sibling` in the drawing order, under the same parent.
+    pub fn move_behind(&mut self, node: impl Into<NodeId>, sibling: impl Into<NodeId>) {
+        match self.slots_or_fail(node.into(), sibling.into()) {
+            Some((slot, next)) if slot != next => self.relink(slot, self.links[next].parent, next),
+            _ => {}
+        }
+    }
+
+    /// Puts `node` in front of its siblings in the drawing order.
+    pub fn move_to_front(&mut self, node: impl Into<NodeId>) {
+        if let Some(slot) = self.slot_or_fail(node.into()) {
+            self.relink(slot, self.links[slot].parent, ROOT);
+        }
+    }
+
+    fn relink(&mut self, slot: u32, parent: u32, next: u32) {
+        if self.depends_on(parent, slot) {
+            let problem = "cannot hang from a node whose place depends on its own";
+            return self.fail(Error::invalid(self.describe(slot), problem));
+        }
+        if self.links[slot].parent != parent && self.extras_of(slot).is_some() {
+            self.extras_mut(slot).socket = None;
+        }
+        self.unlink(slot);
+        self.link(slot, parent, next);
+    }
+
+    fn link(&mut self, slot: u32, parent: u32, next: u32) {
+        let previous = match next {
+            ROOT => std::mem::replace(&mut self.links[parent].last_child, slot),
+            _ => std::mem::replace(&mut self.links[next].previous, slot),
+        };
+        match previous {
+            ROOT => self.links[parent].first_child = slot,
+            _ => self.links[previous].next = slot,
+        }
+        self.links[slot] = Links { parent, previous, next, ..self.links[slot] };
+        self.mark_moved(slot);
+    }
+
+    fn unlink(&mut self, slot: u32) {
+        let Links { parent, previous, next, .. } = self.links[slot];
+        match previous {
+            ROOT => self.links[parent].first_child = next,
+            _ => self.links[previous].next = next,
+        }
+        match next {
+            ROOT => self.links[parent].last_child = previous,
+            _ => self.links[next].previous = previous,
+        }
+    }
+
+    /// The slot after `slot` in a depth-first walk below `top`, leaving out its children unless
+    /// `descend` is set.
+    pub(super) fn walk_on(&self, mut slot: u32, top: u32, descend: bool) -> Option<u32> {
+        if descend && self.links[slot].first_child != ROOT {
+            return Some(self.links[slot].first_child);
+        }
+        while slot != top {
+            match self.links[slot] {
+                Links { next: ROOT, parent, .. } => slot = parent,
+                Links { next, .. } => return Some(next),
+            }
+        }
+        None
+    }
+
+    /// `top` and its descendants, parents first.
+    pub(super) fn subtree(&self, top: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(top), move |&slot| self.walk_on(slot, top, true))
+    }
+
+    /// `slot` and its ancestors, nearest first.
+    pub(super) fn lineage(&self, slot: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(slot), |&slot| Some(self.links[slot].parent))
+            .take_while(|&slot| slot != ROOT)
+    }
+
+    /// Records an error, which the engine returns from its current call. The first one is kept.
+    pub fn fail(&mut self, error: Error) {
+        self.error.get_or_insert(error);
+    }
+
+    /// Returns the recorded error, if there is one, and forgets it.
+    pub fn take_error(&mut self) -> Result<()> {
+        self.error.take().map_or(Ok(()), Err)
+    }
+
+    /// Sets the node under which [`Scene::add`] puts things.
+    pub(crate) fn set_default_parent(&mut self, parent: NodeId) {
+        self.default_parent = Some(parent);
+    }
+
+    pub(crate) fn new_serial(&mut self) -> u64 {
+        self.next_serial += 1;
+        self.next_serial - 1
+    }
+
+    /// Moves on to a block of serials of their own, for everything made after an outside edit.
+    /// Edits are numbered outside checkpoints, so two futures never share a serial, while a
+    /// replay hands out the same ones again.
+    pub(crate) fn enter_epoch(&mut self, epoch: u64) {
+        self.next_serial = epoch << 32;
+    }
+
+    /// A copy that shares everything with this scene until one of them writes.
+    pub(crate) fn snapshot(&mut self) -> Self {
+        self.placements.freeze();
+        self.links.freeze();
+        self.extras.freeze();
+        self.objects.freeze();
+        self.worlds.freeze();
+        Self { error: None, ..self.clone() }
+    }
+
+    /// Becomes equal to `source`, reusing its own memory. A recorded error stays.
+    pub(crate) fn restore(&mut self, source: &Self) {
+        self.keys.clone_from(&source.keys);
+        self.placements.restore(&source.placements);
+        self.links.restore(&source.links);
+        self.extras.restore(&source.extras);
+        self.objects.restore_with(&source.objects, SharedObject::restore);
+        self.worlds.restore(&source.worlds);
+        self.moved.clone_from(&source.moved);
+        self.linked.clone_from(&source.linked);
+        self.listeners = source.listeners;
+        self.next_serial = source.next_serial;
+        self.default_parent = source.default_parent;
+        self.size = source.size;
+    }
+
+    /// The bytes that this scene holds and `other` does not.
+    pub(crate) fn bytes_beyond(&self, other: &Self) -> usize {
+        let keys = if Arc::ptr_eq(&self.keys, &other.keys) { 0 } else { self.keys.capacity() * 8 };
+        let extras = |own: &Option<Arc<Extras>>, twin: Option<&Option<Arc<Extras>>>| match own {
+            Some(own) if !matches!(twin, Some(Some(twin)) if Arc::ptr_eq(own, twin)) => {
+                size_of::<Extras>()
+            }
+            _ => 0,
+        };
+        keys + size_of_val(&self.moved[..])
+            + self.placements.bytes_beyond(&other.placements, |_, _| 0)
+            + self.links.bytes_beyond(&other.links, |_, _| 0)
+            + self.extras.bytes_beyond(&other.extras, extras)
+            + self.objects.bytes_beyond(&other.objects, SharedObject::bytes_beyond)
+            + self.worlds.bytes_beyond(&other.worlds, |_, _| 0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::Probe;
+    use super::*;
+
+    #[test]
+    fn a_removed_subtree_is_stale_even_once_its_slots_are_reused() {
+        let mut scene = Scene::new();
+        let parent = scene.add(Probe::default());
+        let child = scene.add_to(parent, Probe::default());
+        scene.remove(parent);
+        let others = [(); 2].map(|()| scene.add(Probe::default()));
+        assert!(scene.get(parent).is_none() && scene.get(child).is_none());
+        assert_eq!(scene.roots().collect::<Vec<_>>(), others.map(Handle::id));
+        assert!(scene.take_error().is_ok());
+        scene.displace(child, [1.0, 0.0, 0.0]);
+        assert!(matches!(scene.take_error(), Err(Error::Stale { .. })));
+    }
+
+    #[test]
+    fn a_handle_from_an_abandoned_future_finds_nothing() {
+        let mut scene = Scene::new();
+        let checkpoint = scene.snapshot();
+        let mut add_in = |epoch| {
+            scene.restore(&checkpoint);
+            scene.enter_epoch(epoch);
+            scene.add(Probe::default())
+        };
+        let (first, replayed, second) = (add_in(1), add_in(1), add_in(2));
+        assert_eq!((first, first.id().key), (replayed, second.id().key));
+        assert!(!scene.contains(first) && scene.contains(second));
+    }
+
+    #[test]
+    fn siblings_can_be_reordered_but_cycles_are_refused() {
+        let mut scene = Scene::new();
+        let [a, b, c] = [(); 3].map(|()| scene.add(Probe::default()).id());
+        scene.move_behind(c, a);
+        scene.move_to_front(a);
+        assert_eq!(scene.roots().collect::<Vec<_>>(), [c, b, a]);
+        scene.reparent(b, a);
+        scene.reparent(a, b);
+        assert!(scene.take_error().is_err());
+        assert_eq!((scene.parent(b), scene.parent(a)), (Some(a), None));
+    }
+
+    #[test]
+    fn a_snapshot_is_untouched_by_later_writes() {
+        let mut scene = Scene::new();
+        let probe = scene.add(Probe::default());
+        let before = scene.snapshot();
+        scene.get_mut(probe).unwrap().value = 5.0;
+        assert_eq!(before.get(probe).unwrap().value, 0.0);
+        scene.restore(&before);
+        assert_eq!(scene.get(probe).unwrap().value, 0.0);
+    }
+}

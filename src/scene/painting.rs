@@ -1,0 +1,187 @@
+//! Recording a subtree as one pass of a draw list.
+
+use glam::{Affine2, Affine3A, Mat4, Vec4};
+
+use super::node::ROOT;
+use super::{Canvas, NodeId, Scene};
+use crate::draw::{Clip, Command, DrawList, FillRule, Pass, Path, studio_lights};
+
+/// The view and projection through which a layer is seen.
+#[derive(Clone, Copy)]
+pub(crate) struct Lens {
+    pub view: Affine3A,
+    pub projection: Mat4,
+    /// It belongs to a host program, which shares its depth buffer.
+    pub hosted: bool,
+}
+
+impl<'a> Canvas<'a> {
+    pub(crate) fn new(list: &'a mut DrawList) -> Self {
+        Self {
+            list,
+            transform: Affine3A::IDENTITY,
+            view: Affine3A::IDENTITY,
+            projection: Mat4::IDENTITY,
+            screen: Affine2::IDENTITY,
+            focusing: false,
+        }
+    }
+
+    fn open_pass(&mut self, hosted: bool) -> usize {
+        let Affine2 { matrix2, translation } = self.screen;
+        let screen = Mat4::from_cols(
+            matrix2.x_axis.extend(0.0).extend(0.0),
+            matrix2.y_axis.extend(0.0).extend(0.0),
+            Vec4::Z,
+            translation.extend(0.0).extend(1.0),
+        );
+        let first = self.list.lights.len();
+        let pass = Pass {
+            view: self.view,
+            projection: screen * self.projection,
+            lights: first..first,
+            hosted,
+        };
+        self.list.commands.push(Command::Pass(pass));
+        self.list.commands.len() - 1
+    }
+
+    fn close_pass(&mut self, start: usize) {
+        let DrawList { commands, lights, .. } = &mut *self.list;
+        if commands.len() == start + 1 {
+            return commands.truncate(start);
+        }
+        if let Command::Pass(pass) = &mut commands[start] {
+            if lights.len() == pass.lights.start {
+                lights.extend(studio_lights(&pass.view));
+            }
+            pass.lights.end = lights.len();
+        }
+        self.list.order_pass(start);
+    }
+}
+
+impl Scene {
+    /// Draws a camera and a frustum, for what they set and nothing else.
+    pub(crate) fn focus(&self, canvas: &mut Canvas, pair: [NodeId; 2], fallback: Lens) -> Lens {
+        let kept = (canvas.list.commands.len(), canvas.list.lights.len());
+        (canvas.view, canvas.projection) = (fallback.view, fallback.projection);
+        canvas.focusing = true;
+        for slot in pair.into_iter().filter_map(|node| self.slot(node)) {
+            canvas.transform = self.worlds[slot];
+            self.objects[slot].get().inspect(|object| object.draw(canvas));
+        }
+        canvas.focusing = false;
+        canvas.list.commands.truncate(kept.0);
+        canvas.list.lights.truncate(kept.1);
+        Lens { view: canvas.view, projection: canvas.projection, hosted: false }
+    }
+
+    /// Records the descendants of `top` as one pass. World transforms must be resolved.
+    pub(crate) fn paint(&self, canvas: &mut Canvas, top: NodeId, lens: Lens, screen: Affine2) {
+        let Some(top) = self.slot(top) else { return };
+        (canvas.view, canvas.projection, canvas.screen) = (lens.view, lens.projection, screen);
+        let to_clip = lens.projection * Mat4::from(lens.view);
+        let start = canvas.open_pass(lens.hosted);
+        let mut slot = self.links[top].first_child;
+        while slot != ROOT {
+            slot = match self.paint_node(canvas, slot, &to_clip) {
+                true => self.links[slot].first_child,
+                false => self.leave(canvas, slot, top),
+            };
+        }
+        canvas.close_pass(start);
+    }
+
+    /// Draws one node, and says whether its children are next. If they are and it needs a group,
+    /// that stays open.
+    fn paint_node(&self, canvas: &mut Canvas, slot: u32, to_clip: &Mat4) -> bool {
+        let placement = &self.placements[slot];
+        if !placement.visible || placement.opacity <= 0.0 {
+            return false;
+        }
+        let has_children = self.links[slot].first_child != ROOT;
+        canvas.transform = self.worlds[slot];
+        let clip = self.clip_of(slot).map(|(path, rule)| Clip::Path {
+            path: path.clone(),
+            rule: *rule,
+            transform: canvas.transform,
+        });
+        let grouped = clip.is_some() || (has_children && placement.opacity < 1.0);
+        if grouped {
+            canvas.begin_group(placement.opacity, clip);
+        }
+        let culled = |bounds: crate::math::Aabb| bounds.is_outside(&(*to_clip * canvas.transform));
+        if let Some(object) = self.objects[slot].get().filter(|o| !o.bounds().is_some_and(culled)) {
+            let opacity = if grouped { 1.0 } else { placement.opacity };
+            canvas.faded(opacity, |canvas| object.draw(canvas));
+        }
+        if grouped && !has_children {
+            canvas.end_group();
+        }
+        has_children
+    }
+
+    fn clip_of(&self, slot: u32) -> Option<&(Path, FillRule)> {
+        self.extras_of(slot)?.clip.as_ref()
+    }
+
+    /// The node to draw after the subtree of `slot`, closing the groups of ancestors that end here.
+    fn leave(&self, canvas: &mut Canvas, mut slot: u32, top: u32) -> u32 {
+        while self.links[slot].next == ROOT {
+            slot = self.links[slot].parent;
+            if slot == top {
+                return ROOT;
+            }
+            if self.placements[slot].opacity < 1.0 || self.clip_of(slot).is_some() {
+                canvas.end_group();
+            }
+        }
+        self.links[slot].next
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Place;
+    use super::super::testing::Probe;
+    use super::*;
+
+    fn painted(build: impl FnOnce(&mut Scene, NodeId)) -> String {
+        let mut scene = Scene::new();
+        let top = scene.add(Probe::default()).id();
+        build(&mut scene, top);
+        scene.resolve();
+        let mut list = DrawList::new(8, 8);
+        let lens = Lens { view: Affine3A::IDENTITY, projection: Mat4::IDENTITY, hosted: false };
+        scene.paint(&mut Canvas::new(&mut list), top, lens, Affine2::IDENTITY);
+        let show = |command: &Command| match command {
+            Command::Path(draw) => format!("<{}>", draw.opacity),
+            Command::BeginGroup(group) => format!("{}(", group.opacity),
+            Command::EndGroup => ")".into(),
+            _ => String::new(),
+        };
+        list.commands.iter().map(show).collect()
+    }
+
+    #[test]
+    fn what_is_hidden_or_out_of_sight_is_not_recorded() {
+        let commands = painted(|scene, top| {
+            scene.add_to(top, Probe::default().at(1.5, 0.0, 0.0));
+            scene.add_to(top, Probe::default().at(2.5, 0.0, 0.0));
+            let hidden = scene.add_to(top, Probe::default().hidden());
+            scene.add_to(hidden, Probe::default());
+        });
+        assert_eq!(commands, "<1>");
+    }
+
+    #[test]
+    fn a_faded_subtree_is_a_group_and_a_faded_shape_is_not() {
+        let commands = painted(|scene, top| {
+            let group = scene.add_to(top, Probe::default().faded(0.5));
+            scene.add_to(group, Probe::default().faded(0.25));
+            scene.add_to(top, Probe::default());
+        });
+        assert_eq!(commands, "0.5(<1><0.25>)<1>");
+    }
+}
