@@ -151,7 +151,7 @@ impl<'a> Planner<'a> {
         self.begin(None)?;
         for command in &self.list.commands {
             match command {
-                Command::Pass(pass) => self.pass(pass, for_host && false)?,
+                Command::Pass(pass) => self.pass(pass, for_host && pass.hosted)?,
                 Command::Fill(color) if !self.camera.hosted => self.fill(*color),
                 Command::Fill(_) => {}
                 Command::Mesh(draw) => self.mesh(draw)?,
