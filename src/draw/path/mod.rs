@@ -166,6 +166,11 @@ impl Path {
         self.0.curve.is_empty()
     }
 
+    /// Whether any contour is closed.
+    pub(crate) fn is_closed(&self) -> bool {
+        self.0.curve.elements().contains(&kurbo::PathEl::ClosePath)
+    }
+
     /// The least rectangle around the path. That of an empty path is the origin.
     pub fn bounds(&self) -> Rect {
         self.0.bounds

@@ -1,1 +1,4 @@
-//! Fonts and SVG drawings.
+//! Fonts and SVG.
+
+#[cfg(feature = "text")]
+mod font;

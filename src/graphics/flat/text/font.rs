@@ -1,0 +1,239 @@
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use harfrust::font::glyph::outline::{DrawMemory, DrawOptions, PathSink};
+use harfrust::font::{Blob, Variation};
+use harfrust::{Buffer, Feature, GlyphId, ShapeOptions, ShapePlan, ShapePlanKey, ShaperFont, Tag};
+
+use crate::draw::{Path, PathBuilder};
+use crate::error::{Error, Escaped, Result, ensure_finite};
+
+/// A typeface, and the ones to fall back on for characters that it lacks. Clones share them.
+///
+/// The default is the embedded DejaVu Sans, which covers Latin, Greek, Cyrillic, Arabic, Hebrew
+/// and many symbols. It is also every font's last fallback. System fonts are never used, so a
+/// piece looks the same on every machine.
+#[derive(Clone)]
+pub struct Font {
+    faces: Arc<[Arc<Face>]>,
+}
+
+/// One font at one setting of its axes and features.
+pub(super) struct Face {
+    font: harfrust::Font,
+    variations: Vec<Variation>,
+    features: Vec<Feature>,
+    plans: Mutex<Vec<Arc<ShapePlan>>>,
+    /// One em high. Every text shares them, so a renderer prepares each glyph once.
+    glyphs: Mutex<HashMap<u32, Option<Path>>>,
+}
+
+fn embedded(bytes: &'static [u8]) -> Arc<Face> {
+    let font = harfrust::Font::new(bytes, 0).expect("the embedded font is sound");
+    Face::new(font, Vec::new(), Vec::new())
+}
+
+// These hold nothing but what follows from the embedded bytes.
+static REGULAR: LazyLock<Font> =
+    LazyLock::new(|| Font { faces: [embedded(dejavu::sans::regular())].into() });
+static BOLD: LazyLock<Font> = LazyLock::new(|| Font::leading(embedded(dejavu::sans::bold())));
+
+impl Default for Font {
+    fn default() -> Self {
+        REGULAR.clone()
+    }
+}
+
+impl Font {
+    /// The bold weight of the default font.
+    pub fn bold() -> Self {
+        BOLD.clone()
+    }
+
+    fn leading(face: Arc<Face>) -> Self {
+        Self { faces: [face, REGULAR.faces[0].clone()].into() }
+    }
+
+    /// The first face of an OpenType file.
+    pub(crate) fn parse(bytes: Vec<u8>) -> Result<Self> {
+        let damaged = |problem| Err(Error::damaged("the font", problem));
+        let Some(font) = harfrust::Font::new(Blob::from(bytes), 0) else {
+            return damaged("is not a TrueType or OpenType file, or is cut short");
+        };
+        if font.num_glyphs() == 0 || font.metrics().raw_units_per_em == 0 {
+            return damaged("has no glyphs, or does not say their size");
+        }
+        let mut mapped = font.charmap().unicodes().take(256).peekable();
+        if mapped.peek().is_none() {
+            return damaged("maps no characters to glyphs");
+        }
+        let face = Face::new(font.clone(), Vec::new(), Vec::new());
+        if !mapped.any(|(_, glyph)| face.glyph(glyph.to_u32()).is_some_and(|g| !g.is_empty())) {
+            return damaged("has no outlines that can be read; bitmap fonts cannot be drawn");
+        }
+        Ok(Self::leading(face))
+    }
+
+    /// Adds a font to try, after those added before, for characters that this one lacks.
+    #[must_use]
+    pub fn fallback(self, other: &Self) -> Self {
+        let own = self.faces.len().saturating_sub(1).max(1);
+        Self { faces: self.faces[..own].iter().chain(other.faces.iter()).cloned().collect() }
+    }
+
+    /// A variable font with one axis set, such as `"wght"` to 700. The value is limited to the
+    /// axis's range. An axis that the font lacks is an error that lists those it has.
+    pub fn variation(&self, axis: &str, value: f32) -> Result<Self> {
+        ensure_finite("the value of a font's axis", &[value])?;
+        let face = &self.faces[0];
+        let tags = || face.font.axes().iter().map(|axis| axis.tag());
+        let Some(tag) = tags().find(|tag| tag.to_string().trim_end() == axis) else {
+            return Err(Error::unknown_name("font axis", axis, tags().map(|tag| tag.to_string())));
+        };
+        let mut variations = face.variations.clone();
+        variations.retain(|old| old.tag != tag);
+        variations.push(Variation::new(tag, value));
+        let font = face.font.instance_builder().variations(variations.iter().copied()).build();
+        Ok(self.led_by(Face::new(font, variations, face.features.clone())))
+    }
+
+    /// The font with an OpenType feature set, written as for HarfBuzz: `"tnum"` for figures of
+    /// equal width, `"-liga"` for no ligatures. A feature that the font lacks does nothing.
+    pub fn feature(&self, setting: &str) -> Result<Self> {
+        let feature = setting.parse().map_err(|_| {
+            let what = format!("the font feature \"{}\"", Escaped(setting));
+            Error::invalid(what, "is not a tag such as \"tnum\" or \"-liga\"")
+        })?;
+        let face = &self.faces[0];
+        let features = face.features.iter().copied().chain([feature]).collect();
+        Ok(self.led_by(Face::new(face.font.clone(), face.variations.clone(), features)))
+    }
+
+    fn led_by(&self, face: Arc<Face>) -> Self {
+        let rest = if self.faces.len() > 1 { &self.faces[1..] } else { &self.faces[..] };
+        Self { faces: [face].into_iter().chain(rest.iter().cloned()).collect() }
+    }
+
+    /// In order of preference; at least one.
+    pub(super) fn faces(&self) -> &[Arc<Face>] {
+        &self.faces
+    }
+}
+
+impl fmt::Debug for Font {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Font({} faces)", self.faces.len())
+    }
+}
+
+impl Face {
+    fn new(font: harfrust::Font, variations: Vec<Variation>, features: Vec<Feature>) -> Arc<Self> {
+        let (plans, glyphs) = Default::default();
+        Arc::new(Self { font, variations, features, plans, glyphs })
+    }
+
+    /// Ems in one of the font's own units.
+    pub fn unit(&self) -> f32 {
+        1.0 / f32::from(self.font.units_per_em().max(1))
+    }
+
+    /// The height of a capital letter, in ems.
+    pub fn cap_height(&self) -> f32 {
+        let stated = self.font.metrics().cap_height.map(|h| h.to_f64() as f32 * self.unit());
+        let measured = || {
+            let glyph = self.glyph(self.font.charmap().map_unicode('H')?.to_u32())?;
+            Some(glyph.bounds().max.y)
+        };
+        let likely = |height: &f32| (0.2..=1.5).contains(height);
+        stated.filter(likely).or_else(measured).filter(likely).unwrap_or(0.7)
+    }
+
+    pub fn has(&self, character: char) -> bool {
+        self.font.charmap().map_unicode(character).is_some_and(|glyph| glyph.to_u32() != 0)
+    }
+
+    /// A glyph's outline, unless it is damaged.
+    pub fn glyph(&self, id: u32) -> Option<Path> {
+        let outline = || {
+            let mut pen = Pen { path: Path::builder(), unit: self.unit() };
+            let glyph = self.font.outline_glyphs().get(GlyphId::new(id))?;
+            glyph.draw(&DrawOptions::default(), DrawMemory::Scratch, &mut pen).ok()?;
+            Some(pen.path.build()).filter(|path| path.check().is_ok())
+        };
+        let mut glyphs = self.glyphs.lock().unwrap_or_else(PoisonError::into_inner);
+        glyphs.entry(id).or_insert_with(outline).clone()
+    }
+
+    /// Turns the buffer's characters into placed glyphs. Returns whether that worked.
+    pub fn shape(&self, buffer: &mut Buffer, ligatures: bool) -> bool {
+        let off = [b"liga", b"clig"].map(|tag| Feature::new(Tag::new(tag), 0, ..));
+        let features = [if ligatures { &[][..] } else { &off }, &self.features].concat();
+        let (script, direction) = (buffer.script(), buffer.direction());
+        let key = ShapePlanKey::new(&self.font, script, direction).features(&features);
+        let plan = {
+            let mut plans = self.plans.lock().unwrap_or_else(PoisonError::into_inner);
+            plans.iter().find(|plan| key.matches(plan)).cloned().unwrap_or_else(|| {
+                let plan = Arc::new(ShapePlan::new(&self.font, direction, script, None, &features));
+                plans.push(plan.clone());
+                plan
+            })
+        };
+        let options = ShapeOptions::new().features(&features).plan(Some(&plan));
+        harfrust::shape(&ShaperFont::new(&self.font), buffer, options).is_ok()
+    }
+}
+
+struct Pen {
+    path: PathBuilder,
+    unit: f32,
+}
+
+impl Pen {
+    fn add(&mut self, piece: impl FnOnce(PathBuilder, f32) -> PathBuilder) {
+        self.path = piece(std::mem::take(&mut self.path), self.unit);
+    }
+}
+
+impl PathSink for Pen {
+    fn move_to(&mut self, x: f32, y: f32) {
+        self.add(|path, u| path.move_to([x * u, y * u]));
+    }
+
+    fn line_to(&mut self, x: f32, y: f32) {
+        self.add(|path, u| path.line_to([x * u, y * u]));
+    }
+
+    fn quad_to(&mut self, cx: f32, cy: f32, x: f32, y: f32) {
+        self.add(|path, u| path.quad_to([cx * u, cy * u], [x * u, y * u]));
+    }
+
+    fn curve_to(&mut self, ax: f32, ay: f32, bx: f32, by: f32, x: f32, y: f32) {
+        self.add(|path, u| path.cubic_to([ax * u, ay * u], [bx * u, by * u], [x * u, y * u]));
+    }
+
+    fn close(&mut self) {
+        self.add(|path, _| path.close());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_not_a_whole_font_is_an_error() {
+        let whole = dejavu::sans::regular();
+        assert!(Font::parse(whole.to_vec()).is_ok());
+        for bytes in [&b""[..], b"not a font at all", &whole[..400], &whole[..whole.len() / 2]] {
+            assert!(matches!(Font::parse(bytes.to_vec()), Err(Error::Damaged { .. })));
+        }
+    }
+
+    #[test]
+    fn settings_are_checked() {
+        let error = Font::default().variation("wght", 700.0).unwrap_err();
+        assert_eq!(error.to_string(), "there is no font axis \"wght\"; there are none");
+        assert!(Font::default().feature("tabular figures").is_err());
+    }
+}
