@@ -4,8 +4,8 @@ use glam::{Affine2, Vec2, Vec4};
 
 use super::Wrap;
 use crate::error::{Error, Result, ensure_finite, ensure_size};
-use crate::math::Color;
 use crate::math::color::TRANSPARENT;
+use crate::math::{Color, Interpolate};
 
 /// What fills or strokes a path.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,12 +26,27 @@ impl Paint {
         }
     }
 
-    /// The paint `t` of the way to `other`, with colours blended in Oklab.
-    ///
-    /// A colour counts as a gradient of that one colour. Between a linear gradient and a radial
-    /// one, the first flattens to a colour and the second grows out of it.
+    /// Whether it is a colour with no opacity.
+    pub(crate) fn is_invisible(&self) -> bool {
+        matches!(self, Self::Solid(color) if color.a <= 0.0)
+    }
+
+    /// The same paint for a path whose points `transform` has moved.
     #[must_use]
-    pub fn mix(&self, other: &Self, t: f32) -> Self {
+    pub fn transformed(&self, transform: Affine2) -> Self {
+        let mut paint = self.clone();
+        if let Self::Gradient(gradient) = &mut paint {
+            let data = Arc::make_mut(&mut gradient.0);
+            data.transform = transform * data.transform;
+        }
+        paint
+    }
+}
+
+/// Blends colours in Oklab. A colour counts as a gradient of that one colour. Between a linear
+/// gradient and a radial one, the first flattens to a colour and the second grows out of it.
+impl Interpolate for Paint {
+    fn interpolate(&self, other: &Self, t: f32) -> Self {
         let tinted = |gradient: &Gradient, color: Color, t: f32| {
             let stops = gradient.0.stops.iter().map(|&(at, own)| (at, own.mix(color, t)));
             Gradient(Arc::new(GradientData { stops: stops.collect(), ..*gradient.0 })).into()
@@ -52,20 +67,8 @@ impl Paint {
         }
     }
 
-    /// Whether it is a colour with no opacity.
-    pub(crate) fn is_invisible(&self) -> bool {
-        matches!(self, Self::Solid(color) if color.a <= 0.0)
-    }
-
-    /// The same paint for a path whose points `transform` has moved.
-    #[must_use]
-    pub fn transformed(&self, transform: Affine2) -> Self {
-        let mut paint = self.clone();
-        if let Self::Gradient(gradient) = &mut paint {
-            let data = Arc::make_mut(&mut gradient.0);
-            data.transform = transform * data.transform;
-        }
-        paint
+    fn is_valid(&self) -> bool {
+        self.check().is_ok()
     }
 }
 
@@ -362,14 +365,14 @@ mod tests {
     // Half way from black to white in Oklab is 99 in sRGB.
     #[test]
     fn a_colour_blends_into_every_stop() {
-        let half = Paint::from(BLACK).mix(&across(&[(0.0, BLACK), (1.0, WHITE)]), 0.5);
+        let half = Paint::from(BLACK).interpolate(&across(&[(0.0, BLACK), (1.0, WHITE)]), 0.5);
         assert_eq!(stops(&half), [(0.0, 0), (1.0, 99)]);
     }
 
     #[test]
     fn a_hard_edge_survives_a_blend_with_other_stops() {
         let edge = across(&[(0.5, BLACK), (0.5, WHITE)]);
-        let half = edge.mix(&across(&[(0.0, WHITE)]), 0.5);
+        let half = edge.interpolate(&across(&[(0.0, WHITE)]), 0.5);
         assert_eq!(stops(&half), [(0.0, 99), (0.5, 99), (0.5, 255)]);
     }
 }

@@ -10,6 +10,7 @@ use kurbo::{BezPath, CubicBez, ParamCurve, PathEl, PathSeg, Point, Rect, Shape};
 use super::measure::Measure;
 use super::{Path, PathData};
 use crate::error::ensure_finite;
+use crate::math::Interpolate;
 
 /// How many points stand for a contour while its best start is sought.
 const SAMPLES: usize = 96;
@@ -209,11 +210,13 @@ fn pair_contours(a: Contour, mut b: Contour) -> Pair {
     Pair { cubics: cubics.collect(), closed }
 }
 
-impl Path {
-    /// The path `t` of the way to `other`, whatever contours and segments each has. Beyond 0..=1
-    /// the points travel on.
-    #[must_use]
-    pub fn mix(&self, other: &Self, t: f32) -> Self {
+/// Morphs, whatever contours and segments each path has. Beyond 0..=1 the points travel on.
+impl Interpolate for Path {
+    fn is_valid(&self) -> bool {
+        self.check().is_ok()
+    }
+
+    fn interpolate(&self, other: &Self, t: f32) -> Self {
         if t == 0.0 || Arc::ptr_eq(&self.0, &other.0) {
             return self.clone();
         }
@@ -259,7 +262,7 @@ mod tests {
     fn a_square_widens_without_twisting_whichever_way_the_target_runs() {
         let square = Path::rectangle(Rect::centered([2.0, 2.0]));
         let wide = Path::polygon([[3.0, 1.0], [3.0, -1.0], [-3.0, -1.0], [-3.0, 1.0]]);
-        let half = square.mix(&wide, 0.5);
+        let half = square.interpolate(&wide, 0.5);
         assert_eq!(half.bounds(), Rect::centered([4.0, 2.0]));
         assert!((area(&half) - 8.0).abs() < 1e-9);
     }
@@ -267,15 +270,15 @@ mod tests {
     #[test]
     fn a_morph_leaves_and_arrives_without_a_jump() {
         let (circle, square) = (Path::circle(1.0), Path::rectangle(Rect::centered([2.0, 2.0])));
-        assert!((area(&circle.mix(&square, 1e-4)) - std::f64::consts::PI).abs() < 1e-3);
-        assert!((area(&circle.mix(&square, 1.0 - 1e-4)) - 4.0).abs() < 1e-3);
-        assert!((3.4..3.7).contains(&area(&circle.mix(&square, 0.5))));
+        assert!((area(&circle.interpolate(&square, 1e-4)) - std::f64::consts::PI).abs() < 1e-3);
+        assert!((area(&circle.interpolate(&square, 1.0 - 1e-4)) - 4.0).abs() < 1e-3);
+        assert!((3.4..3.7).contains(&area(&circle.interpolate(&square, 0.5))));
     }
 
     #[test]
     fn a_hole_with_no_partner_closes() {
         let ring: Path = [Path::circle(2.0), Path::circle(1.0).reversed()].into_iter().collect();
-        let half = ring.mix(&Path::circle(2.0), 0.5);
+        let half = ring.interpolate(&Path::circle(2.0), 0.5);
         assert!(!half.contains([0.45, 0.01], NonZero) && half.contains([0.55, 0.01], NonZero));
     }
 
@@ -283,8 +286,10 @@ mod tests {
     fn one_path_blends_towards_two_in_turn() {
         let circle = Path::circle(1.0);
         for (radius, half) in [(3.0, 2.0), (5.0, 3.0), (3.0, 2.0)] {
-            assert!((circle.mix(&Path::circle(radius), 0.5).bounds().max.x - half).abs() < 1e-5);
+            assert!(
+                (circle.interpolate(&Path::circle(radius), 0.5).bounds().max.x - half).abs() < 1e-5
+            );
         }
-        assert!((circle.mix(&Path::default(), 0.5).bounds().max.x - 0.5).abs() < 1e-5);
+        assert!((circle.interpolate(&Path::default(), 0.5).bounds().max.x - 0.5).abs() < 1e-5);
     }
 }

@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::Style;
 use crate::draw::{FillRule, Path, Stroke};
-use crate::error::Result;
+use crate::error::{Result, Warning};
 use crate::math::{Aabb, Rect};
 use crate::scene::Canvas;
 
@@ -74,7 +74,7 @@ impl Figure {
     /// Paints it `drawn` of the way. With no stroke of its own, it is traced `pen` wide.
     pub fn draw_partly(&self, canvas: &mut Canvas, style: &Style, drawn: f32, pen: f32) {
         if let Err(error) = self.check(style) {
-            return canvas.warn(error.to_string());
+            return canvas.warn(Warning::new(error.to_string()));
         }
         if drawn <= 0.0 || self.path.is_empty() {
             return;
@@ -90,7 +90,7 @@ impl Figure {
             let area = self.outline(&style.stroke, [start, end]);
             match area.check() {
                 Ok(()) => canvas.fill(&area, &style.stroke_paint, FillRule::NonZero),
-                Err(error) => canvas.warn(error.to_string()),
+                Err(error) => canvas.warn(Warning::new(error.to_string())),
             }
         } else if style.has_fill() && filled < 1.0 {
             let pen = Stroke::new(pen * (1.0 - filled * filled));

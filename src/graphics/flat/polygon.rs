@@ -44,7 +44,10 @@ impl Polygon {
         polygon.figure = Figure::new(Path::checked(|| {
             radii.iter().try_for_each(|&radius| ensure_size("the polygon's radius", radius))?;
             if repeats > Self::MOST {
-                return Err(Error::invalid("the polygon", format!("has over {} sides", Self::MOST)));
+                return Err(Error::invalid(
+                    "the polygon",
+                    format!("has over {} sides", Self::MOST),
+                ));
             }
             Ok(polygon.figure.path.clone())
         }));

@@ -95,7 +95,9 @@ impl CircleArc {
         let Self { radius, start, sweep, .. } = *self;
         let center = Vec2::ZERO;
         self.figure = Figure::new(match self.is_slice {
-            true => Path::builder().move_to(center).arc(center, radius, start, sweep).close().build(),
+            true => {
+                Path::builder().move_to(center).arc(center, radius, start, sweep).close().build()
+            }
             false => Path::arc(radius, start, sweep),
         });
     }

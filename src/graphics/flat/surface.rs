@@ -3,7 +3,7 @@ use std::sync::{Arc, OnceLock};
 use glam::{Vec2, Vec3};
 
 use crate::draw::{Material, Mesh, MeshData};
-use crate::error::{Error, Result, ensure_finite};
+use crate::error::{Error, Result, Warning, ensure_finite};
 use crate::math::Aabb;
 use crate::math::color::WHITE;
 use crate::scene::{Canvas, GraphicObject};
@@ -140,7 +140,7 @@ impl GraphicObject for BezierSurface {
     fn draw(&self, canvas: &mut Canvas) {
         match self.mesh() {
             Ok(mesh) => canvas.mesh(mesh, &self.material),
-            Err(error) => canvas.warn(error.to_string()),
+            Err(error) => canvas.warn(Warning::new(error.to_string())),
         }
     }
 

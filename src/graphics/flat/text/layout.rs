@@ -8,6 +8,7 @@ use unicode_bidi::ParagraphBidiInfo;
 use super::shaping::{Shaped, Shaper};
 use super::{Align, Font};
 use crate::draw::Path;
+use crate::error::Warning;
 use crate::math::Rect;
 
 /// All that decides a layout but the text itself.
@@ -29,7 +30,7 @@ pub(super) struct Layout {
     pub frame: Rect,
     /// The frame, and all the ink.
     pub bounds: Rect,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 #[derive(Debug)]
@@ -73,7 +74,7 @@ impl Layout {
             for &Shaped { face, id, cluster, offset, advance } in line {
                 let path = faces[face].glyph(id);
                 if (id == 0 || path.is_none()) && warnings.len() < MOST_WARNINGS {
-                    let warning = missing(&text[cluster..], &setting.font, id == 0);
+                    let warning = Warning::new(missing(&text[cluster..], &setting.font, id == 0));
                     if !warnings.contains(&warning) {
                         warnings.push(warning);
                     }
@@ -123,7 +124,8 @@ fn paragraphs(text: &str) -> impl Iterator<Item = Range<usize>> {
         let start = next?;
         let found = text[start..].char_indices().find(|(_, c)| SEPARATORS.contains(c));
         let end = found.map_or(text.len(), |(at, _)| start + at);
-        next = found.map(|(_, c)| end + c.len_utf8() + usize::from(text[end..].starts_with("\r\n")));
+        next =
+            found.map(|(_, c)| end + c.len_utf8() + usize::from(text[end..].starts_with("\r\n")));
         Some(start..end)
     })
 }
@@ -227,7 +229,8 @@ mod tests {
 
     #[test]
     fn a_missing_glyph_is_named_once() {
-        let expected = "no font has a glyph for \"語\" (U+8A9E); add one that does with Font::fallback";
-        assert_eq!(layout("a語\t語\u{200d}", None).warnings, [expected]);
+        let expected =
+            "no font has a glyph for \"語\" (U+8A9E); add one that does with Font::fallback";
+        assert_eq!(layout("a語\t語\u{200d}", None).warnings, [Warning::new(expected)]);
     }
 }

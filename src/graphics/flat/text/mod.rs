@@ -15,7 +15,7 @@ use layout::{Glyph, Layout, Setting};
 use super::figure::Figure;
 use super::{Style, Styled, staggered};
 use crate::draw::{FillRule, Paint, Path};
-use crate::error::{Error, Escaped, Result, ensure_finite, ensure_size};
+use crate::error::{Error, Escaped, Result, Warning, ensure_finite, ensure_size};
 use crate::math::{Aabb, Rect};
 use crate::scene::{Canvas, GraphicObject};
 
@@ -244,10 +244,10 @@ const RISE: f32 = 0.45;
 impl GraphicObject for Text {
     fn draw(&self, canvas: &mut Canvas) {
         if let Err(error) = self.check_numbers() {
-            return canvas.warn(error.to_string());
+            return canvas.warn(Warning::new(error.to_string()));
         }
         let layout = self.layout();
-        layout.warnings.iter().for_each(|warning| canvas.warn(warning));
+        layout.warnings.iter().for_each(|warning| canvas.warn(warning.clone()));
         for (index, glyph) in layout.glyphs.iter().enumerate() {
             match self.appearance(glyph) {
                 (1.0, _) => self.draw_glyph(canvas, index, glyph),
@@ -333,7 +333,8 @@ mod tests {
     #[test]
     fn a_highlight_covers_each_occurrence_and_must_have_one() {
         let text = Text::new("né à né").highlight("né", RED);
-        let red: Vec<_> = text.layout().glyphs.iter().map(|g| *text.paint(g) == RED.into()).collect();
+        let red: Vec<_> =
+            text.layout().glyphs.iter().map(|g| *text.paint(g) == RED.into()).collect();
         assert_eq!(red, [true, true, false, true, true]);
         assert!(text.highlight("ne", RED).check().is_err());
     }

@@ -49,7 +49,8 @@ impl Shaper<'_> {
         while let Some(base) = self.text[start..range.end].chars().next() {
             // A letter and its accents must come from one face.
             let after = &self.text[start + base.len_utf8()..range.end];
-            let marks = after.find(|c: char| c.script() != Script::Inherited).unwrap_or(after.len());
+            let marks =
+                after.find(|c: char| c.script() != Script::Inherited).unwrap_or(after.len());
             let end = start + base.len_utf8() + marks;
             let face = (faces.iter())
                 .position(|face| self.text[start..end].chars().all(|c| face.has(c)))
@@ -59,7 +60,8 @@ impl Shaper<'_> {
                 Script::Inherited | Script::Unknown => Script::Common,
                 script => script,
             };
-            let fits = |run: &Run| run.script == script || [run.script, script].contains(&Script::Common);
+            let fits =
+                |run: &Run| run.script == script || [run.script, script].contains(&Script::Common);
             match runs.last_mut().filter(|run| run.face == face && fits(run)) {
                 Some(run) => {
                     run.range.end = end;
@@ -82,7 +84,9 @@ impl Shaper<'_> {
         buffer.set_post_context(&self.text[run.range.end..]);
         buffer.set_direction(if is_rtl { Direction::RightToLeft } else { Direction::LeftToRight });
         let script = if run.script == Script::Common { Script::Latin } else { run.script };
-        buffer.set_script(harfrust::Script::from_iso15924_tag(Tag::from_u32(script.as_iso15924_tag())));
+        buffer.set_script(harfrust::Script::from_iso15924_tag(Tag::from_u32(
+            script.as_iso15924_tag(),
+        )));
         // Spacing would break the joins of a cursive script.
         let is_cursive = matches!(script, Script::Arabic | Script::Syriac | Script::Nko);
         let spacing = if is_cursive { 0.0 } else { self.spacing };
