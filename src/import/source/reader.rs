@@ -105,6 +105,14 @@ impl Source {
             let what = format!("with {what}, the decoded size in bytes");
             return self.check(Limit::DecodedBytes, &what, total);
         }
+        // A failed allocation aborts the process, so ask first whether a large one would succeed.
+        let size = usize::try_from(bytes).unwrap_or(usize::MAX);
+        if size >= 1 << 26 && !can_allocate(size) {
+            return Err(Error::invalid(
+                what,
+                format!("would take {bytes} bytes: more memory than there is"),
+            ));
+        }
         self.decoded = total;
         Ok(())
     }
@@ -126,6 +134,13 @@ impl Source {
             self.warnings.push(warning);
         }
     }
+}
+
+fn can_allocate(size: usize) -> bool {
+    let mut probe = Vec::<u8>::new();
+    let fits = probe.try_reserve_exact(size).is_ok();
+    std::hint::black_box(probe);
+    fits
 }
 
 fn refuse_lfs_pointer(bytes: &[u8]) -> Result<()> {

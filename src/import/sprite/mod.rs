@@ -1,1 +1,18 @@
 //! Sprites, sheets and animated images.
+
+#[cfg(feature = "png")]
+mod apng;
+#[cfg(feature = "aseprite")]
+mod aseprite;
+#[cfg(any(feature = "aseprite", feature = "gif", feature = "png"))]
+mod atlas;
+#[cfg(feature = "gif")]
+mod gif;
+mod open;
+#[cfg(any(feature = "gif", feature = "png"))]
+mod screen;
+mod sequence;
+#[cfg(feature = "sheet")]
+pub(super) mod sheet;
+#[cfg(any(feature = "aseprite", feature = "sheet"))]
+mod tags;

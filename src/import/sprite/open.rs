@@ -1,0 +1,57 @@
+use std::path::Path;
+
+use crate::draw::Image;
+use crate::error::Result;
+use crate::graphics::Sprite;
+use crate::import::source::{Format, ImportOptions, Source};
+
+impl Sprite {
+    /// Reads an Aseprite file, a sprite sheet's JSON, a GIF, an APNG or a still image, known by
+    /// its content.
+    ///
+    /// A still image is drawn smooth, and the rest crisp.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(path, &ImportOptions::new())
+    }
+
+    /// [`Sprite::open`] within other limits.
+    pub fn open_with(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Self> {
+        Source::new(options).open(path.as_ref(), Self::read)
+    }
+
+    /// Decodes the bytes of a file that [`Sprite::open`] reads.
+    ///
+    /// A sheet's picture must be a `data:` URI, or lie in the asset root given to
+    /// [`Sprite::from_bytes_with`].
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::from_bytes_with(bytes, &ImportOptions::new())
+    }
+
+    /// [`Sprite::from_bytes`] within other limits.
+    pub fn from_bytes_with(bytes: &[u8], options: &ImportOptions) -> Result<Self> {
+        Source::new(options).load(bytes, Self::read)
+    }
+
+    pub(crate) fn read(bytes: &[u8], source: &mut Source) -> Result<Self> {
+        match Format::of(bytes) {
+            #[cfg(feature = "aseprite")]
+            Format::Aseprite => super::aseprite::read(bytes, source),
+            #[cfg(not(feature = "aseprite"))]
+            Format::Aseprite => Err(Format::disabled("aseprite")),
+            #[cfg(feature = "sheet")]
+            Format::Json => super::sheet::read(bytes, source),
+            #[cfg(not(feature = "sheet"))]
+            Format::Json => Err(Format::disabled("sheet")),
+            #[cfg(feature = "gif")]
+            Format::Gif => super::gif::read(bytes, source),
+            #[cfg(not(feature = "gif"))]
+            Format::Gif => Err(Format::disabled("gif")),
+            #[cfg(feature = "png")]
+            Format::Png => super::apng::read(bytes, source),
+            #[cfg(not(feature = "png"))]
+            Format::Png => Err(Format::disabled("png")),
+            Format::Jpeg | Format::Webp => Image::read(bytes, source).map(Self::new),
+            other => Err(other.is_not("an Aseprite file, a sprite sheet or an image")),
+        }
+    }
+}
