@@ -13,6 +13,9 @@ pub(crate) struct ImageData {
     pub width: u32,
     pub height: u32,
     pub pixels: Vec<u8>,
+    /// The software renderer's two chains of mipmaps, each made when it is first needed.
+    #[cfg(feature = "cpu")]
+    pub halved: [std::sync::OnceLock<Vec<Image>>; 2],
 }
 
 impl Image {
@@ -27,7 +30,13 @@ impl Image {
             let problem = format!("needs {needed} bytes, and has {}", pixels.len());
             return Err(Error::invalid(what(), problem));
         }
-        Ok(Self(Arc::new(ImageData { width, height, pixels })))
+        Ok(Self(Arc::new(ImageData {
+            width,
+            height,
+            pixels,
+            #[cfg(feature = "cpu")]
+            halved: Default::default(),
+        })))
     }
 
     /// The width in pixels.

@@ -2,6 +2,7 @@ use std::ops::Range;
 
 use glam::{Affine3A, Mat4, Vec2, Vec3};
 
+use super::order::Order;
 use super::{FillRule, Filter, Image, LightSource, Material, Mesh, MeshPart, Paint, Path};
 use crate::error::Warning;
 use crate::math::{Color, Rect};
@@ -18,6 +19,7 @@ pub struct DrawList {
     pub(crate) joints: Vec<Affine3A>,
     pub(crate) weights: Vec<f32>,
     pub(crate) warnings: Vec<Warning>,
+    pub(super) order: Order,
 }
 
 impl DrawList {
