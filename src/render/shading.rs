@@ -16,7 +16,7 @@
 //!    stored, and so in sRGB.
 
 /// Where the four samples of a pixel lie, from its top left corner: the standard rotated grid.
-/// A fragment is shaded once, at the pixel's centre.
+/// A fragment is shaded once, at the centroid of the samples that it covers.
 #[cfg(feature = "cpu")]
 pub(crate) const SAMPLES: [[f32; 2]; 4] =
     [[0.375, 0.875], [0.875, 0.625], [0.125, 0.375], [0.625, 0.125]];

@@ -1,1 +1,31 @@
 //! The software renderer.
+//!
+//! A frame takes two steps, each spread over the threads. First, runs of commands become triangles
+//! and spans, sorted by the 64×16 tile that they touch (`batch`). Then each tile is painted alone,
+//! in floating point and in cache, and written out once (`painter`). No pixel depends on how the
+//! work was divided.
+
+mod batch;
+mod bins;
+mod coverage;
+mod facet;
+mod flat;
+mod lanes;
+mod lighting;
+mod mipmap;
+mod outline;
+mod painter;
+mod plan;
+mod pose;
+mod renderer;
+mod shader;
+#[cfg(test)]
+mod tests;
+mod texture;
+mod tile;
+mod triangles;
+mod view;
+
+pub use renderer::CpuRenderer;
+#[cfg(feature = "export")]
+pub(crate) use renderer::core_count;

@@ -1,0 +1,142 @@
+//! The first half of rendering: a run of commands becomes triangles and spans, sorted by tile.
+
+use std::ops::Range;
+
+use glam::{DMat3, DVec2, DVec3, DVec4, Vec2, Vec3};
+
+use super::bins::Bins;
+use super::outline::Outlines;
+use super::plan::Plan;
+use super::pose::{PoseStart, Posed, extent};
+use super::triangles::{Target, Triangles};
+use super::view::{Sheet, View};
+use crate::draw::{Clip, Command, DrawList, FillRule, ImageDraw, MeshDraw, Topology};
+
+/// What is worked out once for a command, and not again for each tile.
+pub(super) enum Prepared {
+    Nothing,
+    Mesh(Look),
+    Path(Sheet),
+    /// From the picture's pixels to the image's.
+    Image(DMat3),
+}
+
+/// A mesh's material in linear light, and where its vertices are.
+pub(super) struct Look {
+    pub start: PoseStart,
+    pub lit: bool,
+    pub base: [f32; 4],
+    pub emissive: Vec3,
+}
+
+#[derive(Default)]
+pub(super) struct Batch {
+    pub commands: Range<usize>,
+    prepared: Vec<Prepared>,
+    pub posed: Posed,
+    pub triangles: Triangles,
+    pub outlines: Outlines,
+    pub bins: Bins,
+}
+
+/// Roughly how long a command takes to prepare, in the time of one vertex.
+pub(super) fn cost(command: &Command) -> usize {
+    match command {
+        Command::Mesh(draw) => 8 + extent(draw).0.len() / 3 + extent(draw).1.len(),
+        Command::Path(draw) => 100 + 20 * draw.path.0.curve.elements().len(),
+        _ => 8,
+    }
+}
+
+impl Batch {
+    pub fn prepared(&self, command: usize) -> &Prepared {
+        &self.prepared[command - self.commands.start]
+    }
+
+    pub fn prepare(&mut self, list: &DrawList, plan: &Plan) {
+        self.prepared.clear();
+        self.posed.clear();
+        self.triangles.list.clear();
+        self.outlines.clear();
+        self.bins.clear();
+        for command in self.commands.clone() {
+            let prepared = self.add(command, list, plan);
+            self.prepared.push(prepared.unwrap_or(Prepared::Nothing));
+        }
+        self.bins.sort(plan.grid.columns * plan.grid.rows);
+    }
+
+    fn add(&mut self, command: usize, list: &DrawList, plan: &Plan) -> Option<Prepared> {
+        let (grid, view) = (&plan.grid, plan.view(command));
+        let target = &mut Target { grid, view, bins: &mut self.bins, command };
+        match &list.commands[command] {
+            Command::Pass(_) | Command::EndGroup => None,
+            Command::Fill(_) => {
+                (0..grid.columns * grid.rows).for_each(|tile| self.bins.add(tile, command, 0));
+                None
+            }
+            Command::Mesh(draw) => {
+                let look = Look::new(draw, list, &mut self.posed);
+                let positions = &self.posed.positions[look.start.positions..];
+                self.triangles.add_mesh(draw, positions, target);
+                Some(Prepared::Mesh(look))
+            }
+            Command::Path(draw) => {
+                let matrix = view.place(&draw.transform);
+                let sheet = Sheet::new(&matrix, view)?;
+                self.outlines.trace(&draw.path, &matrix, grid);
+                self.outlines.fill(draw.rule, grid, &mut self.bins, command);
+                Some(Prepared::Path(sheet))
+            }
+            Command::Image(draw) => {
+                let (corners, to_source) = place_image(draw, view)?;
+                self.triangles.add_quad(corners, target);
+                Some(Prepared::Image(to_source))
+            }
+            Command::BeginGroup(group) => {
+                let rule = match group.clip.as_ref()? {
+                    Clip::Screen(corners) => {
+                        let place =
+                            |at: Vec2| grid.viewport() * at.as_dvec2().extend(0.0).extend(1.0);
+                        self.outlines.trace_polygon(&corners.map(place), grid);
+                        FillRule::NonZero
+                    }
+                    Clip::Path { path, rule, transform } => {
+                        self.outlines.trace(path, &view.place(transform), grid);
+                        *rule
+                    }
+                };
+                self.outlines.fill(rule, grid, &mut self.bins, command);
+                None
+            }
+        }
+    }
+}
+
+impl Look {
+    fn new(draw: &MeshDraw, list: &DrawList, posed: &mut Posed) -> Self {
+        let material = &draw.material;
+        let lit = !material.unlit && draw.mesh.data().topology == Topology::Triangles;
+        Self {
+            start: posed.add(draw, list, lit),
+            lit,
+            base: material.color.to_linear(),
+            emissive: Vec3::from_slice(&material.emissive.to_linear()) * material.emissive_strength,
+        }
+    }
+}
+
+/// An image's corners in homogeneous pixels, and the map from the picture's pixels to its own.
+fn place_image(draw: &ImageDraw, view: &View) -> Option<([DVec4; 4], DMat3)> {
+    let matrix = view.place(&draw.transform);
+    let (min, max) = (draw.target.min.as_dvec2(), draw.target.max.as_dvec2());
+    let top_left = DVec2::new(min.x, max.y);
+    let scale = draw.source.size().as_dvec2() / (max - min) * DVec2::new(1.0, -1.0);
+    let offset = draw.source.min.as_dvec2() - top_left * scale;
+    let to_source = DMat3::from_cols(DVec3::X * scale.x, DVec3::Y * scale.y, offset.extend(1.0))
+        * Sheet::new(&matrix, view)?.unproject;
+    let corners = [min, DVec2::new(max.x, min.y), max, top_left];
+    to_source
+        .is_finite()
+        .then(|| (corners.map(|at| matrix * at.extend(0.0).extend(1.0)), to_source))
+}

@@ -1,0 +1,195 @@
+//! Arithmetic on eight pixels at once.
+//!
+//! Every instruction set must round alike, so the kernels use only exactly rounded operations:
+//! no fused multiply-add, no approximate reciprocal and no sum across lanes.
+
+use std::ops::{Add, Mul, Sub};
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, i32x8, mask32x8, u32x8};
+use glam::Vec3;
+
+pub(super) type F<S> = f32x8<S>;
+pub(super) type I<S> = i32x8<S>;
+pub(super) type U<S> = u32x8<S>;
+pub(super) type Mask<S> = mask32x8<S>;
+/// Red, green, blue and alpha.
+pub(super) type Rgba<S> = [F<S>; 4];
+
+#[inline(always)]
+pub(super) fn splat<S: Simd>(s: S, value: f32) -> F<S> {
+    F::splat(s, value)
+}
+
+#[inline(always)]
+pub(super) fn splat4<S: Simd>(s: S, [r, g, b, a]: [f32; 4]) -> Rgba<S> {
+    [splat(s, r), splat(s, g), splat(s, b), splat(s, a)]
+}
+
+#[inline(always)]
+pub(super) fn scale4<S: Simd>([r, g, b, a]: Rgba<S>, factor: F<S>) -> Rgba<S> {
+    [r * factor, g * factor, b * factor, a * factor]
+}
+
+#[inline(always)]
+pub(super) fn mix<S: Simd>(from: F<S>, to: F<S>, t: F<S>) -> F<S> {
+    from + (to - from) * t
+}
+
+#[inline(always)]
+pub(super) fn mix4<S: Simd>(a: &Rgba<S>, b: &Rgba<S>, t: F<S>) -> Rgba<S> {
+    [mix(a[0], b[0], t), mix(a[1], b[1], t), mix(a[2], b[2], t), mix(a[3], b[3], t)]
+}
+
+#[inline(always)]
+pub(super) fn premultiply<S: Simd>([r, g, b, a]: Rgba<S>) -> Rgba<S> {
+    [r * a, g * a, b * a, a]
+}
+
+/// Clamps to 0..=1.
+#[inline(always)]
+pub(super) fn unit<S: Simd>(value: F<S>) -> F<S> {
+    value.max(0.0).min(1.0)
+}
+
+/// `a × x + b × y + c`.
+#[inline(always)]
+pub(super) fn linear<S: Simd>(plane: Vec3, x: F<S>, y: F<S>) -> F<S> {
+    x * plane.x + (y * plane.y + plane.z)
+}
+
+/// Lanes below 2³¹ as floats.
+#[inline(always)]
+pub(super) fn float<S: Simd>(value: U<S>) -> F<S> {
+    value.cast_signed().to_float()
+}
+
+/// The four bytes of each lane, in 0..=255.
+#[inline(always)]
+pub(super) fn unpack<S: Simd>(bytes: U<S>) -> Rgba<S> {
+    [float(bytes & 255), float((bytes >> 8) & 255), float((bytes >> 16) & 255), float(bytes >> 24)]
+}
+
+/// sRGB in 0..=1 to linear light: a minimax fit, within 0.06 of a step of 1/255.
+#[inline(always)]
+pub(super) fn decode<S: Simd>(x: F<S>) -> F<S> {
+    let square = x * x;
+    let high = x * 0.526_519_83 + 0.560_366_1 - square * 0.116_794_55;
+    let curve = x * 0.028_405_4 + 0.001_046_21 + square * high;
+    x.simd_le(0.04045).select(x * (1.0 / 12.92), curve)
+}
+
+/// Linear light to sRGB in 0..=1: a minimax fit in the fourth root, within 0.06 of a step.
+#[inline(always)]
+pub(super) fn encode<S: Simd>(x: F<S>) -> F<S> {
+    let x = unit(x);
+    let root = x.sqrt();
+    let curve =
+        root * 0.952_581_17 - 0.071_760_3 + root.sqrt() * (root * -0.136_827_94 + 0.255_792_38);
+    x.simd_le(0.003_130_8).select(x * 12.92, curve)
+}
+
+/// Eight vectors or colours.
+#[derive(Clone, Copy)]
+pub(super) struct V3<S: Simd> {
+    pub x: F<S>,
+    pub y: F<S>,
+    pub z: F<S>,
+}
+
+impl<S: Simd> V3<S> {
+    #[inline(always)]
+    pub fn splat(s: S, value: Vec3) -> Self {
+        Self { x: splat(s, value.x), y: splat(s, value.y), z: splat(s, value.z) }
+    }
+
+    #[inline(always)]
+    pub fn all(value: F<S>) -> Self {
+        Self { x: value, y: value, z: value }
+    }
+
+    #[inline(always)]
+    pub fn rgb(&[x, y, z, _]: &Rgba<S>) -> Self {
+        Self { x, y, z }
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> F<S> {
+        self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        Self {
+            x: self.y * other.z - self.z * other.y,
+            y: self.z * other.x - self.x * other.z,
+            z: self.x * other.y - self.y * other.x,
+        }
+    }
+
+    /// The unit vector, or zero for zero.
+    #[inline(always)]
+    pub fn normalize(self) -> Self {
+        self * (1.0 / self.dot(self).max(1e-30).sqrt())
+    }
+
+    #[inline(always)]
+    pub fn mix(self, other: Self, t: F<S>) -> Self {
+        self + (other - self) * t
+    }
+
+    #[inline(always)]
+    pub fn max(self, least: F<S>) -> Self {
+        Self { x: self.x.max(least), y: self.y.max(least), z: self.z.max(least) }
+    }
+
+    #[inline(always)]
+    pub fn decode(self) -> Self {
+        Self { x: decode(self.x), y: decode(self.y), z: decode(self.z) }
+    }
+}
+
+macro_rules! each_part {
+    ($($operator:ident $method:ident)*) => {$(
+        impl<S: Simd> $operator for V3<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                let (x, y) = (self.x.$method(other.x), self.y.$method(other.y));
+                Self { x, y, z: self.z.$method(other.z) }
+            }
+        }
+    )*};
+}
+
+each_part!(Add add Sub sub Mul mul);
+
+impl<S: Simd> Mul<F<S>> for V3<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, factor: F<S>) -> Self {
+        self * Self::all(factor)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::{Level, dispatch};
+
+    use super::*;
+    use crate::math::color::{decode_srgb, encode_srgb};
+
+    #[test]
+    fn the_fitted_curves_follow_srgb_within_a_tenth_of_a_step() {
+        for step in 0..=2550 {
+            let value = step as f32 / 2550.0;
+            let (decoded, encoded) = dispatch!(Level::baseline(), s => {
+                (decode(splat(s, value))[0], encode(splat(s, decode_srgb(value)))[0])
+            });
+            assert!((encode_srgb(decoded) - value).abs() < 0.1 / 255.0, "{value}");
+            assert!((encoded - value).abs() < 0.1 / 255.0, "{value}");
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The halved copies of an image, made when it is first drawn small and kept with it.
+
+use crate::draw::{Image, ImageData};
+
+/// One size of an image.
+#[derive(Clone, Copy)]
+pub(super) struct Level<'a> {
+    pub width: i32,
+    pub height: i32,
+    pub texels: &'a [[u8; 4]],
+}
+
+/// The two ways in which an image is halved.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Chain {
+    /// For a mesh: sizes round down, every level spans the image and channels are averaged apart.
+    Texture,
+    /// For a flat picture: sizes round up, a texel of level n is exactly 2ⁿ pixels wide, and
+    /// colours count by their alpha.
+    Picture,
+}
+
+impl Chain {
+    /// Level `number`, or the last one if there are fewer.
+    #[inline]
+    pub fn level(self, image: &Image, number: usize) -> Level<'_> {
+        let mut image = image;
+        if number > 0 {
+            let levels = image.0.halved[self as usize].get_or_init(|| self.build(image));
+            image = levels.get(number - 1).or(levels.last()).unwrap_or(image);
+        }
+        let ImageData { width, height, pixels, .. } = &*image.0;
+        Level { width: *width as i32, height: *height as i32, texels: pixels.as_chunks().0 }
+    }
+
+    fn build(self, image: &Image) -> Vec<Image> {
+        std::iter::successors(self.halve(image), |level| self.halve(level)).collect()
+    }
+
+    fn halve(self, image: &Image) -> Option<Image> {
+        let (width, height) = (image.width() as usize, image.height() as usize);
+        if width == 1 && height == 1 {
+            return None;
+        }
+        let half =
+            |side: usize| if self == Self::Texture { (side / 2).max(1) } else { side.div_ceil(2) };
+        // The two texels that make one. An odd side of a texture skips its middle one.
+        let pair = |index: usize, side: usize| {
+            let first = 2 * index
+                + usize::from(self == Self::Texture && side % 2 == 1 && 4 * index >= side);
+            (first, (first + 1).min(side - 1))
+        };
+        let texels = image.pixels().as_chunks::<4>().0;
+        let mut pixels = vec![0; half(width) * half(height) * 4];
+        for (y, row) in pixels.as_chunks_mut().0.chunks_mut(half(width)).enumerate() {
+            let (upper, lower) = pair(y, height);
+            let (upper, lower) =
+                (&texels[upper * width..][..width], &texels[lower * width..][..width]);
+            for (x, pixel) in row.iter_mut().enumerate() {
+                let (left, right) = pair(x, width);
+                let four = [upper[left], upper[right], lower[left], lower[right]];
+                let even = self == Self::Texture || four.iter().all(|texel| texel[3] == four[0][3]);
+                *pixel = if even { average(four) } else { weighted_average(four) };
+            }
+        }
+        Image::new(half(width) as u32, half(height) as u32, pixels).ok()
+    }
+}
+
+#[inline]
+fn average(texels: [[u8; 4]; 4]) -> [u8; 4] {
+    // Every other byte, so that two channels are summed at once.
+    const PAIR: u32 = 0x00ff_00ff;
+    let [a, b, c, d] = texels.map(u32::from_le_bytes);
+    let mean = |shift: u32| {
+        let sum =
+            (a >> shift & PAIR) + (b >> shift & PAIR) + (c >> shift & PAIR) + (d >> shift & PAIR);
+        ((sum + 0x0002_0002) >> 2 & PAIR) << shift
+    };
+    (mean(0) | mean(8)).to_le_bytes()
+}
+
+fn weighted_average(texels: [[u8; 4]; 4]) -> [u8; 4] {
+    let alpha: u32 = texels.iter().map(|texel| u32::from(texel[3])).sum();
+    let mean = |part: usize| {
+        let sum: u32 =
+            texels.iter().map(|texel| u32::from(texel[part]) * u32::from(texel[3])).sum();
+        ((sum + alpha / 2) / alpha) as u8
+    };
+    [mean(0), mean(1), mean(2), ((alpha + 2) / 4) as u8]
+}
+
+/// The level to read for a pixel whose footprint has this squared length in texels, and the share
+/// of the next level. Two levels are blended only over the middle half of the way between them.
+#[inline(always)]
+pub(super) fn choose_level(squared: f32) -> (usize, f32) {
+    // A float's bits are its logarithm to within 0.09, and the same on every machine.
+    let detail = ((squared.to_bits() & 0x7fff_ffff) as i32 - 0x3f80_0000).max(0);
+    let level = (detail >> 24) as usize;
+    match (detail & 0xff_ffff) as f32 * (2.0 / 16_777_216.0) - 0.5 {
+        ..=0.0 => (level, 0.0),
+        1.0.. => (level + 1, 0.0),
+        share => (level, share),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_picture_takes_no_colour_from_its_clear_pixels() {
+        let image = Image::new(2, 1, vec![200, 0, 0, 255, 0, 100, 0, 0]).unwrap();
+        assert_eq!(Chain::Picture.level(&image, 1).texels, [[200, 0, 0, 128]]);
+        assert_eq!(Chain::Texture.level(&image, 9).texels, [[100, 50, 0, 128]]);
+    }
+
+    #[test]
+    fn each_doubling_of_the_footprint_is_a_level() {
+        let levels = [0.1, 1.0, 2.0, 4.0, 64.0].map(choose_level);
+        assert_eq!(levels, [(0, 0.0), (0, 0.0), (0, 0.5), (1, 0.0), (3, 0.0)]);
+    }
+}

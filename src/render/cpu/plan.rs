@@ -1,0 +1,88 @@
+//! The structure of a draw list: the pass and the group to which each command belongs.
+//!
+//! With this, a tile need only hear of the commands that touch it.
+
+use glam::{Affine3A, Mat4};
+
+use super::view::{Grid, View};
+use crate::draw::{AlphaMode, Command, DrawList, Pass};
+
+#[derive(Clone, Copy)]
+pub(super) struct Scope {
+    pub view: u32,
+    /// The innermost group. A `BeginGroup` belongs to the group that it begins.
+    pub group: Option<u32>,
+}
+
+pub(super) struct GroupPlan {
+    /// The scope around it.
+    pub outer: Scope,
+    /// The index of the first command after it.
+    pub end: usize,
+    pub opacity: f32,
+    pub clipped: bool,
+    pub writes_depth: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Plan {
+    pub grid: Grid,
+    pub views: Vec<View>,
+    pub groups: Vec<GroupPlan>,
+    /// One for each command.
+    pub scopes: Vec<Scope>,
+}
+
+impl Plan {
+    pub fn make(&mut self, list: &DrawList) {
+        self.grid = Grid::new(list.size);
+        self.views.clear();
+        self.groups.clear();
+        self.scopes.clear();
+        let first = Pass {
+            view: Affine3A::IDENTITY,
+            projection: Mat4::IDENTITY,
+            lights: 0..0,
+            hosted: false,
+        };
+        self.views.push(View::new(&first, &self.grid));
+        let mut scope = Scope { view: 0, group: None };
+        for (index, command) in list.commands.iter().enumerate() {
+            match (command, scope.group) {
+                (Command::Pass(pass), _) => {
+                    scope.view = self.views.len() as u32;
+                    self.views.push(View::new(pass, &self.grid));
+                }
+                (Command::BeginGroup(group), _) => {
+                    self.groups.push(GroupPlan {
+                        outer: scope,
+                        end: usize::MAX,
+                        opacity: proportion(group.opacity),
+                        clipped: group.clip.is_some(),
+                        writes_depth: false,
+                    });
+                    scope.group = Some(self.groups.len() as u32 - 1);
+                }
+                (Command::EndGroup, Some(group)) => {
+                    self.groups[group as usize].end = index;
+                    scope = self.groups[group as usize].outer;
+                }
+                (Command::Mesh(draw), Some(group)) => {
+                    let solid = draw.material.alpha_mode != AlphaMode::Blend;
+                    self.groups[group as usize].writes_depth |= solid;
+                }
+                _ => {}
+            }
+            self.scopes.push(scope);
+        }
+    }
+
+    pub fn view(&self, command: usize) -> &View {
+        &self.views[self.scopes[command].view as usize]
+    }
+}
+
+/// Clamps to 0..=1, and takes NaN for 0.
+pub(super) fn proportion(value: f32) -> f32 {
+    if value > 0.0 { value.min(1.0) } else { 0.0 }
+}

@@ -1,0 +1,178 @@
+use std::fmt;
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+
+use fearless_simd::Level;
+
+use super::batch::{Batch, cost};
+use super::painter::{Frame, Paint, painter};
+use super::plan::Plan;
+use super::view::TILE_HEIGHT;
+use crate::draw::{DrawList, Image};
+use crate::error::{Error, Result};
+
+/// The longest side of a picture, in pixels.
+const MAX_SIDE: u32 = 65_000;
+/// The least work for which a thread is worth starting: in the units of `cost`, and in tiles.
+const COST_PER_THREAD: usize = 10_000;
+const TILES_PER_THREAD: usize = 32;
+
+/// Draws a [`DrawList`] to pixels with no GPU, display or system library.
+///
+/// The bytes are the same for any number of threads, and on every processor of one architecture.
+/// Keep one and render with it again: it reuses its memory.
+///
+/// ```
+/// use kinora::draw::DrawList;
+/// use kinora::render::CpuRenderer;
+///
+/// let list = DrawList::new(320, 180);
+/// let mut renderer = CpuRenderer::new().threads(1);
+/// assert_eq!(renderer.render(&list)?.len(), 320 * 180 * 4);
+/// # Ok::<(), kinora::Error>(())
+/// ```
+pub struct CpuRenderer {
+    threads: usize,
+    level: Level,
+    plan: Plan,
+    batches: Vec<Batch>,
+    painters: Vec<Box<dyn Paint>>,
+    pixels: Vec<u8>,
+}
+
+/// How many threads the machine can run at once.
+pub(crate) fn core_count() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
+
+impl CpuRenderer {
+    /// A renderer that uses every core.
+    pub fn new() -> Self {
+        Self::with_level(Level::new())
+    }
+
+    pub(super) fn with_level(level: Level) -> Self {
+        let (batches, painters, pixels) = Default::default();
+        Self { threads: core_count(), level, plan: Plan::default(), batches, painters, pixels }
+    }
+
+    /// Uses at most this many threads, the caller's included. Zero means one for each core.
+    #[must_use]
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.threads = if threads == 0 { core_count() } else { threads };
+        self
+    }
+
+    /// Draws the list, and lends its pixels: sRGB with straight alpha, four bytes each, top row
+    /// first. A pixel with no alpha has no colour either.
+    ///
+    /// A side of no pixels or of more than 65,000 is an error.
+    pub fn render(&mut self, list: &DrawList) -> Result<&[u8]> {
+        let mut pixels = std::mem::take(&mut self.pixels);
+        let result = self.render_into(list, &mut pixels);
+        self.pixels = pixels;
+        result.map(|()| &self.pixels[..])
+    }
+
+    /// Draws the list to a new image.
+    pub fn image(&mut self, list: &DrawList) -> Result<Image> {
+        let mut pixels = Vec::new();
+        self.render_into(list, &mut pixels)?;
+        Image::new(list.size[0], list.size[1], pixels)
+    }
+
+    /// Draws the list into `pixels`, which it resizes to fit.
+    pub(crate) fn render_into(&mut self, list: &DrawList, pixels: &mut Vec<u8>) -> Result<()> {
+        make_room(list.size, pixels)?;
+        self.plan.make(list);
+        let count = self.divide(list);
+        let (plan, batches) = (&self.plan, &mut self.batches[..count]);
+        let jobs = Mutex::new(batches.iter_mut());
+        on_threads(0..count, |_| {
+            while let Some(batch) = take(&jobs) {
+                batch.prepare(list, plan);
+            }
+        });
+
+        let grid = &plan.grid;
+        let count =
+            (grid.columns * grid.rows / TILES_PER_THREAD).clamp(1, self.threads.min(grid.rows));
+        while self.painters.len() < count {
+            self.painters.push(painter(self.level));
+        }
+        let frame = Frame { list, plan, batches };
+        let rows =
+            Mutex::new(pixels.as_chunks_mut().0.chunks_mut(grid.width * TILE_HEIGHT).enumerate());
+        on_threads(self.painters[..count].iter_mut(), |painter| {
+            while let Some((row, pixels)) = take(&rows) {
+                painter.paint_row(frame, row, pixels);
+            }
+        });
+        Ok(())
+    }
+
+    /// Gives runs of commands of about equal cost to the first few batches, and says how many.
+    fn divide(&mut self, list: &DrawList) -> usize {
+        let total: usize = list.commands.iter().map(cost).sum();
+        let count = (total / COST_PER_THREAD).clamp(1, self.threads);
+        if self.batches.len() < count {
+            self.batches.resize_with(count, Batch::default);
+        }
+        let (mut end, mut spent) = (0, 0);
+        for (number, batch) in self.batches[..count].iter_mut().enumerate() {
+            let start = end;
+            while spent < total * (number + 1) / count {
+                spent += cost(&list.commands[end]);
+                end += 1;
+            }
+            batch.commands = start..end;
+        }
+        count
+    }
+}
+
+fn make_room([width, height]: [u32; 2], pixels: &mut Vec<u8>) -> Result<()> {
+    let fault = |problem: &str| Error::invalid(format!("a picture of {width}x{height}"), problem);
+    if width == 0 || height == 0 {
+        return Err(fault("has no pixels"));
+    }
+    if width.max(height) > MAX_SIDE {
+        return Err(fault(&format!("has a side of more than {MAX_SIDE} pixels")));
+    }
+    let length = usize::try_from(u64::from(width) * u64::from(height) * 4).unwrap_or(usize::MAX);
+    let reserved = pixels.try_reserve_exact(length.saturating_sub(pixels.len()));
+    reserved.map_err(|_| fault("does not fit in memory"))?;
+    pixels.resize(length, 0);
+    Ok(())
+}
+
+fn take<T>(jobs: &Mutex<impl Iterator<Item = T>>) -> Option<T> {
+    jobs.lock().unwrap_or_else(PoisonError::into_inner).next()
+}
+
+/// Runs `work` on each state at once, the first on this thread. Each draws on a common queue, so
+/// nothing is lost if the system refuses a thread.
+fn on_threads<T: Send>(mut states: impl ExactSizeIterator<Item = T>, work: impl Fn(T) + Sync) {
+    let Some(first) = states.next() else { return };
+    if states.len() == 0 {
+        return work(first);
+    }
+    thread::scope(|scope| {
+        for state in states {
+            let _ = thread::Builder::new().spawn_scoped(scope, || work(state));
+        }
+        work(first);
+    });
+}
+
+impl Default for CpuRenderer {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for CpuRenderer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("CpuRenderer").field("threads", &self.threads).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,215 @@
+//! Tests that need a hand-made draw list or a chosen instruction set.
+
+use fearless_simd::Level;
+use glam::{Affine3A, Mat4, Quat, Vec2, Vec3, Vec4, vec2, vec3};
+use kurbo::Shape;
+
+use super::CpuRenderer;
+use crate::draw::*;
+use crate::math::color::*;
+use crate::math::{Random, Rect};
+
+const SIZE: [u32; 2] = [403, 229];
+
+/// A camera 5 units from the origin, with a near plane at 0.1 and no far plane.
+fn pass(list: &mut DrawList) {
+    let view = Affine3A::from_translation(Vec3::NEG_Z * 5.0);
+    let (x, y) = (Vec4::X * 2.0 * SIZE[1] as f32 / SIZE[0] as f32, Vec4::Y * 2.0);
+    let projection = Mat4::from_cols(x, y, Vec4::new(0.0, 0.0, -1.0, -1.0), Vec4::Z * -0.2);
+    let first = list.lights.len();
+    list.lights.extend(studio_lights(&view));
+    list.lights.push(LightSource::Point { color: Vec3::ONE, position: Vec3::ONE, range: 9.0 });
+    let lights = first..list.lights.len();
+    list.commands.push(Command::Pass(Pass { view, projection, lights, hosted: false }));
+}
+
+/// Makes every kind of command from a seed. With `wild`, some numbers are huge, tiny or NaN.
+struct Maker {
+    random: Random,
+    wild: bool,
+}
+
+impl Maker {
+    fn number(&mut self) -> f32 {
+        const WILD: [f32; 8] = [f32::NAN, f32::INFINITY, f32::MAX, -1e30, 1e18, -1e9, 1e-30, 0.0];
+        if self.wild && self.random.below(12) == 0 {
+            return WILD[self.random.below(WILD.len())];
+        }
+        self.random.between(-1.0..1.0)
+    }
+
+    fn vector(&mut self) -> Vec3 {
+        vec3(self.number(), self.number(), self.number())
+    }
+
+    fn color(&mut self) -> Color {
+        let Vec3 { x, y, z } = self.vector().abs();
+        Color::rgb(x, y, z).with_alpha((self.number() + 1.2).min(1.0))
+    }
+
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.random.below(choices.len())]
+    }
+
+    fn transform(&mut self) -> Affine3A {
+        let turn =
+            Quat::from_scaled_axis(Vec3::from([(); 3].map(|()| self.random.between(-1.0..1.0))));
+        let scale = self.vector() + 1.5 * self.pick(&[1.0, -1.0]);
+        Affine3A::from_scale_rotation_translation(
+            scale * 0.6,
+            turn,
+            self.vector() * vec3(4.0, 2.0, 4.0),
+        )
+    }
+
+    fn image(&mut self) -> Image {
+        let [width, height] = [(); 2].map(|()| self.pick(&[1, 2, 7, 16, 93]));
+        let pixels = (0..width * height * 4).map(|_| self.random.bits() as u8).collect();
+        Image::new(width, height, pixels).unwrap()
+    }
+
+    fn texture(&mut self) -> Option<Texture> {
+        let mut texture = Texture::from(self.image());
+        texture.wrap = [(); 2].map(|()| self.pick(&[Wrap::Repeat, Wrap::Mirror, Wrap::Clamp]));
+        texture.magnify = self.pick(&[Filter::Smooth, Filter::Nearest]);
+        texture.transform.matrix2 *= self.number() * 2.0;
+        self.pick(&[Some(()), None]).map(|()| texture)
+    }
+
+    fn mesh(&mut self) -> Command {
+        let mut data = MeshData::new((0..6).map(|_| self.vector()), [0, 1, 2, 3, 4, 5]);
+        data.topology = self.pick(&[
+            Topology::Triangles,
+            Topology::Triangles,
+            Topology::Lines,
+            Topology::Points,
+        ]);
+        data.uvs[0] = (0..6).map(|_| self.vector().truncate()).collect();
+        data.normals = (0..self.pick(&[0, 6])).map(|_| self.vector()).collect();
+        data.tangents = (0..self.pick(&[0, 6])).map(|_| self.vector().extend(1.0)).collect();
+        data.colors = (0..self.pick(&[0, 6])).map(|_| self.vector().abs().extend(1.0)).collect();
+        let material = Material {
+            metallic: self.number().abs(),
+            roughness: self.number().abs(),
+            alpha_mode: self.pick(&[AlphaMode::Opaque, AlphaMode::Mask(0.4), AlphaMode::Blend]),
+            double_sided: true,
+            unlit: self.pick(&[false, false, true]),
+            color_map: self.texture(),
+            metallic_roughness_map: self.texture(),
+            normal_map: self.texture(),
+            occlusion_map: self.texture(),
+            emissive_map: self.texture(),
+            ..Material::new(self.color())
+        };
+        let (mesh, transform) = (Mesh::trusted(data), self.transform());
+        Command::Mesh(MeshDraw {
+            mesh,
+            material,
+            transform,
+            joints: 0..0,
+            weights: 0..0,
+            part: None,
+        })
+    }
+
+    fn path(&mut self) -> Path {
+        let mut curve = kurbo::Circle::new((0.0, 0.0), 0.8).to_path(0.01);
+        let [a, b, c, d] = [(); 4].map(|()| (f64::from(self.number()), f64::from(self.number())));
+        curve.move_to(a);
+        curve.curve_to(b, c, d);
+        Path::from_curve(curve)
+    }
+
+    fn add(&mut self, list: &mut DrawList, depth: usize) {
+        let (rule, transform) =
+            (self.pick(&[FillRule::NonZero, FillRule::EvenOdd]), self.transform());
+        let command = match self.random.below(if depth < 3 { 7 } else { 6 }) {
+            0..3 => self.mesh(),
+            3 | 4 => {
+                let stops = [(0.0, self.color()), (0.4, self.color()), (1.0, self.color())];
+                let paint = match self.random.below(3) {
+                    0 => Paint::Solid(self.color()),
+                    1 => Gradient::linear(Vec2::ZERO, self.vector().truncate(), stops).into(),
+                    _ => Gradient::radial(Vec2::ZERO, self.number().abs(), stops)
+                        .wrap(Wrap::Mirror)
+                        .into(),
+                };
+                Command::Path(PathDraw { path: self.path(), paint, rule, transform, opacity: 0.9 })
+            }
+            5 => Command::Image(ImageDraw {
+                image: self.image(),
+                source: Rect::new(self.vector().truncate() * 4.0, vec2(90.0, 15.0)),
+                target: Rect::UNIT,
+                filter: self.pick(&[Filter::Smooth, Filter::Nearest]),
+                tint: self.color(),
+                transform,
+            }),
+            _ => {
+                let clip = match self.random.below(3) {
+                    0 => None,
+                    1 => {
+                        Some(Clip::Screen(Rect::centered(self.vector().truncate() * 3.0).corners()))
+                    }
+                    _ => Some(Clip::Path { path: self.path(), rule, transform }),
+                };
+                list.commands
+                    .push(Command::BeginGroup(Group { opacity: self.number() + 1.0, clip }));
+                (0..3).for_each(|_| self.add(list, depth + 1));
+                Command::EndGroup
+            }
+        };
+        list.commands.push(command);
+    }
+}
+
+fn jumble(seed: u64, wild: bool, count: usize) -> DrawList {
+    let (mut list, mut maker) =
+        (DrawList::new(SIZE[0], SIZE[1]), Maker { random: Random::new(seed), wild });
+    for _ in 0..2 {
+        pass(&mut list);
+        list.commands.push(Command::Fill(maker.color().with_alpha(0.2)));
+        (0..count).for_each(|_| maker.add(&mut list, 0));
+    }
+    list
+}
+
+fn assert_same_everywhere(wild: bool) {
+    let mut plain = CpuRenderer::with_level(Level::baseline()).threads(1);
+    let mut others = [1, 3].map(|threads| CpuRenderer::new().threads(threads));
+    for seed in 0..12 {
+        let list = jumble(seed, wild, if seed == 0 { 200 } else { 30 });
+        let expected = plain.render(&list).unwrap();
+        assert!(
+            expected.as_chunks::<4>().0.windows(2).filter(|pair| pair[0] != pair[1]).count() > 2000
+        );
+        for other in &mut others {
+            assert!(other.render(&list).unwrap() == expected, "seed {seed}, {other:?}");
+        }
+    }
+}
+
+#[test]
+fn the_bytes_are_the_same_for_any_instruction_set_and_threads() {
+    assert_same_everywhere(false);
+}
+
+#[test]
+fn wild_numbers_neither_panic_nor_make_the_bytes_differ() {
+    assert_same_everywhere(true);
+}
+
+#[test]
+fn a_frame_owes_nothing_to_the_one_before() {
+    let mut used = CpuRenderer::new();
+    used.render(&jumble(1, false, 60)).unwrap();
+    let list = jumble(2, false, 10);
+    assert!(used.render(&list).unwrap() == CpuRenderer::new().render(&list).unwrap());
+}
+
+#[test]
+fn a_picture_must_have_a_size_that_can_be_drawn() {
+    for (width, height) in [(0, 9), (9, 0), (65_001, 1)] {
+        let error = CpuRenderer::new().image(&DrawList::new(width, height)).unwrap_err();
+        assert!(error.to_string().starts_with(&format!("a picture of {width}x{height} has")));
+    }
+}
