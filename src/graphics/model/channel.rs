@@ -1,0 +1,43 @@
+use std::sync::Arc;
+
+use super::curve::{Curve, Interpolation, Target};
+use crate::time::Time;
+
+/// The keys of one property in a [`Clip`](super::Clip), in order of time.
+///
+/// Before its first key and after its last, a channel holds that key's value.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Channel<T> {
+    interpolation: Interpolation,
+    times: Vec<Time>,
+    values: Vec<T>,
+}
+
+impl<T> Channel<T> {
+    /// Moves evenly from each `(time, value)` to the next. Rotations take the short way.
+    pub fn linear(keys: impl IntoIterator<Item = (impl Into<Time>, T)>) -> Self {
+        let (times, values) = keys.into_iter().map(|(time, value)| (time.into(), value)).unzip();
+        Self { interpolation: Interpolation::Linear, times, values }
+    }
+
+    /// Holds each `(time, value)` until the next.
+    pub fn step(keys: impl IntoIterator<Item = (impl Into<Time>, T)>) -> Self {
+        Self { interpolation: Interpolation::Step, ..Self::linear(keys) }
+    }
+
+    /// A Hermite spline through `(time, [slope before, value, slope after])`, with slopes in units
+    /// a second.
+    pub fn cubic(keys: impl IntoIterator<Item = (impl Into<Time>, [T; 3])>) -> Self {
+        let Channel { times, values, .. } = Channel::linear(keys);
+        Self { interpolation: Interpolation::Cubic, times, values: values.into_flattened() }
+    }
+
+    pub(super) fn into_curve<const N: usize>(
+        self,
+        target: Target,
+        parts: impl Fn(T) -> [f32; N],
+    ) -> Curve {
+        let values: Arc<[f32]> = self.values.into_iter().flat_map(parts).collect();
+        Curve::new(target, self.interpolation, self.times.into(), values, N)
+    }
+}

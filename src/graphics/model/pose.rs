@@ -1,0 +1,125 @@
+//! A pose as flat arrays.
+
+use glam::{Affine3A, Vec4};
+
+use super::curve::Spot;
+use super::data::ModelData;
+use super::kernels;
+use super::lanes::{Block, WIDTH, write};
+use super::playback::Playback;
+use crate::math::Transform;
+
+/// Everything that clips animate: each node's placement by slot, and all other numbers.
+#[derive(Debug, Default)]
+pub(super) struct Locals {
+    pub blocks: Vec<Block>,
+    pub values: Vec<f32>,
+}
+
+impl Clone for Locals {
+    fn clone(&self) -> Self {
+        Self { blocks: self.blocks.clone(), values: self.values.clone() }
+    }
+
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        self.blocks.clone_from(&source.blocks);
+        self.values.clone_from(&source.values);
+    }
+}
+
+impl Locals {
+    pub fn transform(&self, slot: usize) -> Transform {
+        self.blocks[slot / WIDTH].get(slot % WIDTH)
+    }
+
+    pub fn set_transform(&mut self, slot: usize, transform: &Transform) {
+        self.blocks[slot / WIDTH].set(slot % WIDTH, transform);
+    }
+
+    pub fn get(&self, spot: Spot) -> Vec4 {
+        match spot {
+            Spot::Position(slot) => self.transform(slot).position.extend(0.0),
+            Spot::Rotation(slot) => self.transform(slot).rotation.into(),
+            Spot::Scale(slot) => self.transform(slot).scale.extend(0.0),
+            Spot::Value(offset) => Vec4::splat(self.values[offset]),
+        }
+    }
+
+    pub fn set(&mut self, spot: Spot, value: Vec4) {
+        let (rows, slot): (&mut [_], _) = match spot {
+            Spot::Position(slot) => (&mut self.blocks[slot / WIDTH].position, slot),
+            Spot::Rotation(slot) => (&mut self.blocks[slot / WIDTH].rotation, slot),
+            Spot::Scale(slot) => (&mut self.blocks[slot / WIDTH].scale, slot),
+            Spot::Value(offset) => return self.values[offset] = value.x,
+        };
+        write(rows, slot % WIDTH, &value.to_array());
+    }
+
+    fn accumulate(&mut self, other: &Self, weight: f32) {
+        for (sum, block) in self.blocks.iter_mut().zip(&other.blocks) {
+            sum.accumulate(block, weight);
+        }
+        for (sum, value) in self.values.iter_mut().zip(&other.values) {
+            *sum += value * weight;
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Pose {
+    pub locals: Locals,
+    /// The model's own placement, and then each node's in the model, by slot.
+    pub matrices: Vec<Affine3A>,
+    /// One clip of a blend.
+    ingredient: Option<Box<Locals>>,
+}
+
+impl Pose {
+    /// Overwrites the locals with the weighted mean of what `playback` has playing.
+    #[inline]
+    pub fn sample(&mut self, data: &ModelData, playback: &Playback) {
+        match playback.alone() {
+            Some(track) => track.samples(data, |sample| sample.write(data, &mut self.locals)),
+            None if playback.current.is_none() => self.locals.clone_from(&data.rest),
+            None => self.blend(data, playback),
+        }
+    }
+
+    fn blend(&mut self, data: &ModelData, playback: &Playback) {
+        let (sum, ingredient) = (&mut self.locals, self.ingredient.get_or_insert_default());
+        sum.clone_from(&data.rest);
+        sum.blocks.fill(Block::ZERO);
+        sum.values.fill(0.0);
+        let mut unclaimed = 1.0;
+        for (track, share) in playback.shares() {
+            track.samples(data, |sample| {
+                sample.write(data, ingredient);
+                sum.accumulate(ingredient, sample.weight * share);
+            });
+            unclaimed -= share;
+        }
+        if unclaimed > 0.0 {
+            sum.accumulate(&data.rest, unclaimed);
+        }
+        sum.blocks.iter_mut().for_each(Block::normalize);
+    }
+
+    /// Works out the matrices from the locals, under `root`.
+    #[inline]
+    pub fn compose(&mut self, data: &ModelData, root: Affine3A) {
+        self.matrices.resize(data.parents.len() + 1, Affine3A::IDENTITY);
+        self.matrices[0] = root;
+        kernels::compose(&self.locals.blocks, &data.parents, &mut self.matrices);
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        let locals = size_of_val(&self.locals.blocks[..]) + size_of_val(&self.locals.values[..]);
+        locals * (1 + usize::from(self.ingredient.is_some())) + size_of_val(&self.matrices[..])
+    }
+
+    #[inline]
+    pub fn matrix(&self, slot: usize) -> &Affine3A {
+        &self.matrices[slot + 1]
+    }
+}

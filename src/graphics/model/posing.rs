@@ -1,0 +1,280 @@
+//! Reading and setting a model's pose.
+
+use glam::{Affine3A, Vec4};
+
+use super::adjustments::{Adjustments, put};
+use super::curve::Spot;
+use super::data::ModelData;
+use super::playback::Playback;
+use super::track::{Source, Stop, Track};
+use super::{Constraint, Model, NameOrIndex};
+use crate::error::{Error, Result, ensure_finite};
+use crate::math::Transform;
+use crate::time::Time;
+
+/// A pose is made in four steps: clips on the whole body, overlays, values that were set one by
+/// one, and constraints. A clip that plays on the whole body takes back the values that it
+/// animates.
+impl Model {
+    /// Poses the whole body as `clip` has it at `time`, holding the clip's end beyond that.
+    /// Whatever the clip does not animate is at rest.
+    pub fn set_clip(&mut self, clip: impl Into<NameOrIndex>, time: impl Into<Time>) -> Result<()> {
+        let stop = Stop { clip: self.find_clip(clip)? as u32, at: 0.0, turn: 0.0 };
+        let cursor = time.into().checked("the time in a clip")?;
+        self.cut_to(Track { cursor, ..Track::new(Source::Clip(stop)) });
+        Ok(())
+    }
+
+    /// Stops every clip and forgets the values that were set one by one. Constraints stay.
+    pub fn reset_pose(&mut self) {
+        self.playback.clone_from(&Playback::default());
+        self.adjustments.iter_mut().for_each(|adjustments| adjustments.clear_pose());
+        self.invalidate();
+    }
+
+    /// From a node's coordinates to the model's own, in the pose as it is now.
+    ///
+    /// The node's place in the world is [`Scene::world`](crate::scene::Scene::world) times this.
+    pub fn node_transform(&self, node: impl Into<NameOrIndex>) -> Result<Affine3A> {
+        Ok(*self.pose().matrix(self.slot(node)?))
+    }
+
+    /// The [`node_transform`](Self::node_transform) of every node, by index.
+    #[inline]
+    pub fn node_transforms(&self) -> impl ExactSizeIterator<Item = &Affine3A> {
+        let pose = self.pose();
+        self.data.nodes.iter().map(|node| pose.matrix(node.slot))
+    }
+
+    /// A node's placement within its parent, in the pose as it is now.
+    pub fn local_transform(&self, node: impl Into<NameOrIndex>) -> Result<Transform> {
+        Ok(self.pose().locals.transform(self.slot(node)?))
+    }
+
+    /// Places a node within its parent.
+    pub fn set_local_transform(
+        &mut self,
+        node: impl Into<NameOrIndex>,
+        to: Transform,
+    ) -> Result<()> {
+        let slot = self.slot(node)?;
+        let parts = [
+            (Spot::Position(slot), to.position.extend(0.0)),
+            (Spot::Rotation(slot), to.rotation.into()),
+            (Spot::Scale(slot), to.scale.extend(0.0)),
+        ];
+        ensure_finite(
+            "a node's placement",
+            parts.map(|(_, value)| value.to_array()).as_flattened(),
+        )?;
+        parts.into_iter().for_each(|(spot, value)| self.set_value(spot, value));
+        Ok(())
+    }
+
+    /// The weight of each morph target of a node's meshes, in the pose as it is now.
+    pub fn morph_weights(&self, node: impl Into<NameOrIndex>) -> Result<&[f32]> {
+        Ok(&self.pose().locals.values[self.data.nodes[self.find_node(node)?].weights.clone()])
+    }
+
+    /// Sets the weight of one morph target of a node's meshes: 0 for none of it, 1 for all.
+    pub fn set_morph_weight(
+        &mut self,
+        node: impl Into<NameOrIndex>,
+        target: usize,
+        weight: f32,
+    ) -> Result<()> {
+        let spot = self.morph_spot(self.find_node(node)?, target)?;
+        ensure_finite("a morph weight", &[weight])?;
+        self.set_value(spot, Vec4::splat(weight));
+        Ok(())
+    }
+
+    /// Whether a node's meshes and lights are drawn: it is in the scene, and neither it nor an
+    /// ancestor is hidden.
+    pub fn is_node_visible(&self, node: impl Into<NameOrIndex>) -> Result<bool> {
+        Ok(self.surface().shown[self.find_node(node)?])
+    }
+
+    /// Shows or hides the meshes and lights of a node and its descendants. They still animate.
+    pub fn set_node_visible(&mut self, node: impl Into<NameOrIndex>, visible: bool) -> Result<()> {
+        let node = self.find_node(node)?;
+        let hidden = &mut self.adjust().1.hidden;
+        hidden.retain(|&other| other != node);
+        hidden.extend((!visible).then_some(node));
+        Ok(())
+    }
+
+    /// Gives a joint a constraint in place of any that it had, or with `None` frees it.
+    pub fn constrain(
+        &mut self,
+        joint: impl Into<NameOrIndex>,
+        constraint: impl Into<Option<Constraint>>,
+    ) -> Result<()> {
+        let (joint, constraint) = (joint.into(), constraint.into());
+        let node = &self.data.nodes[self.find_node(joint.clone())?];
+        if let Some(constraint) = constraint {
+            constraint.check()?;
+            if constraint.reaches
+                && node.parent.and_then(|parent| self.data.nodes[parent].parent).is_none()
+            {
+                let problem = "has no grandparent, so it is not the end of a two-bone limb";
+                return Err(Error::invalid(format!("the joint {:?}", joint.to_string()), problem));
+            }
+        }
+        let slot = node.slot;
+        put(&mut self.adjust().1.constraints, slot, constraint);
+        Ok(())
+    }
+
+    pub(crate) fn constraint(&self, node: usize) -> Option<Constraint> {
+        let slot = self.data.nodes.get(node)?.slot;
+        let constraints = &self.adjustments.as_ref()?.constraints;
+        constraints.iter().find(|(own, _)| *own == slot).map(|&(_, constraint)| constraint)
+    }
+
+    pub(crate) fn is_hidden(&self, node: usize) -> bool {
+        self.adjustments.as_ref().is_some_and(|adjustments| adjustments.hidden.contains(&node))
+    }
+
+    fn slot(&self, node: impl Into<NameOrIndex>) -> Result<usize> {
+        Ok(self.data.nodes[self.find_node(node)?].slot)
+    }
+
+    pub(crate) fn morph_spot(&self, node: usize, target: usize) -> Result<Spot> {
+        let weights = &self.data.nodes[node].weights;
+        weights.clone().nth(target).map(Spot::Value).ok_or_else(|| {
+            let what = format!("the morph target of node {node}");
+            Error::out_of_range(what, target as u64, weights.len() as u64)
+        })
+    }
+
+    pub(crate) fn value(&self, spot: Spot) -> Vec4 {
+        self.pose().locals.get(spot)
+    }
+
+    pub(crate) fn set_value(&mut self, spot: Spot, value: Vec4) {
+        let is_rotation = matches!(spot, Spot::Rotation(_));
+        self.adjust().1.set(spot, if is_rotation { value.normalize_or(Vec4::W) } else { value });
+    }
+
+    /// Plays `track` alone on the whole body.
+    #[inline]
+    pub(crate) fn cut_to(&mut self, track: Track) {
+        self.yield_to(&track.source);
+        self.playback.cut_to(track);
+        self.invalidate();
+    }
+
+    /// Lets the clips of `source` take back the values that they animate.
+    #[inline]
+    pub(crate) fn yield_to(&mut self, source: &Source) {
+        if let Some(adjustments) = &mut self.adjustments {
+            adjustments.yield_to(&self.data, source);
+        }
+    }
+
+    pub(crate) fn playback(&self) -> &Playback {
+        &self.playback
+    }
+
+    pub(crate) fn playback_mut(&mut self) -> (&ModelData, &mut Playback) {
+        self.invalidate();
+        (&self.data, &mut self.playback)
+    }
+
+    pub(crate) fn has_overlays(&self) -> bool {
+        self.adjustments.as_ref().is_some_and(|adjustments| !adjustments.overlays.is_empty())
+    }
+
+    pub(crate) fn adjust(&mut self) -> (&ModelData, &mut Adjustments) {
+        self.invalidate();
+        (&self.data, self.adjustments.get_or_insert_default())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{Quat, Vec3};
+
+    use super::super::{Channel, Clip, ModelBuilder};
+    use super::*;
+    use crate::draw::{Influences, Mesh, MeshData, MorphTarget};
+    use crate::math::color::WHITE;
+    use crate::scene::{GraphicObject, Scene};
+
+    /// A triangle whose second corner hangs from "tip", and whose third can be morphed upwards.
+    fn flag() -> Model {
+        let mut builder = ModelBuilder::new();
+        let base = builder.node("base", None, Transform::IDENTITY);
+        let tip =
+            builder.node("tip", Some(base), Transform { position: Vec3::X, ..Transform::IDENTITY });
+        let mut data = MeshData::new([Vec3::ZERO, Vec3::X * 2.0, Vec3::Y], [0, 1, 2]);
+        let on = |joint| Influences { joints: [joint, 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] };
+        data.influences = vec![vec![on(0), on(1), on(0)]];
+        let positions = vec![Vec3::ZERO, Vec3::ZERO, Vec3::Y];
+        data.morph_targets.push(MorphTarget { positions, normals: Vec::new() });
+        let skin = builder.skin([base, tip]);
+        builder.skinned_mesh(tip, skin, Mesh::new(data).unwrap(), WHITE);
+        let drop = Quat::from_rotation_z(-std::f32::consts::FRAC_PI_2);
+        builder.clip(
+            Clip::new("drop").rotation(tip, Channel::linear([(0.0, Quat::IDENTITY), (1.0, drop)])),
+        );
+        builder.build().unwrap()
+    }
+
+    fn assert_bounds(model: &Model, min: [f32; 3], max: [f32; 3]) {
+        let (exact, quick) = (model.posed_bounds().unwrap(), model.bounds().unwrap());
+        assert!(
+            exact.min.abs_diff_eq(min.into(), 1e-5) && exact.max.abs_diff_eq(max.into(), 1e-5),
+            "{exact:?}"
+        );
+        assert!(quick.min.cmple(exact.min + 1e-5).all() && quick.max.cmpge(exact.max - 1e-5).all());
+    }
+
+    #[test]
+    fn vertices_follow_clips_and_morphs_within_the_quick_bounds() {
+        let mut model = flag();
+        assert_bounds(&model, [0.0; 3], [2.0, 1.0, 0.0]);
+        model.set_clip("drop", 7.0).unwrap();
+        model.set_morph_weight("tip", 0, 3.0).unwrap();
+        assert_bounds(&model, [0.0, -1.0, 0.0], [1.0, 4.0, 0.0]);
+        model.reset_pose();
+        assert_bounds(&model.fit(8.0), [-4.0, -2.0, 0.0], [4.0, 2.0, 0.0]);
+    }
+
+    #[test]
+    fn a_clip_takes_back_only_what_it_animates() {
+        let mut model = flag();
+        let set =
+            Transform { position: Vec3::Z, rotation: Quat::from_rotation_x(1.0), scale: Vec3::ONE };
+        model.set_local_transform("tip", set).unwrap();
+        model.set_clip("drop", 0.0).unwrap();
+        assert_eq!(
+            model.local_transform("tip").unwrap(),
+            Transform { rotation: Quat::IDENTITY, ..set }
+        );
+    }
+
+    #[test]
+    fn hiding_a_node_hides_its_descendants() {
+        let mut model = flag();
+        model.set_node_visible("base", false).unwrap();
+        assert!(!model.is_node_visible("tip").unwrap() && model.bounds().is_none());
+        model.clone_from(&flag());
+        assert_eq!(model.posed_vertices().count(), 3);
+    }
+
+    #[test]
+    fn bad_values_are_refused() {
+        let mut model = flag();
+        assert!(model.set_clip("drop", f32::NAN).is_err());
+        assert!(model.set_morph_weight("tip", 1, 0.0).is_err());
+        assert!(model.set_morph_weight("tip", 0, f32::NAN).is_err());
+        assert!(model.clone().with_marker("drop", 1.5, "late").is_err());
+        for size in [0.0, -1.0, f32::NAN] {
+            let mut scene = Scene::new();
+            scene.add(model.clone().fit(size));
+            assert!(scene.take_error().is_err());
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! From a pose to what is seen: skinning matrices, visibility, bounds and vertices.
+
+use glam::{Affine3A, Vec3, Vec3A};
+
+use super::data::{ModelData, Part};
+use super::pose::Pose;
+use crate::draw::Mesh;
+use crate::math::Aabb;
+
+/// What bounds a mesh in any pose, without visiting its vertices.
+pub(super) struct Reach {
+    /// The box around the vertices that each joint moves. A skinned vertex is a weighted mean of
+    /// points in these boxes, and so lies within their union.
+    joints: Vec<(usize, Aabb)>,
+    /// The greatest offset along each axis in each morph target.
+    morphs: Vec<Vec3>,
+}
+
+impl Reach {
+    pub fn of(mesh: &Mesh) -> Self {
+        let data = mesh.data();
+        let mut boxes = std::collections::BTreeMap::<usize, Aabb>::new();
+        for (influences, &position) in
+            data.influences.iter().flat_map(|set| set.iter().zip(&data.positions))
+        {
+            for (joint, weight) in influences.joints.into_iter().zip(influences.weights) {
+                if weight != 0.0 {
+                    let point = Aabb::new(position, position);
+                    boxes
+                        .entry(joint.into())
+                        .and_modify(|all| *all = all.union(point))
+                        .or_insert(point);
+                }
+            }
+        }
+        let widest =
+            |offsets: &[Vec3]| offsets.iter().fold(Vec3::ZERO, |most, one| most.max(one.abs()));
+        let morphs = data.morph_targets.iter().map(|target| widest(&target.positions)).collect();
+        Self { joints: boxes.into_iter().collect(), morphs }
+    }
+}
+
+/// Swaps front and back. A skin that mirrors its mesh is drawn under this, with this undone in
+/// its matrices, since renderers tell the front of a triangle by the mesh's transform alone.
+const MIRROR: Affine3A = Affine3A::from_cols(Vec3A::NEG_X, Vec3A::Y, Vec3A::Z, Vec3A::ZERO);
+
+#[derive(Default)]
+pub(super) struct Surface {
+    /// The matrices of every skin in turn.
+    joints: Vec<Affine3A>,
+    mirrored: Vec<bool>,
+    /// For each node, whether it and its ancestors are shown.
+    pub shown: Vec<bool>,
+    pub bounds: Option<Aabb>,
+}
+
+/// A part as it is now.
+pub(super) struct Posed<'a> {
+    pub part: &'a Part,
+    reach: &'a Reach,
+    /// To the model, after skinning.
+    pub transform: Affine3A,
+    pub joints: &'a [Affine3A],
+    pub weights: &'a [f32],
+}
+
+impl Surface {
+    pub fn update(&mut self, data: &ModelData, pose: &Pose, hidden: &[usize]) {
+        self.shown.clear();
+        self.shown.resize(data.nodes.len(), true);
+        hidden.iter().for_each(|&node| self.shown[node] = false);
+        for &index in &data.order {
+            let node = &data.nodes[index];
+            self.shown[index] &= node.parent.is_none_or(|parent| self.shown[parent])
+                && node.visibility.is_none_or(|value| pose.locals.values[value] >= 0.5);
+        }
+        self.shown.iter_mut().zip(&data.in_scene).for_each(|(shown, inside)| *shown &= inside);
+
+        self.joints.clear();
+        self.mirrored.clear();
+        for skin in &data.skins {
+            let first = self.joints.len();
+            let matrices = skin.joints.iter().map(|&node| pose.matrix(data.nodes[node].slot));
+            self.joints
+                .extend(matrices.zip(&skin.inverse_binds).map(|(joint, bind)| *joint * *bind));
+            let own = &mut self.joints[first..];
+            let mirrored = own.first().is_some_and(|joint| joint.matrix3.determinant() < 0.0);
+            if mirrored {
+                own.iter_mut().for_each(|joint| *joint = MIRROR * *joint);
+            }
+            self.mirrored.push(mirrored);
+        }
+        self.bounds = self.parts(data, pose).filter_map(|posed| posed.bounds()).reduce(Aabb::union);
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&self.joints[..]) + self.shown.len()
+    }
+
+    /// The parts that are shown.
+    pub fn parts<'a>(
+        &'a self,
+        data: &'a ModelData,
+        pose: &'a Pose,
+    ) -> impl Iterator<Item = Posed<'a>> {
+        let shown = data.parts.iter().zip(&data.reaches).filter(|(part, _)| self.shown[part.node]);
+        shown.map(|(part, reach)| {
+            let node = &data.nodes[part.node];
+            let weights = &pose.locals.values[node.weights.clone()][..reach.morphs.len()];
+            let (transform, joints) = match part.skin {
+                Some(skin) => (
+                    if self.mirrored[skin] { MIRROR } else { Affine3A::IDENTITY },
+                    &self.joints[data.skin_starts[skin]..][..data.skins[skin].joints.len()],
+                ),
+                None => (*pose.matrix(node.slot), &[][..]),
+            };
+            Posed { part, reach, transform, joints, weights }
+        })
+    }
+}
+
+impl Posed<'_> {
+    fn bounds(&self) -> Option<Aabb> {
+        let morphs = self.reach.morphs.iter().zip(self.weights);
+        let margin: Vec3 = morphs.map(|(offset, weight)| offset * weight.abs()).sum();
+        let morphed = |around: Aabb| Aabb { min: around.min - margin, max: around.max + margin };
+        let skinned = match self.joints {
+            [] => morphed(self.part.mesh.bounds()?),
+            joints => (self.reach.joints.iter())
+                .map(|&(joint, around)| morphed(around).transformed(&joints[joint]))
+                .reduce(Aabb::union)?,
+        };
+        Some(skinned.transformed(&self.transform))
+    }
+
+    /// Each vertex that the part's indices refer to, morphed and then skinned.
+    pub fn vertices(self) -> impl Iterator<Item = Vec3> {
+        let data = self.part.mesh.data();
+        let mut used = vec![false; data.positions.len()];
+        data.indices.iter().for_each(|&index| used[index as usize] = true);
+        (0..used.len()).filter(move |&vertex| used[vertex]).map(move |vertex| {
+            let mut position = data.positions[vertex];
+            for (target, &weight) in data.morph_targets.iter().zip(self.weights) {
+                if weight != 0.0 {
+                    position += target.positions.get(vertex).copied().unwrap_or_default() * weight;
+                }
+            }
+            if !self.joints.is_empty() {
+                let sets = data.influences.iter().map(|set| set[vertex]);
+                position = (sets.flat_map(|set| set.joints.into_iter().zip(set.weights)))
+                    .filter(|&(_, weight)| weight != 0.0)
+                    .map(|(joint, weight)| {
+                        self.joints[usize::from(joint)].transform_point3(position) * weight
+                    })
+                    .sum();
+            }
+            self.transform.transform_point3(position)
+        })
+    }
+}

@@ -1,0 +1,7 @@
+//! Models: glTF import, poses and characters.
+#![cfg(feature = "gltf")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod corpus;
