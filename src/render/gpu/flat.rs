@@ -57,7 +57,7 @@ impl Planner<'_> {
             self.plan.steps.push(Step::Clear(premultiplied(color).into()));
         } else if color.a > 0.0 {
             let (batch, _) = self.flat_batch(Features::default(), false, None);
-            self.record(batch, &Quad::SCREEN, premultiplied(color), [SOLID, 0]);
+            self.record(batch, &Quad::SCREEN, premultiplied(color), [SOLID, 0, 0]);
         }
     }
 
@@ -65,7 +65,7 @@ impl Planner<'_> {
         let to_clip = self.camera.to_clip * Mat4::from(draw.transform);
         let Some((quad, bounds)) = self.path_quad(&draw.path, draw.rule, to_clip) else { return };
         let (color, paint) = match &draw.paint {
-            Paint::Solid(color) => (premultiplied(*color), [SOLID, 0]),
+            Paint::Solid(color) => (premultiplied(*color), [SOLID, 0, 0]),
             Paint::Gradient(gradient) => self.gradient(&gradient.0),
         };
         let color = color * draw.opacity.clamp(0.0, 1.0);
@@ -84,13 +84,21 @@ impl Planner<'_> {
         let Some(bounds) = quad.bounds() else { return };
         self.cover(bounds);
         self.need_samples();
-        let (texture, reduction) =
-            self.store.image(self.gl, &draw.image, Sampler::clamped(draw.filter), true);
+        let stored = self.store.image(self.gl, &draw.image, Sampler::clamped(draw.filter), true);
         let test_depth = self.need_depth(false);
-        let (batch, slot) = self.flat_batch(Features::IMAGES, test_depth, Some(texture));
+        let (batch, slot) = self.flat_batch(Features::IMAGES, test_depth, Some(stored.texture));
         let kind = if draw.filter == Filter::Nearest { NEAREST } else { SMOOTH };
-        self.record(batch, &quad, premultiplied(draw.tint), [kind, slot]);
-        self.plan.frame.floats(Vec4::from((draw.source.min, draw.source.max)) / reduction as f32);
+        let source = Vec4::from((draw.source.min, draw.source.max)) / stored.step as f32;
+        let size = UVec2::new(draw.image.width(), draw.image.height()).map(|side| side.div_ceil(stored.step));
+        let min = source.xy().as_uvec2().min(size - 1);
+        let end = source.zw().ceil().as_uvec2().clamp(min + 1, size);
+        // The padding repeats the image's edge, so a source that reaches the edge may read it.
+        let end = UVec2::select(end.cmpeq(size), stored.size.into(), end);
+        let holds_a_texel = |level: &u32| ((min + (1 << level) - 1) >> level).cmplt(end >> level).all();
+        let smallest = (1..16).take_while(holds_a_texel).last().unwrap_or(0);
+        self.record(batch, &quad, premultiplied(draw.tint), [kind, slot, smallest]);
+        self.plan.frame.floats(source);
+        self.plan.frame.floats((min.as_vec2(), end.as_vec2()));
     }
 
     /// The batch that puts a finished group on the surface below, and the pixels that it needs.
@@ -131,7 +139,7 @@ impl Planner<'_> {
         let raster = Raster { test_depth, write_color: true, blend: true, ..Raster::default() };
         self.plan.batches.push(Batch { features, raster, range: 0..6, ..Batch::default() });
         let batch = self.plan.batches.len() - 1;
-        self.record(batch, &quad, Vec4::splat(group.opacity.min(1.0)), [SOLID, 0]);
+        self.record(batch, &quad, Vec4::splat(group.opacity.min(1.0)), [SOLID, 0, 0]);
         Some((batch, [low.x, low.y, high.x - low.x, high.y - low.y]))
     }
 
@@ -167,20 +175,22 @@ impl Planner<'_> {
     }
 
     /// Writes a gradient, and gives the colour and the paint of a quad that shows it.
-    fn gradient(&mut self, gradient: &GradientData) -> (Vec4, [u32; 2]) {
+    fn gradient(&mut self, gradient: &GradientData) -> (Vec4, [u32; 3]) {
         let (kind, origin, unit, form) = match gradient.shape {
             GradientShape::Linear { start, end } => {
                 (LINEAR, start, 1.0, (end - start) / start.distance_squared(end))
             }
             GradientShape::Radial { center, radius, focus } => {
-                (RADIAL, focus, radius, (center - focus) / radius)
+                // As in SVG 1.1, a focus outside the circle is brought to just inside it.
+                let offset = ((center - focus) / radius).clamp_length_max(0.999);
+                (RADIAL, center - offset * radius, radius, offset)
             }
         };
         let place = Affine2::from_scale_angle_translation(Vec2::splat(unit), 0.0, origin);
         let Affine2 { matrix2, translation } = (gradient.transform * place).inverse();
         let stops = &gradient.stops;
         if stops.len() < 2 || !(form.is_finite() && matrix2.is_finite()) {
-            return (stops.last().map_or(Vec4::ZERO, |stop| premultiplied(stop.1)), [SOLID, 0]);
+            return (stops.last().map_or(Vec4::ZERO, |stop| premultiplied(stop.1)), [SOLID, 0, 0]);
         }
         let wrap = match gradient.wrap {
             Wrap::Clamp => 0.0,
@@ -196,7 +206,7 @@ impl Planner<'_> {
             frame.floats(Vec4::splat(offset));
             frame.floats(color.to_array());
         }
-        (Vec4::ONE, [kind, address])
+        (Vec4::ONE, [kind, address, 0])
     }
 
     /// The batch that a quad can join, or a new one, and the slot in it that holds `texture`.
@@ -228,14 +238,16 @@ impl Planner<'_> {
         (index, slot as u32)
     }
 
-    fn record(&mut self, batch: usize, quad: &Quad, color: Vec4, paint: [u32; 2]) {
+    fn record(&mut self, batch: usize, quad: &Quad, color: Vec4, paint: [u32; 3]) {
         self.plan.join(batch);
         let frame = &mut self.plan.frame;
         let Mat4 { x_axis, y_axis, w_axis, .. } = quad.to_clip;
         for texel in [x_axis, y_axis, w_axis, (quad.rect.min, quad.rect.max).into(), color] {
             frame.floats(texel);
         }
-        let (outline, rule) = quad.outline.unwrap_or((u32::MAX, FillRule::NonZero));
-        frame.words([paint[0], paint[1], outline, u32::from(rule == FillRule::EvenOdd)]);
+        frame.words(match quad.outline {
+            Some((edges, rule)) => [paint[0], paint[1], edges, u32::from(rule == FillRule::EvenOdd)],
+            None => [paint[0], paint[1], u32::MAX, paint[2]],
+        });
     }
 }

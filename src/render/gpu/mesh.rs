@@ -153,7 +153,7 @@ impl Planner<'_> {
         for (slot, map) in textures.into_iter().enumerate().take(if lit { 5 } else { 1 }) {
             let Some(map) = map else { continue };
             let sampler = Sampler { magnify: map.magnify, minify: map.minify, wrap: map.wrap };
-            let (texture, _) = self.store.image(self.gl, &map.image, sampler, false);
+            let texture = self.store.image(self.gl, &map.image, sampler, false).texture;
             maps.push((slot, texture, map.uv_set, map.transform.to_cols_array().map(f32::to_bits)));
             features |= MAP_FEATURES[slot];
         }

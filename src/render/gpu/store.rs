@@ -9,7 +9,7 @@ use glam::Vec3;
 
 use super::gl::{Buffer, Gl, Sampler, Texture};
 use super::table::{Table, Texels};
-use crate::draw::{CheckedMesh, Image, ImageData, Mesh, MeshData, Topology};
+use crate::draw::{CheckedMesh, Filter, Image, ImageData, Mesh, MeshData, Topology};
 use crate::error::Result;
 
 struct StoredMesh {
@@ -19,11 +19,19 @@ struct StoredMesh {
     indices: Buffer,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct StoredImage {
+    pub texture: Texture,
+    pub size: [u32; 2],
+    /// How many of the image's pixels a texel spans: more than 1 if it is over the driver's limit.
+    pub step: u32,
+}
+
 #[derive(Default)]
 pub(super) struct Store {
     meshes: HashMap<usize, StoredMesh>,
-    /// By the image's address, how it is read, and whether it is premultiplied.
-    images: HashMap<(usize, Sampler, bool), (Weak<ImageData>, Texture)>,
+    /// By the image's address, how it is read, and whether it is flat.
+    images: HashMap<(usize, Sampler, bool), (Weak<ImageData>, StoredImage)>,
     /// How many meshes and images have gone up so far.
     pub uploads: usize,
 }
@@ -47,28 +55,27 @@ impl Store {
         Ok((stored.vertices.texture, stored.indices))
     }
 
-    /// The image's texture, and by how much it had to be reduced to fit the driver's limit.
-    pub fn image(
-        &mut self,
-        gl: Gl,
-        image: &Image,
-        sampler: Sampler,
-        premultiply: bool,
-    ) -> (Texture, u32) {
-        let step = image.width().max(image.height()).div_ceil(gl.max_texture_size);
-        let key = (Arc::as_ptr(&image.0) as usize, sampler, premultiply);
-        let (_, texture) = self.images.entry(key).or_insert_with(|| {
-            let (size, mut pixels) = reduced(image, step);
-            if premultiply {
+    /// The image as a mesh's texture, or else as a `flat` picture: premultiplied, and padded so that
+    /// each texel of its larger mipmaps is a whole number of pixels wide.
+    pub fn image(&mut self, gl: Gl, image: &Image, sampler: Sampler, flat: bool) -> StoredImage {
+        let key = (Arc::as_ptr(&image.0) as usize, sampler, flat);
+        let (_, stored) = self.images.entry(key).or_insert_with(|| {
+            let step = image.width().max(image.height()).div_ceil(gl.max_texture_size);
+            let mut size = [image.width(), image.height()].map(|side| side.div_ceil(step));
+            if flat && sampler.minify == Filter::Smooth {
+                size = size.map(|side| side.next_multiple_of(side.next_power_of_two().min(64)));
+            }
+            let mut pixels = resampled(image, step, size);
+            if flat {
                 for [r, g, b, a] in pixels.to_mut().as_chunks_mut().0 {
-                    [*r, *g, *b] =
-                        [*r, *g, *b].map(|c| ((u32::from(c) * u32::from(*a) + 127) / 255) as u8);
+                    [*r, *g, *b] = [*r, *g, *b].map(|c| ((u32::from(c) * u32::from(*a) + 127) / 255) as u8);
                 }
             }
             self.uploads += 1;
-            (Arc::downgrade(&image.0), gl.picture(size, &pixels, sampler))
+            let texture = gl.picture(size, &pixels, sampler);
+            (Arc::downgrade(&image.0), StoredImage { texture, size, step })
         });
-        (*texture, step)
+        *stored
     }
 
     /// Frees what belonged to objects that are gone, or with `all`, everything.
@@ -78,10 +85,10 @@ impl Store {
             mesh.vertices.delete(gl);
             gl.delete_buffer(mesh.indices);
         }
-        for (_, (_, texture)) in
+        for (_, (_, image)) in
             self.images.extract_if(|_, (owner, _)| all || owner.strong_count() == 0)
         {
-            gl.delete_texture(texture);
+            gl.delete_texture(image.texture);
         }
     }
 
@@ -91,15 +98,14 @@ impl Store {
     }
 }
 
-/// Every `step`th pixel of every `step`th row.
-fn reduced(image: &Image, step: u32) -> ([u32; 2], Cow<'_, [u8]>) {
-    let size = [image.width(), image.height()].map(|side| side.div_ceil(step));
-    if step == 1 {
-        return (size, Cow::Borrowed(image.pixels()));
+/// Every `step`th pixel of every `step`th row, with the last ones repeated to fill `size`.
+fn resampled(image: &Image, step: u32, size: [u32; 2]) -> Cow<'_, [u8]> {
+    let (width, height) = (image.width(), image.height());
+    if size == [width, height] && step == 1 {
+        return Cow::Borrowed(image.pixels());
     }
-    let rows = image.pixels().as_chunks::<4>().0.chunks(image.width() as usize);
-    let pixels = rows.step_by(step as usize).flat_map(|row| row.iter().step_by(step as usize));
-    (size, pixels.flatten().copied().collect())
+    let pixel = |x: u32, y: u32| image.pixel((x * step).min(width - 1), (y * step).min(height - 1));
+    (0..size[1]).flat_map(|y| (0..size[0]).filter_map(move |x| pixel(x, y))).flatten().collect()
 }
 
 /// A mesh in the layout that `mesh.vert` reads.
@@ -152,9 +158,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_image_over_the_limit_keeps_every_other_pixel() {
+    fn an_image_is_thinned_and_padded_with_its_edge() {
         let image = Image::new(3, 2, (0..24).collect()).unwrap();
-        let (size, pixels) = reduced(&image, 2);
-        assert_eq!((size, &*pixels), ([2, 1], &[0, 1, 2, 3, 8, 9, 10, 11][..]));
+        assert_eq!(*resampled(&image, 2, [3, 1]), [0, 1, 2, 3, 8, 9, 10, 11, 8, 9, 10, 11]);
     }
 }

@@ -50,11 +50,9 @@ vec4 gradient() {
     vec2 p = vec2(dot(row0.xyz, vec3(v_local, 1.0)), dot(row1.xyz, vec3(v_local, 1.0)));
     float t = dot(p, form.xy);
     if (v_paint.x == PAINT_RADIAL) {
-        // The last circle through p, of those that grow from the focus to the rim.
-        float a = dot(form.xy, form.xy) - 1.0, c = dot(p, p), squared = t * t - a * c;
-        float root = sqrt(max(squared, 0.0));
-        if (a > -1e-6 && (squared < 0.0 || t <= 0.0)) return vec4(0.0);
-        t = a > 1e-6 ? (t + root) / a : c / max(t + root, 1e-20);
+        // The t for which p lies on the circle of radius t around t times the centre.
+        float room = 1.0 - dot(form.xy, form.xy);
+        t = (sqrt(t * t + dot(p, p) * room) - t) / room;
     }
     if (row0.w == 1.0) t = fract(t);
     if (row0.w == 2.0) t = abs(t - 2.0 * round(0.5 * t));
@@ -72,19 +70,22 @@ vec4 gradient() {
 #endif
 
 #ifdef IMAGES
+// Reads only those texels of a level that are made from the source's pixels alone.
+vec4 bilinear(sampler2D map, float level) {
+    float side = exp2(level);
+    vec2 low = (ceil(v_source.xy / side) + 0.5) * side, high = (floor(v_source.zw / side) - 0.5) * side;
+    return textureLod(map, min(max(v_local, low), high) / vec2(textureSize(map, 0)), level);
+}
+
 vec4 read(sampler2D map, vec2 dx, vec2 dy) {
-    vec2 size = vec2(textureSize(map, 0));
     if (v_paint.x == PAINT_NEAREST) {
-        vec2 last = max(min(ceil(v_source.zw), size) - 1.0, 0.0);
-        return texelFetch(map, ivec2(min(max(floor(v_local), max(floor(v_source.xy), 0.0)), last)), 0);
+        // The nudge settles which pixel is read exactly between two, whatever the rounding.
+        vec2 at = clamp(v_local + 1.0 / 512.0, v_source.xy, v_source.zw - 0.5);
+        return texelFetch(map, ivec2(at), 0);
     }
-    // The filter must stay within the source, at whichever level it reads.
-    vec2 room = 0.5 * (v_source.zw - v_source.xy);
-    float level = max(0.5 * log2(max(max(dot(dx, dx), dot(dy, dy)), 1e-20)), 0.0);
-    bvec4 inner = bvec4(greaterThan(v_source.xy, vec2(0.0)), lessThan(v_source.zw, size));
-    if (any(inner)) level = min(level, max(floor(log2(max(min(room.x, room.y), 1.0))) - 1.0, 0.0));
-    vec4 inset = min(vec4(inner) * (1.5 * exp2(ceil(level)) - 1.0), room.xyxy);
-    return textureLod(map, min(max(v_local, v_source.xy + inset.xy), v_source.zw - inset.zw) / size, level);
+    float detail = clamp(0.5 * log2(max(max(dot(dx, dx), dot(dy, dy)), 1.0)), 0.0, float(v_paint.w));
+    float level = floor(detail), share = clamp((detail - level) * 2.0 - 0.5, 0.0, 1.0);
+    return mix(bilinear(map, level), bilinear(map, ceil(detail)), share);
 }
 
 vec4 image(vec2 dx, vec2 dy) {

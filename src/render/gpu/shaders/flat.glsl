@@ -10,7 +10,8 @@ VARYING vec2 v_local;
 VARYING vec3 v_clip;
 // Premultiplied.
 flat VARYING vec4 v_color;
-// The kind of paint; its gradient or its map; the path's edges, or -1; 1 for the even-odd rule.
+// The kind of paint; its gradient or its map; the path's edges, or -1; and 1 for the even-odd
+// rule, or an image's smallest usable mipmap.
 flat VARYING ivec4 v_paint;
 // The part of the image that may be read.
 flat VARYING vec4 v_source;

@@ -11,7 +11,8 @@ void main() {
     v_paint = frame_ints(record + 5);
     v_source = vec4(0.0);
     if (v_paint.x >= PAINT_SMOOTH) {
-        v_source = frame(record + 6);
-        v_local = mix(v_source.xw, v_source.zy, side);
+        vec4 source = frame(record + 6);
+        v_local = mix(source.xw, source.zy, side);
+        v_source = frame(record + 7);
     }
 }
