@@ -1,7 +1,7 @@
 //! Plans the drawing of what is flat: paths, images, fills and finished groups. Each is one quad,
 //! and any run of them is one draw call.
 
-use glam::{Affine2, Mat2, Mat4, UVec2, Vec2, Vec4, Vec4Swizzles};
+use glam::{Affine2, Mat2, Mat4, UVec2, Vec2, Vec2Swizzles, Vec4, Vec4Swizzles};
 use kurbo::BezPath;
 
 use super::gl::{Area, Raster, Sampler, Texture};
@@ -89,16 +89,19 @@ impl Planner<'_> {
         let (batch, slot) = self.flat_batch(Features::IMAGES, test_depth, Some(stored.texture));
         let kind = if draw.filter == Filter::Nearest { NEAREST } else { SMOOTH };
         let source = Vec4::from((draw.source.min, draw.source.max)) / stored.step as f32;
-        let size = UVec2::new(draw.image.width(), draw.image.height()).map(|side| side.div_ceil(stored.step));
+        let size = UVec2::new(draw.image.width(), draw.image.height())
+            .map(|side| side.div_ceil(stored.step));
         let min = source.xy().as_uvec2().min(size - 1);
         let end = source.zw().ceil().as_uvec2().clamp(min + 1, size);
         // The padding repeats the image's edge, so a source that reaches the edge may read it.
         let end = UVec2::select(end.cmpeq(size), stored.size.into(), end);
-        let holds_a_texel = |level: &u32| ((min + (1 << level) - 1) >> level).cmplt(end >> level).all();
+        let holds_a_texel =
+            |level: &u32| ((min + (1 << level) - 1) >> level).cmplt(end >> level).all();
         let smallest = (1..16).take_while(holds_a_texel).last().unwrap_or(0);
         self.record(batch, &quad, premultiplied(draw.tint), [kind, slot, smallest]);
-        self.plan.frame.floats(source);
-        self.plan.frame.floats((min.as_vec2(), end.as_vec2()));
+        let corner = UVec2::from(stored.corner).as_vec2().xyxy();
+        self.plan.frame.floats(corner + source);
+        self.plan.frame.floats(corner + Vec4::from((min.as_vec2(), end.as_vec2())));
     }
 
     /// The batch that puts a finished group on the surface below, and the pixels that it needs.
@@ -246,7 +249,9 @@ impl Planner<'_> {
             frame.floats(texel);
         }
         frame.words(match quad.outline {
-            Some((edges, rule)) => [paint[0], paint[1], edges, u32::from(rule == FillRule::EvenOdd)],
+            Some((edges, rule)) => {
+                [paint[0], paint[1], edges, u32::from(rule == FillRule::EvenOdd)]
+            }
             None => [paint[0], paint[1], u32::MAX, paint[2]],
         });
     }

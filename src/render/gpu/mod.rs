@@ -8,6 +8,7 @@ mod flat;
 mod gl;
 mod mesh;
 mod outline;
+mod pages;
 mod paint;
 mod plan;
 mod shader;

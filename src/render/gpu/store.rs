@@ -8,6 +8,7 @@ use std::sync::{Arc, Weak};
 use glam::Vec3;
 
 use super::gl::{Buffer, Gl, Sampler, Texture};
+use super::pages::{Pages, cell_for};
 use super::table::{Table, Texels};
 use crate::draw::{CheckedMesh, Filter, Image, ImageData, Mesh, MeshData, Topology};
 use crate::error::Result;
@@ -22,6 +23,8 @@ struct StoredMesh {
 #[derive(Clone, Copy)]
 pub(super) struct StoredImage {
     pub texture: Texture,
+    /// Where it lies in that texture, with its padding.
+    pub corner: [u32; 2],
     pub size: [u32; 2],
     /// How many of the image's pixels a texel spans: more than 1 if it is over the driver's limit.
     pub step: u32,
@@ -32,6 +35,7 @@ pub(super) struct Store {
     meshes: HashMap<usize, StoredMesh>,
     /// By the image's address, how it is read, and whether it is flat.
     images: HashMap<(usize, Sampler, bool), (Weak<ImageData>, StoredImage)>,
+    pages: Pages,
     /// How many meshes and images have gone up so far.
     pub uploads: usize,
 }
@@ -62,18 +66,23 @@ impl Store {
         let (_, stored) = self.images.entry(key).or_insert_with(|| {
             let step = image.width().max(image.height()).div_ceil(gl.max_texture_size);
             let mut size = [image.width(), image.height()].map(|side| side.div_ceil(step));
-            if flat && sampler.minify == Filter::Smooth {
-                size = size.map(|side| side.next_multiple_of(side.next_power_of_two().min(64)));
+            let cell = cell_for(size).filter(|_| flat);
+            if flat {
+                size = cell.map_or(size.map(|side| side.next_multiple_of(64)), |cell| [cell; 2]);
             }
             let mut pixels = resampled(image, step, size);
             if flat {
                 for [r, g, b, a] in pixels.to_mut().as_chunks_mut().0 {
-                    [*r, *g, *b] = [*r, *g, *b].map(|c| ((u32::from(c) * u32::from(*a) + 127) / 255) as u8);
+                    [*r, *g, *b] =
+                        [*r, *g, *b].map(|c| ((u32::from(c) * u32::from(*a) + 127) / 255) as u8);
                 }
             }
             self.uploads += 1;
-            let texture = gl.picture(size, &pixels, sampler);
-            (Arc::downgrade(&image.0), StoredImage { texture, size, step })
+            let (texture, corner) = match cell {
+                Some(cell) => self.pages.insert(gl, cell, pixels.into_owned()),
+                None => (gl.picture(size, &pixels, sampler), [0, 0]),
+            };
+            (Arc::downgrade(&image.0), StoredImage { texture, corner, size, step })
         });
         *stored
     }
@@ -88,7 +97,7 @@ impl Store {
         for (_, (_, image)) in
             self.images.extract_if(|_, (owner, _)| all || owner.strong_count() == 0)
         {
-            gl.delete_texture(image.texture);
+            self.pages.remove(gl, image.texture, image.corner);
         }
     }
 

@@ -24,6 +24,7 @@ use crate::error::{Error, Result};
 
 const GL_MAX_SAMPLES: u32 = 0x8D57;
 const GL_OUT_OF_MEMORY: u32 = 0x0505;
+const RGBA8: [u32; 3] = [GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE];
 
 /// How many texture units the renderer uses.
 pub(super) const UNITS: usize = 10;
@@ -135,7 +136,7 @@ impl Gl {
 
     /// A texture with undefined contents, left bound to unit 0. `format` is the internal format,
     /// the transfer format and the transfer type.
-    fn texture(self, [width, height]: [u32; 2], format: [u32; 3], sampler: Sampler) -> Texture {
+    fn texture(self, size: [u32; 2], format: [u32; 3], sampler: Sampler) -> Texture {
         let mut texture = Texture(0);
         // SAFETY: writes one name.
         unsafe { glGenTextures(1, &mut texture.0) };
@@ -152,41 +153,67 @@ impl Gl {
             (GL_TEXTURE_MAG_FILTER, pick(sampler.magnify, GL_LINEAR)),
             (GL_TEXTURE_MIN_FILTER, pick(sampler.minify, GL_LINEAR_MIPMAP_LINEAR)),
         ];
-        let [internal, transfer, kind] = format;
-        let (width, height, none) = (width as i32, height as i32, std::ptr::null());
+        for (name, value) in parameters {
+            // SAFETY: takes no pointers.
+            unsafe { glTexParameteri(GL_TEXTURE_2D, name, value as i32) };
+        }
+        self.allocate(0, size, format);
+        texture
+    }
+
+    fn allocate(self, level: u32, size: [u32; 2], [internal, transfer, kind]: [u32; 3]) {
+        let [level, internal, width, height] =
+            [level, internal, size[0], size[1]].map(|n| n as i32);
         // SAFETY: a null pointer allocates and reads nothing.
         unsafe {
-            for (name, value) in parameters {
-                glTexParameteri(GL_TEXTURE_2D, name, value as i32);
-            }
-            glTexImage2D(GL_TEXTURE_2D, 0, internal as i32, width, height, 0, transfer, kind, none);
+            glTexImage2D(
+                GL_TEXTURE_2D,
+                level,
+                internal,
+                width,
+                height,
+                0,
+                transfer,
+                kind,
+                std::ptr::null(),
+            )
         }
-        texture
     }
 
     /// An RGBA8 texture of these pixels, with mipmaps if its sampler reads them.
     pub fn picture(self, size: [u32; 2], pixels: &[u8], sampler: Sampler) -> Texture {
-        assert_eq!(pixels.len(), size[0] as usize * size[1] as usize * 4);
-        let texture = self.texture(size, [GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE], sampler);
-        let ([width, height], pixels) = (size.map(|side| side as i32), pixels.as_ptr().cast());
-        // SAFETY: the slice holds exactly the rows that are read, which `Host::save` has packed.
-        unsafe {
-            glTexSubImage2D(
-                GL_TEXTURE_2D,
-                0,
-                0,
-                0,
-                width,
-                height,
-                GL_RGBA,
-                GL_UNSIGNED_BYTE,
-                pixels,
-            );
-            if sampler.minify == Filter::Smooth {
-                glGenerateMipmap(GL_TEXTURE_2D);
-            }
+        let texture = self.texture(size, RGBA8, sampler);
+        self.write_picture(texture, 0, [0, 0], size, pixels);
+        if sampler.minify == Filter::Smooth {
+            // SAFETY: takes no pointers.
+            unsafe { glGenerateMipmap(GL_TEXTURE_2D) };
         }
         texture
+    }
+
+    /// A square RGBA8 texture with room for all its mipmaps.
+    pub fn blank_picture(self, side: u32) -> Texture {
+        let texture = self.texture([side; 2], RGBA8, Sampler::clamped(Filter::Smooth));
+        (1..=side.ilog2()).for_each(|level| self.allocate(level, [side >> level; 2], RGBA8));
+        texture
+    }
+
+    pub fn write_picture(
+        self,
+        texture: Texture,
+        level: u32,
+        corner: [u32; 2],
+        size: [u32; 2],
+        pixels: &[u8],
+    ) {
+        assert_eq!(pixels.len(), size[0] as usize * size[1] as usize * 4);
+        self.bind_texture(0, texture);
+        let [[x, y], [width, height]] = [corner, size].map(|pair| pair.map(|value| value as i32));
+        let ([_, format, kind], pixels) = (RGBA8, pixels.as_ptr().cast());
+        // SAFETY: the slice holds exactly the rows that are read, which `Host::save` has packed.
+        unsafe {
+            glTexSubImage2D(GL_TEXTURE_2D, level as i32, x, y, width, height, format, kind, pixels)
+        }
     }
 
     /// A texture of four 32-bit words a texel.

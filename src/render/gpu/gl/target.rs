@@ -2,7 +2,7 @@
 
 use miniquad::gl::*;
 
-use super::{Area, Gl, Raster, Sampler, Texture};
+use super::{Area, Gl, RGBA8, Raster, Sampler, Texture};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,7 +13,7 @@ pub(in super::super) struct Renderbuffer(u32);
 
 impl Gl {
     pub fn color_texture(self, size: [u32; 2]) -> Texture {
-        self.texture(size, [GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE], Sampler::EXACT)
+        self.texture(size, RGBA8, Sampler::EXACT)
     }
 
     pub fn depth_texture(self, size: [u32; 2]) -> Texture {
