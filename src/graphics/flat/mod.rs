@@ -9,6 +9,8 @@ mod round;
 mod shape;
 mod style;
 mod surface;
+#[cfg(feature = "svg")]
+mod svg;
 #[cfg(feature = "text")]
 mod text;
 
@@ -20,6 +22,10 @@ pub use round::{Circle, CircleArc, Ellipse};
 pub use shape::Shape;
 pub use style::{Style, Styled};
 pub use surface::BezierSurface;
+#[cfg(feature = "svg")]
+pub use svg::Svg;
+#[cfg(feature = "svg")]
+pub(crate) use svg::{Content, Part};
 #[cfg(feature = "text")]
 pub use text::{Align, Font, Reveal, Text};
 

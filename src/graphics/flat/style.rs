@@ -45,6 +45,12 @@ impl Style {
         }
     }
 
+    /// No fill and no stroke.
+    #[cfg(feature = "svg")]
+    pub(crate) fn blank() -> Self {
+        Self::stroked().choose().clone()
+    }
+
     fn choose(&mut self) -> &mut Self {
         if std::mem::take(&mut self.unpainted) {
             (self.fill, self.stroke_paint) = (TRANSPARENT.into(), TRANSPARENT.into());

@@ -2,10 +2,10 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3};
 
-use crate::draw::{Material, Mesh, MeshData};
+use crate::draw::{AlphaMode, Material, Mesh, MeshData};
 use crate::error::{Error, Result, Warning, ensure_finite};
-use crate::math::Aabb;
 use crate::math::color::WHITE;
+use crate::math::{Aabb, Color};
 use crate::scene::{Canvas, GraphicObject};
 
 /// A Bézier patch of any degree: a smooth, lit surface that a grid of control points pulls into
@@ -45,8 +45,8 @@ impl BezierSurface {
 
     /// Sets what it is made of.
     #[must_use]
-    pub fn material(self, material: Material) -> Self {
-        Self { material: Material { double_sided: true, ..material }, ..self }
+    pub fn material(self, material: impl Into<Material>) -> Self {
+        Self { material: Material { double_sided: true, ..material.into() }, ..self }
     }
 
     /// Sets how many flat pieces stand for it along each side, in 1..=1024. By default, 32.
@@ -55,9 +55,14 @@ impl BezierSurface {
         Self { segments, mesh: OnceLock::new(), ..self }
     }
 
-    /// What it is made of, to be changed.
-    pub fn material_mut(&mut self) -> &mut Material {
-        &mut self.material
+    /// The base colour of its material.
+    pub fn color(&self) -> Color {
+        self.material.color
+    }
+
+    /// Sets the base colour of its material.
+    pub fn set_color(&mut self, color: Color) {
+        self.material.color = color;
     }
 
     /// The control points, row after row.
@@ -139,6 +144,12 @@ fn evaluate(controls: &[Vec3], t: f32, scratch: &mut Vec<Vec3>) -> (Vec3, Vec3) 
 impl GraphicObject for BezierSurface {
     fn draw(&self, canvas: &mut Canvas) {
         match self.mesh() {
+            Ok(mesh) if self.color().a < 1.0 && self.material.alpha_mode == AlphaMode::Opaque => {
+                canvas.mesh(
+                    mesh,
+                    &Material { alpha_mode: AlphaMode::Blend, ..self.material.clone() },
+                );
+            }
             Ok(mesh) => canvas.mesh(mesh, &self.material),
             Err(error) => canvas.warn(Warning::new(error.to_string())),
         }

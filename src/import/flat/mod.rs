@@ -2,3 +2,5 @@
 
 #[cfg(feature = "text")]
 mod font;
+#[cfg(feature = "svg")]
+mod svg;

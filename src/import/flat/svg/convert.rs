@@ -1,0 +1,217 @@
+//! usvg's tree as the parts of an [`Svg`].
+
+use std::sync::Arc;
+
+use glam::{Affine2, Vec2};
+use kurbo::Shape;
+use usvg::{Group, ImageKind, ImageRendering, Node, Tree};
+
+use super::Decoded;
+use super::paint::{affine, outline, rule, style};
+use crate::draw::{FillRule, Filter, Path};
+use crate::error::Result;
+use crate::graphics::{Content, Part, Svg};
+use crate::import::Limit;
+use crate::import::source::Source;
+use crate::math::Rect;
+use crate::math::color::TRANSPARENT;
+
+pub(super) fn drawing(tree: &Tree, images: &Decoded, source: &mut Source) -> Result<Svg> {
+    let size = Vec2::new(tree.size().width(), tree.size().height());
+    let place = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::new(-size.x, size.y) * 0.5);
+    let mut converter = Converter { parts: Vec::new(), pending: Vec::new(), images, source };
+    converter.viewport(tree, "", 0, place);
+    while let Some((node, parent, place)) = converter.pending.pop() {
+        let count = converter.parts.len();
+        converter.source.check(Limit::Nodes, "the number of the SVG's elements", count)?;
+        match node {
+            Node::Group(group) => converter.group(group, group.id(), parent, place),
+            Node::Path(path) => converter.path(path, parent, place)?,
+            Node::Image(image) => converter.image(image, parent, place),
+            Node::Text(text) => {
+                #[cfg(feature = "text")]
+                super::fonts::warn_of_substitutes(text, converter.source);
+                converter.group(text.flattened(), text.id(), parent, place);
+            }
+        }
+    }
+    Ok(Svg::new(size, converter.parts, &source.warnings))
+}
+
+struct Converter<'a> {
+    parts: Vec<Part>,
+    /// Elements yet to convert, last first, each with its parent and the parent's transform.
+    pending: Vec<(&'a Node, usize, Affine2)>,
+    images: &'a Decoded,
+    source: &'a mut Source,
+}
+
+impl<'a> Converter<'a> {
+    /// Adds an empty part, and returns its index.
+    fn push(&mut self, name: &str, parent: usize, center: Vec2) -> usize {
+        let (name, center) =
+            (name.to_owned(), if center.is_finite() { center } else { Vec2::ZERO });
+        self.parts.push(Part { parent, name, center, opacity: 1.0, clip: None, content: None });
+        self.parts.len() - 1
+    }
+
+    fn viewport(&mut self, tree: &'a Tree, name: &str, parent: usize, place: Affine2) {
+        let size = Vec2::new(tree.size().width(), tree.size().height());
+        let part = self.push(name, parent, place.transform_point2(size * 0.5));
+        // Most drawings stay within their box, and their parts are then free to move out of it.
+        let (inside, slack) = (Rect::new(Vec2::ZERO, size), size * 1e-3);
+        let allowed = Rect::new(-slack, size + slack);
+        let ink = tree.root().abs_stroke_bounding_box().map(rect);
+        if ink.is_some_and(|ink| !allowed.contains(ink.min) || !allowed.contains(ink.max)) {
+            let clip = Path::rectangle(inside).transformed(place);
+            self.parts[part].clip = Some((clip, FillRule::NonZero));
+        }
+        self.queue(tree.root(), part, place * affine(tree.root().transform()));
+    }
+
+    fn queue(&mut self, group: &'a Group, part: usize, place: Affine2) {
+        self.pending.extend(group.children().iter().rev().map(|node| (node, part, place)));
+    }
+
+    fn group(&mut self, group: &'a Group, name: &str, parent: usize, place: Affine2) {
+        let place = place * affine(group.transform());
+        let middle = group.bounding_box().map_or(Vec2::ZERO, |bounds| rect(bounds).center());
+        let center = place.transform_point2(middle);
+        let mut part = self.push(name, parent, center);
+        self.parts[part].opacity = group.opacity().get();
+
+        let mut clips = Vec::new();
+        for clip in std::iter::successors(group.clip_path(), |clip| clip.clip_path()) {
+            clips.push(self.region(clip.root(), place * affine(clip.transform())));
+        }
+        for mask in std::iter::successors(group.mask(), |mask| mask.mask()) {
+            if is_stencil(mask) {
+                let edge = Path::rectangle(rect(mask.rect().to_rect())).transformed(place);
+                clips.extend([(edge, FillRule::NonZero), self.region(mask.root(), place)]);
+            } else {
+                self.source.warn("the SVG's soft masks are ignored");
+            }
+        }
+        for clip in clips {
+            if self.parts[part].clip.is_some() {
+                part = self.push("", part, center);
+            }
+            self.parts[part].clip = Some(clip);
+        }
+        if !group.filters().is_empty() {
+            self.source.warn("the SVG's filters are ignored");
+        }
+        if group.blend_mode() != usvg::BlendMode::Normal {
+            self.source.warn("the SVG's blend modes are ignored");
+        }
+        self.queue(group, part, place);
+    }
+
+    /// The union of what the paths under `root` fill.
+    fn region(&mut self, root: &Group, place: Affine2) -> (Path, FillRule) {
+        let (mut paths, mut pending, mut is_exact) = (Vec::new(), vec![(root, place)], true);
+        while let Some((group, place)) = pending.pop() {
+            let place = place * affine(group.transform());
+            is_exact &= group.clip_path().is_none();
+            for node in group.children() {
+                match node {
+                    Node::Group(group) => pending.push((group, place)),
+                    Node::Text(text) => pending.push((text.flattened(), place)),
+                    Node::Path(path) if path.is_visible() => {
+                        paths.push((outline(path).transformed(place), rule(path)));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        // The even-odd rule matters only to a path of several contours.
+        let needs_even_odd = |(path, rule): &(Path, FillRule)| {
+            let mut later = path.0.curve.iter().skip(1);
+            *rule == FillRule::EvenOdd && later.any(|part| matches!(part, kurbo::PathEl::MoveTo(_)))
+        };
+        is_exact &= paths.len() == 1 || !paths.iter().any(needs_even_odd);
+        if !is_exact {
+            self.source.warn("a clip path of the SVG is only approximated");
+        }
+        if paths.len() == 1 {
+            return paths.remove(0);
+        }
+        // Outlines that wind the same way add up to their union.
+        let wound =
+            |(path, _): (Path, _)| if path.0.curve.area() < 0.0 { path.reversed() } else { path };
+        (paths.into_iter().map(wound).collect(), FillRule::NonZero)
+    }
+
+    fn path(&mut self, path: &usvg::Path, parent: usize, place: Affine2) -> Result<()> {
+        if !path.is_visible() {
+            return Ok(());
+        }
+        self.source.spend("the SVG's paths", path.data().len(), 2 * size_of::<kurbo::PathEl>())?;
+        let (outline, style) = (outline(path), style(path, self.source));
+        let placed = outline.transformed(place);
+        placed.check()?;
+        if !style.stroke.dashes.is_empty() {
+            outline.stroked(&style.stroke).check()?;
+        }
+        let center = placed.bounds().center();
+        let part = self.push(path.id(), parent, center);
+        let has_both = path.fill().is_some() && path.stroke().is_some();
+        if has_both && path.paint_order() == usvg::PaintOrder::StrokeAndFill {
+            let (mut under, mut over) = (style.clone(), style);
+            (under.fill, over.stroke_paint) = (TRANSPARENT.into(), TRANSPARENT.into());
+            for style in [under, over] {
+                let layer = self.push("", part, center);
+                self.parts[layer].content = Some((Content::Shape(outline.clone(), style), place));
+            }
+        } else {
+            self.parts[part].content = Some((Content::Shape(outline, style), place));
+        }
+        Ok(())
+    }
+
+    fn image(&mut self, image: &'a usvg::Image, parent: usize, place: Affine2) {
+        let filter = match image.rendering_mode() {
+            ImageRendering::OptimizeSpeed
+            | ImageRendering::CrispEdges
+            | ImageRendering::Pixelated => Filter::Nearest,
+            _ => Filter::Smooth,
+        };
+        match image.kind() {
+            _ if !image.is_visible() => {}
+            ImageKind::SVG(tree) => self.viewport(tree, image.id(), parent, place),
+            ImageKind::PNG(bytes) => {
+                let Some((pixels, _)) = self.images.get(&Arc::as_ptr(bytes).addr()) else { return };
+                let middle = Vec2::new(image.size().width(), image.size().height()) * 0.5;
+                let part = self.push(image.id(), parent, place.transform_point2(middle));
+                self.parts[part].content = Some((Content::Image(pixels.clone(), filter), place));
+            }
+            _ => {}
+        }
+    }
+}
+
+fn rect(rect: usvg::Rect) -> Rect {
+    Rect::new([rect.left(), rect.top()], [rect.right(), rect.bottom()])
+}
+
+/// Whether a mask is all or nothing, as editors write clips: solid fills that let all through.
+fn is_stencil(mask: &usvg::Mask) -> bool {
+    let is_clear = |fill: &usvg::Fill| match fill.paint() {
+        usvg::Paint::Color(color) if fill.opacity().get() == 1.0 => {
+            mask.kind() == usvg::MaskType::Alpha || *color == usvg::Color::white()
+        }
+        _ => false,
+    };
+    let mut pending = vec![mask.root()];
+    while let Some(group) = pending.pop() {
+        for node in group.children() {
+            match node {
+                Node::Group(group) if !group.should_isolate() => pending.push(group),
+                Node::Path(path) if path.stroke().is_none() && path.fill().is_none_or(is_clear) => {
+                }
+                _ => return false,
+            }
+        }
+    }
+    true
+}

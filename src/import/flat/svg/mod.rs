@@ -1,0 +1,149 @@
+//! SVG files to [`Svg`], through usvg.
+
+mod convert;
+#[cfg(feature = "text")]
+mod fonts;
+mod paint;
+mod vet;
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use usvg::{ImageHrefResolver, ImageKind, Tree};
+
+use crate::draw::Image;
+use crate::error::{Error, Escaped, Result};
+use crate::graphics::Svg;
+use crate::import::ImportOptions;
+use crate::import::source::{Format, Source, decode_text, guarded};
+
+/// usvg recurses over nesting and references. It may go this deep on the caller's stack,
+const SHALLOW: u64 = 24;
+/// and deeper on a thread with this many bytes for each level.
+const LEVEL_BYTES: u64 = 64 << 10;
+
+impl Svg {
+    /// Reads an SVG file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(path, &ImportOptions::new())
+    }
+
+    /// [`Svg::open`] within other limits.
+    pub fn open_with(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Self> {
+        Source::new(options).open(path.as_ref(), Self::read)
+    }
+
+    /// Reads the text of an SVG file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::from_bytes_with(bytes, &ImportOptions::new())
+    }
+
+    /// [`Svg::from_bytes`] within other limits.
+    pub fn from_bytes_with(bytes: &[u8], options: &ImportOptions) -> Result<Self> {
+        Source::new(options).load(bytes, Self::read)
+    }
+
+    pub(crate) fn read(bytes: &[u8], source: &mut Source) -> Result<Self> {
+        if bytes.starts_with(&[0x1f, 0x8b]) {
+            return Err(Error::unsupported("a compressed SVG", "unpack it with gunzip"));
+        }
+        let text = decode_text(bytes);
+        let (document, depth) = vet::parse(&text, source)?;
+        let mut read = || {
+            guarded("the SVG", || {
+                let images = Mutex::new(Images { source, decoded: HashMap::new(), fault: None });
+                let tree = tree(&document, Some(&images));
+                let Images { source, decoded, fault } =
+                    images.into_inner().unwrap_or_else(PoisonError::into_inner);
+                fault.map_or(Ok(()), Err)?;
+                convert::drawing(&tree?, &decoded, source)
+            })
+        };
+        if depth <= SHALLOW {
+            return read();
+        }
+        let stack = usize::try_from((depth + 64).saturating_mul(LEVEL_BYTES)).unwrap_or(usize::MAX);
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, read);
+            thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| {
+                Err(Error::unsupported("an SVG nested this deeply", "flatten its groups"))
+            })
+        })
+    }
+}
+
+/// Without `images`, it is an SVG within an SVG, which can have none of its own.
+fn tree(document: &roxmltree::Document, images: Option<&Mutex<Images>>) -> Result<Tree> {
+    let load = |name: &str, fetch: &dyn Fn(&mut Source) -> Result<Vec<u8>>| {
+        images?.lock().unwrap_or_else(PoisonError::into_inner).load(name, fetch)
+    };
+    let resolvers = usvg::Resolvers {
+        image_href: ImageHrefResolver {
+            resolve_data: Box::new(|_, bytes, _, _| load("data:", &|_| Ok(bytes.to_vec()))),
+            resolve_string: Box::new(|uri, _, _| load(uri, &|source| source.follow(uri))),
+        },
+        #[cfg(feature = "text")]
+        font: &fonts::Embedded,
+    };
+    // Vetting has limited the depth already.
+    let (font_family, max_depth) = ("sans-serif".into(), u32::MAX);
+    let options = usvg::Options { font_family, max_depth, ..Default::default() };
+    Tree::from_xmltree(document, &options, &resolvers).map_err(|error| match error {
+        usvg::Error::InvalidSize => Error::damaged("the SVG", "has no width or no height"),
+        other => {
+            Error::damaged("the SVG", format!("cannot be read: {}", Escaped(&other.to_string())))
+        }
+    })
+}
+
+/// Decoded images, by the address of their bytes, which are kept so that it stays theirs.
+type Decoded = HashMap<usize, (Image, Arc<Vec<u8>>)>;
+
+/// Fetches and decodes the images that usvg asks for.
+struct Images<'a> {
+    source: &'a mut Source,
+    decoded: Decoded,
+    fault: Option<Error>,
+}
+
+impl Images<'_> {
+    fn load(
+        &mut self,
+        name: &str,
+        fetch: &dyn Fn(&mut Source) -> Result<Vec<u8>>,
+    ) -> Option<ImageKind> {
+        if self.fault.is_some() {
+            return None;
+        }
+        let fetched = fetch(self.source);
+        let is_refused = matches!(fetched, Err(Error::Unsupported { .. }));
+        match fetched.and_then(|bytes| self.decode(bytes)) {
+            Ok(kind) => return Some(kind),
+            Err(error) if is_refused || matches!(error, Error::Limit { .. }) => {
+                self.fault = Some(error);
+            }
+            Err(error) => self.source.warn(format!("the image \"{name}\" is not drawn: {error}")),
+        }
+        None
+    }
+
+    fn decode(&mut self, bytes: Vec<u8>) -> Result<ImageKind> {
+        if Format::of(&bytes) == Format::Svg {
+            let text = decode_text(&bytes);
+            let (document, depth) = vet::parse(&text, self.source)?;
+            if depth > SHALLOW {
+                return Err(Error::unsupported("a deep SVG within an SVG", "paste it in"));
+            }
+            if document.descendants().any(|node| node.has_tag_name("image")) {
+                self.source.warn("the images of an SVG within an SVG are not drawn");
+            }
+            return tree(&document, None).map(ImageKind::SVG);
+        }
+        let image = Image::read(&bytes, self.source)?;
+        let bytes = Arc::new(bytes);
+        self.decoded.insert(Arc::as_ptr(&bytes).addr(), (image, bytes.clone()));
+        // usvg only reads the size, from the bytes themselves, whatever they are called.
+        Ok(ImageKind::PNG(bytes))
+    }
+}

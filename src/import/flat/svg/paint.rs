@@ -1,0 +1,113 @@
+//! usvg's paths and paints as ours.
+
+use std::sync::Arc;
+
+use glam::{Affine2, Vec2};
+use usvg::tiny_skia_path::{PathSegment, Point};
+
+use crate::draw::{
+    Cap, FillRule, Gradient, GradientData, GradientShape, Join, Paint, Path, Stroke, Wrap,
+};
+use crate::graphics::Style;
+use crate::import::source::Source;
+use crate::math::Color;
+use crate::math::color::TRANSPARENT;
+
+pub(super) fn affine(t: usvg::Transform) -> Affine2 {
+    Affine2::from_cols_array(&[t.sx, t.ky, t.kx, t.sy, t.tx, t.ty])
+}
+
+pub(super) fn outline(path: &usvg::Path) -> Path {
+    let at = |point: Point| [point.x, point.y];
+    let built = path.data().segments().fold(Path::builder(), |builder, segment| match segment {
+        PathSegment::MoveTo(a) => builder.move_to(at(a)),
+        PathSegment::LineTo(a) => builder.line_to(at(a)),
+        PathSegment::QuadTo(a, b) => builder.quad_to(at(a), at(b)),
+        PathSegment::CubicTo(a, b, c) => builder.cubic_to(at(a), at(b), at(c)),
+        PathSegment::Close => builder.close(),
+    });
+    built.build()
+}
+
+pub(super) fn rule(path: &usvg::Path) -> FillRule {
+    match path.fill().map(usvg::Fill::rule) {
+        Some(usvg::FillRule::EvenOdd) => FillRule::EvenOdd,
+        _ => FillRule::NonZero,
+    }
+}
+
+pub(super) fn style(path: &usvg::Path, source: &mut Source) -> Style {
+    let mut style = Style::blank();
+    style.fill_rule = rule(path);
+    if let Some(fill) = path.fill() {
+        style.fill = paint(fill.paint(), fill.opacity().get(), source);
+    }
+    if let Some(stroke) = path.stroke() {
+        style.stroke_paint = paint(stroke.paint(), stroke.opacity().get(), source);
+        style.stroke = Stroke {
+            width: stroke.width().get(),
+            cap: match stroke.linecap() {
+                usvg::LineCap::Butt => Cap::Butt,
+                usvg::LineCap::Round => Cap::Round,
+                usvg::LineCap::Square => Cap::Square,
+            },
+            join: match stroke.linejoin() {
+                usvg::LineJoin::Miter | usvg::LineJoin::MiterClip => Join::Miter,
+                usvg::LineJoin::Round => Join::Round,
+                usvg::LineJoin::Bevel => Join::Bevel,
+            },
+            miter_limit: stroke.miterlimit().get(),
+            dashes: stroke.dasharray().unwrap_or_default().to_vec(),
+            dash_offset: stroke.dashoffset(),
+        };
+    }
+    style
+}
+
+fn color(color: usvg::Color, opacity: f32) -> Color {
+    Color::from_rgba8([color.red, color.green, color.blue, 255]).with_alpha(opacity)
+}
+
+fn paint(paint: &usvg::Paint, opacity: f32, source: &mut Source) -> Paint {
+    // `inner` is the offset at which the stops begin.
+    let (base, shape, inner): (&usvg::BaseGradient, _, _) = match paint {
+        usvg::Paint::Color(solid) => return color(*solid, opacity).into(),
+        usvg::Paint::LinearGradient(line) => {
+            let (start, end) = (Vec2::new(line.x1(), line.y1()), Vec2::new(line.x2(), line.y2()));
+            (line, GradientShape::Linear { start, end }, 0.0)
+        }
+        usvg::Paint::RadialGradient(disc) => {
+            let (center, focus) =
+                (Vec2::new(disc.cx(), disc.cy()), Vec2::new(disc.fx(), disc.fy()));
+            let (radius, inner) = (disc.r().get(), disc.fr().get() / disc.r().get());
+            let is_plain = focus == center && disc.spread_method() == usvg::SpreadMethod::Pad;
+            if inner > 0.0 && !(is_plain && inner < 1.0) {
+                source.warn("the focal radius of a gradient in the SVG is only approximated");
+            }
+            (disc, GradientShape::Radial { center, radius, focus }, inner.min(1.0))
+        }
+        usvg::Paint::Pattern(_) => {
+            source.warn("the SVG's patterns are not drawn");
+            return TRANSPARENT.into();
+        }
+    };
+    if base.color_interpolation() != usvg::ColorInterpolation::SRGB {
+        source.warn("the SVG's gradients are blended in sRGB, not in linear light");
+    }
+    let mut stops: Vec<(f32, Color)> = Vec::new();
+    for stop in base.stops() {
+        let least = stops.last().map_or(0.0, |before| before.0);
+        let offset = (inner + (1.0 - inner) * stop.offset().get()).max(least).min(1.0);
+        stops.push((offset, color(stop.color(), stop.opacity().get() * opacity)));
+    }
+    let last = stops.last().map_or(TRANSPARENT, |stop| stop.1);
+    let wrap = match base.spread_method() {
+        usvg::SpreadMethod::Pad => Wrap::Clamp,
+        usvg::SpreadMethod::Reflect => Wrap::Mirror,
+        usvg::SpreadMethod::Repeat => Wrap::Repeat,
+    };
+    let transform = affine(base.transform());
+    let paint = Paint::from(Gradient(Arc::new(GradientData { shape, stops, wrap, transform })));
+    // SVG paints a gradient that has no extent in its last colour.
+    if paint.check().is_ok() { paint } else { last.into() }
+}
