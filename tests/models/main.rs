@@ -5,3 +5,7 @@
 mod support;
 
 mod corpus;
+mod flaws;
+mod geometry;
+mod mutation;
+mod writer;
