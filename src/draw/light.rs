@@ -54,8 +54,8 @@ pub(crate) fn studio_lights(view: &glam::Affine3A) -> [LightSource; 3] {
         direction: -to_world.transform_vector3(eye).normalize_or(Vec3::Z),
     };
     [
-        LightSource::Ambient { sky: Vec3::new(0.42, 0.44, 0.48), ground: Vec3::splat(0.2) },
-        from(Vec3::new(-0.45, 0.65, 0.65), Vec3::new(0.72, 0.69, 0.64)),
-        from(Vec3::new(0.8, 0.1, 0.3), Vec3::new(0.14, 0.15, 0.18)),
+        LightSource::Ambient { sky: Vec3::new(0.33, 0.345, 0.38), ground: Vec3::splat(0.14) },
+        from(Vec3::new(-0.42, 0.62, 0.68), Vec3::new(0.76, 0.73, 0.68)),
+        from(Vec3::new(0.8, 0.1, 0.4), Vec3::new(0.15, 0.16, 0.19)),
     ]
 }

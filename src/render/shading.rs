@@ -26,7 +26,7 @@ pub(crate) const MIN_ROUGHNESS: f32 = 0.08;
 /// What a non-metal reflects head on.
 pub(crate) const DIELECTRIC: f32 = 0.04;
 /// How much brighter the sky is in a reflection than on a matt surface, which averages it.
-pub(crate) const SKY_GAIN: f32 = 1.9;
+pub(crate) const SKY_GAIN: f32 = 2.1;
 /// The least half-width of the horizon in a reflection, as a sine of elevation.
 pub(crate) const HORIZON: f32 = 0.2;
 /// Lit colours up to this brightness are left as they are.

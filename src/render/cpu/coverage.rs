@@ -1,5 +1,6 @@
 //! Finds the samples of a tile that a triangle covers and that pass the depth test.
 
+use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::{DVec2, DVec3, IVec2, Vec3};
@@ -91,57 +92,49 @@ impl<S: Simd> Depth<S> {
             self.wake(s);
         }
         let (edges, plane) = (&shape.edges.0, shape.nearness);
+        let mut blocks = shape.blocks(s);
         let across = I::load_array(s, [0, 8, 16, 24, 0, 8, 16, 24]);
         let down = I::load_array(s, [0, 0, 0, 0, 8, 8, 8, 8]);
         let corner = Positions::of(s, 0);
         let (mut steps, mut rises) = ([[across; 3]; 4], [corner.x; 4]);
-        let (mut most, mut least) = ([0; 3], [0; 3]);
-        for (edge, &[a, b, _]) in edges.iter().enumerate() {
+        for (edge, &[a, b, c]) in edges.iter().enumerate() {
             let lanes = across * a + down * b;
             for (sample, [x, y]) in SAMPLES.iter().enumerate() {
-                steps[sample][edge] = lanes + (a * (x * 8.0) as i32 + b * (y * 8.0) as i32);
+                steps[sample][edge] = lanes + (a * (x * 8.0) as i32 + b * (y * 8.0) as i32 + c);
             }
-            most[edge] = a.max(a * 31) + b.max(b * 15);
-            least[edge] = a.min(a * 31) + b.min(b * 15);
         }
         for (rise, [x, y]) in rises.iter_mut().zip(SAMPLES) {
             *rise = linear(plane, corner.x + (x - 0.5), corner.y + (y - 0.5));
         }
 
-        for row in shape.min.y..shape.max.y + 1 {
-            let start = |[a, b, c]: [i32; 3]| c + b * 16 * row + a * 32 * (shape.min.x - 1);
-            let mut e = [start(edges[0]), start(edges[1]), start(edges[2])];
-            for column in shape.min.x..shape.max.x + 1 {
-                e = [e[0] + edges[0][0] * 32, e[1] + edges[1][0] * 32, e[2] + edges[2][0] * 32];
-                if (e[0] + most[0]) | (e[1] + most[1]) | (e[2] + most[2]) < 0 {
-                    continue;
+        // Whether a block has samples is too hard to predict, so each is written and some are kept.
+        let mut count = fragments.len();
+        fragments.resize(count + blocks.count_ones() as usize, Fragment { block: 0, samples: 0 });
+        while blocks != 0 {
+            let block = blocks.trailing_zeros() as usize;
+            blocks &= blocks - 1;
+            let (x, y) = ((block % BLOCKS_ACROSS * 4) as i32, (block / BLOCKS_ACROSS * 2) as i32);
+            let at = |[a, b, _]: [i32; 3]| (a * x + b * y) * 8;
+            let e = [at(edges[0]), at(edges[1]), at(edges[2])];
+            let offset = plane.x * x as f32 + plane.y * y as f32;
+            let (stored, owners) = (&mut self.nearness[block], &mut self.owners[block]);
+            let mut samples = 0;
+            for (sample, [a, b, c]) in steps.iter().enumerate() {
+                let mut seen = ((*a + e[0]) | (*b + e[1]) | (*c + e[2])).simd_gt(-1);
+                let nearness = rises[sample] + offset;
+                if self.live {
+                    seen &= nearness.simd_ge(stored[sample]);
                 }
-                let block = row as usize * BLOCKS_ACROSS + column as usize;
-                let whole = (e[0] + least[0]) | (e[1] + least[1]) | (e[2] + least[2]) >= 0;
-                if whole && !self.live {
-                    fragments.push(Fragment { block, samples: Fragment::ALL });
-                    continue;
+                if let Claim::Samples(owner) = claim {
+                    stored[sample] = seen.select(nearness, stored[sample]);
+                    owners[sample] = seen.select(I::splat(s, owner), owners[sample]);
                 }
-                let offset = plane.x * (column * 4) as f32 + plane.y * (row * 2) as f32;
-                let (stored, owners) = (&mut self.nearness[block], &mut self.owners[block]);
-                let mut samples = 0;
-                for (sample, [a, b, c]) in steps.iter().enumerate() {
-                    let mut seen = ((*a + e[0]) | (*b + e[1]) | (*c + e[2])).simd_gt(-1);
-                    let nearness = rises[sample] + offset;
-                    if self.live {
-                        seen &= nearness.simd_ge(stored[sample]);
-                    }
-                    if let Claim::Samples(owner) = claim {
-                        stored[sample] = seen.select(nearness, stored[sample]);
-                        owners[sample] = seen.select(I::splat(s, owner), owners[sample]);
-                    }
-                    samples |= (seen.to_bitmask() as u32) << (8 * sample);
-                }
-                if samples != 0 {
-                    fragments.push(Fragment { block, samples });
-                }
+                samples |= (seen.to_bitmask() as u32) << (8 * sample);
             }
+            fragments[count] = Fragment { block, samples };
+            count += usize::from(samples != 0);
         }
+        fragments.truncate(count);
     }
 
     /// Drops from a triangle's fragments the samples that others have claimed since.
@@ -219,5 +212,26 @@ impl Shape {
             min: block(min),
             max: block(max),
         }
+    }
+
+    /// A bit for each block that no edge rules out.
+    #[inline(always)]
+    fn blocks<S: Simd>(&self, s: S) -> u128 {
+        let columns = i32x16::load_array(s, std::array::from_fn(|column| 32 * column as i32));
+        let mut e = [columns; 3];
+        for (e, &[a, b, c]) in e.iter_mut().zip(&self.edges.0) {
+            // At the sample of each block that is furthest inside.
+            *e = columns * a + (c + a.max(a * 31) + b.max(b * 15) + b * 16 * self.min.y);
+        }
+        let within = (2 << self.max.x) - (1 << self.min.x);
+        let mut blocks = 0;
+        for row in self.min.y..self.max.y + 1 {
+            let possible = (e[0] | e[1] | e[2]).simd_gt(-1).to_bitmask() & within;
+            blocks |= u128::from(possible) << (row as usize * BLOCKS_ACROSS);
+            for (e, [_, b, _]) in e.iter_mut().zip(&self.edges.0) {
+                *e += b * 16;
+            }
+        }
+        blocks
     }
 }

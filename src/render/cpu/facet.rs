@@ -10,7 +10,7 @@ use super::lanes::{F, V3, linear, splat};
 use super::pose::{Posed, extent};
 use super::tile::{Fragment, Positions, sample_mask};
 use super::triangles::Triangle;
-use super::view::View;
+use super::view::{TILE_HEIGHT, TILE_WIDTH, View};
 use crate::draw::{MeshDraw, Texture, Topology};
 use crate::render::shading::SAMPLES;
 
@@ -20,13 +20,15 @@ pub(super) struct Weights<S: Simd> {
     /// The weights of the second and third corners.
     second: F<S>,
     third: F<S>,
-    /// How the two change from one pixel to the next, across and down, at one of the pixels.
-    slopes: [Vec2; 2],
+    /// The inverse of the planes' common factor.
+    inverse: F<S>,
+    /// One of the pixels that is covered.
+    lane: usize,
 }
 
 impl<S: Simd> Weights<S> {
     pub fn new(s: S) -> Self {
-        Self { second: splat(s, 0.0), third: splat(s, 0.0), slopes: [Vec2::ZERO; 2] }
+        Self { second: splat(s, 0.0), third: splat(s, 0.0), inverse: splat(s, 0.0), lane: 0 }
     }
 
     /// A value, given it at the first corner and the differences to the other two.
@@ -39,13 +41,6 @@ impl<S: Simd> Weights<S> {
     pub fn vector(&self, &[a, b, c]: &[Vec3; 3]) -> V3<S> {
         V3 { x: self.at(a.x, b.x, c.x), y: self.at(a.y, b.y, c.y), z: self.at(a.z, b.z, c.z) }
     }
-
-    /// How texture coordinates change across and down.
-    #[inline(always)]
-    pub fn slopes(&self, &[_, b, c]: &[Vec2; 3]) -> [Vec2; 2] {
-        let [across, down] = self.slopes;
-        [b * across.x + c * across.y, b * down.x + c * down.y]
-    }
 }
 
 /// Attributes are given as the first corner's value and the differences to the other two.
@@ -54,6 +49,8 @@ pub(super) struct Facet<'a> {
     pub look: &'a Look,
     pub view: &'a View,
     pub back: bool,
+    /// Whether perspective changes its scale so little that one mipmap serves the whole tile.
+    pub steady: bool,
     pub positions: [Vec3; 3],
     posed: &'a Posed,
     /// The corners, counted from the first vertex of the draw and from that of the mesh.
@@ -106,6 +103,8 @@ impl<'a> Facet<'a> {
             look,
             view,
             back: triangle.back,
+            steady: sum.x.abs() * TILE_WIDTH as f64 + sum.y.abs() * TILE_HEIGHT as f64
+                <= 0.08 * sum.z.abs(),
             positions: differences(world),
             posed,
             corners,
@@ -136,9 +135,16 @@ impl<'a> Facet<'a> {
         // Snapping lets a sliver cover samples that lie far off its true shape.
         let second = (linear(b, x, y) * inverse).max(-0.25).min(1.25);
         let third = (linear(c, x, y) * inverse).max(-0.25).min(1.25);
-        let (at, inverse) = (Vec2::new(second[lane], third[lane]), inverse[lane]);
-        let across = (Vec2::new(b.x, c.x) - at * sum.x) * inverse;
-        Weights { second, third, slopes: [across, (Vec2::new(b.y, c.y) - at * sum.y) * inverse] }
+        Weights { second, third, inverse, lane }
+    }
+
+    /// How texture coordinates change from one of a block's pixels to the next, across and down.
+    #[inline(always)]
+    pub fn slopes<S: Simd>(&self, weights: &Weights<S>, &[_, to_b, to_c]: &[Vec2; 3]) -> [Vec2; 2] {
+        let (&Weights { second, third, inverse, lane }, [sum, b, c]) = (weights, self.planes);
+        let (b, c) =
+            ((b - sum * second[lane]) * inverse[lane], (c - sum * third[lane]) * inverse[lane]);
+        [to_b * b.x + to_c * c.x, to_b * b.y + to_c * c.y]
     }
 
     #[inline]

@@ -10,15 +10,13 @@ use glam::Vec3;
 use super::facet::{Facet, Weights};
 use super::lanes::{Rgba, V3, decode, encode, premultiply, splat, splat4, unit};
 use super::lighting::{Surface, illuminate};
-use super::texture::sample;
+use super::texture::{RUN, Sampler};
 use super::tile::{Colors, Fragment};
 use crate::draw::{AlphaMode, LightSource, Texture};
 use crate::math::color::WHITE;
 
-/// How many blocks go through the steps together.
-const RUN: usize = 8;
-
 pub(super) struct Shader<S: Simd> {
+    sampler: Sampler<S>,
     weights: [Weights<S>; RUN],
     colors: [Rgba<S>; RUN],
     texels: [Rgba<S>; RUN],
@@ -28,14 +26,19 @@ pub(super) struct Shader<S: Simd> {
 #[simd]
 fn read<S: Simd>(
     s: S,
+    sampler: &mut Sampler<S>,
     facet: &Facet<'_>,
     texture: &Texture,
     weights: &[Weights<S>],
     texels: &mut [Rgba<S>],
 ) {
     let uvs @ [a, b, c] = facet.uvs(texture);
-    for (at, texel) in weights.iter().zip(texels) {
-        *texel = sample(s, texture, at.at(a.x, b.x, c.x), at.at(a.y, b.y, c.y), at.slopes(&uvs));
+    let together = if facet.steady { RUN } else { 1 };
+    for (weights, texels) in weights.chunks(together).zip(texels.chunks_mut(together)) {
+        for (at, coordinates) in weights.iter().zip(&mut sampler.coordinates) {
+            *coordinates = [at.at(a.x, b.x, c.x), at.at(a.y, b.y, c.y)];
+        }
+        sampler.read(s, texture, facet.slopes(&weights[0], &uvs), texels);
     }
 }
 
@@ -43,6 +46,7 @@ impl<S: Simd> Shader<S> {
     pub fn new(s: S) -> Self {
         let colors = [splat4(s, [0.0; 4]); RUN];
         Self {
+            sampler: Sampler::new(s),
             weights: [Weights::new(s); RUN],
             colors,
             texels: colors,
@@ -111,7 +115,7 @@ impl<S: Simd> Shader<S> {
             if linear { facet.look.base } else { material.color.to_array() };
         match &material.color_map {
             Some(texture) => {
-                read(s, facet, texture, weights, colors);
+                read(s, &mut self.sampler, facet, texture, weights, colors);
                 for color in colors.iter_mut() {
                     color[3] *= a;
                     if linear {
@@ -146,7 +150,7 @@ impl<S: Simd> Shader<S> {
         let flat = V3::splat(s, if normals.is_none() { facet.plane_normal() } else { Vec3::ZERO });
         let eye = V3::splat(s, view.eye);
         if let Some(texture) = &material.metallic_roughness_map {
-            read(s, facet, texture, weights, texels);
+            read(s, &mut self.sampler, facet, texture, weights, texels);
         }
         for (index, (at, surface)) in weights.iter().zip(surfaces.iter_mut()).enumerate() {
             surface.position = at.vector(&facet.positions);
@@ -166,7 +170,7 @@ impl<S: Simd> Shader<S> {
             surface.set_material(s, V3::rgb(&self.colors[index]), unit(metallic), roughness);
         }
         if let Some(texture) = &material.normal_map {
-            read(s, facet, texture, weights, texels);
+            read(s, &mut self.sampler, facet, texture, weights, texels);
             bend_normals(s, facet, texture, weights, texels, surfaces);
         }
         if facet.back {
@@ -175,13 +179,13 @@ impl<S: Simd> Shader<S> {
             }
         }
         if let Some(texture) = &material.occlusion_map {
-            read(s, facet, texture, weights, texels);
+            read(s, &mut self.sampler, facet, texture, weights, texels);
             for (surface, texel) in surfaces.iter_mut().zip(texels.iter()) {
                 surface.occlusion = (texel[0] - 1.0) * material.occlusion_strength + 1.0;
             }
         }
         if let Some(texture) = &material.emissive_map {
-            read(s, facet, texture, weights, texels);
+            read(s, &mut self.sampler, facet, texture, weights, texels);
             for (surface, texel) in surfaces.iter_mut().zip(texels.iter()) {
                 surface.light = surface.light * V3::rgb(texel).decode();
             }

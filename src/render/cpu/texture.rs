@@ -1,10 +1,10 @@
 //! Reads images, eight pixels at a time.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{u8x32, u16x16};
+use fearless_simd::{u16x16, u64x4};
 use glam::{IVec2, Vec2};
 
-use super::lanes::{F, I, Rgba, U, float, mix, mix4, scale4, splat, unit, unpack};
+use super::lanes::{F, I, Rgba, U, float, scale4, splat, unit, unpack};
 use super::mipmap::{Chain, Level, choose_level};
 use crate::draw::{Filter, Texture, Wrap};
 
@@ -60,14 +60,15 @@ impl Level<'_> {
     #[inline(always)]
     fn gather_pairs<S: Simd>(&self, s: S, indices: I<S>) -> (U<S>, U<S>) {
         let (indices, mut pairs) = (indices.to_array(), [0; 8]);
+        let last = self.texels.len().checked_sub(2).expect("a texel has one after it");
         for lane in 0..8 {
-            let start = indices[lane] as u32 as usize;
+            let start = (indices[lane] as u32 as usize).min(last);
             let pair = self.texels[start..start + 2].as_flattened();
             pairs[lane] = pair.first_chunk().map_or(0, |&pair| u64::from_le_bytes(pair));
         }
         let [a, b, c, d, e, f, g, h] = pairs;
-        let low: U<S> = fearless_simd::u64x4::load_array(s, [a, b, c, d]).bitcast();
-        let high: U<S> = fearless_simd::u64x4::load_array(s, [e, f, g, h]).bitcast();
+        let low: U<S> = u64x4::load_array(s, [a, b, c, d]).bitcast();
+        let high: U<S> = u64x4::load_array(s, [e, f, g, h]).bitcast();
         low.deinterleave(high)
     }
 
@@ -97,57 +98,86 @@ impl Level<'_> {
         let (a, b) = (self.gather(s, upper + x.first), self.gather(s, upper + x.second));
         [a, b, self.gather(s, lower + x.first), self.gather(s, lower + x.second)]
     }
+}
 
-    /// A bilinear reading at coordinates in 0..=1, in 65,280ths.
+/// How many blocks are read together, at most.
+pub(super) const RUN: usize = 8;
+
+/// Reads materials' textures. Finding, loading and blending the texels are separate loops, each
+/// short enough for the processor to have several blocks under way.
+pub(super) struct Sampler<S: Simd> {
+    /// Set these before reading.
+    pub coordinates: [[F<S>; 2]; RUN],
+    places: [[Between<S>; 2]; RUN],
+    texels: [[U<S>; 4]; RUN],
+}
+
+impl<S: Simd> Sampler<S> {
+    pub fn new(s: S) -> Self {
+        let (zero, texel) = (splat(s, 0.0), U::splat(s, 0));
+        let place = Between::new(s, zero, 0, 0, false);
+        Self { coordinates: [[zero; 2]; RUN], places: [[place; 2]; RUN], texels: [[texel; 4]; RUN] }
+    }
+
+    /// Reads a texture as it is stored, in 0..=1. `slopes` are the changes in the coordinates from
+    /// one pixel to the next, across and down.
     #[inline(always)]
-    fn bilinear<S: Simd>(&self, s: S, u: F<S>, v: F<S>, wraps: [Wrap; 2]) -> Rgba<S> {
-        let (width, height) = (self.width, self.height);
-        let x = Between::new(s, u * width as f32, 0, width - 1, wraps[0] == Wrap::Repeat);
-        let y = Between::new(s, v * height as f32, 0, height - 1, wraps[1] == Wrap::Repeat);
-        let [a, b, c, d] = self.four(s, &x, &y);
-        let weight: u16x16<S> = (x.weight | x.weight << 16).bitcast();
-        let (upper, lower) = (mix_bytes(a, b, weight), mix_bytes(c, d, weight));
-        mix4(&upper, &lower, y.weight.to_float::<F<S>>() * (1.0 / 256.0))
+    pub fn read(&mut self, s: S, texture: &Texture, slopes: [Vec2; 2], colors: &mut [Rgba<S>]) {
+        let image = &texture.image;
+        let size = IVec2::new(image.width() as i32, image.height() as i32);
+        let (across, down) = (slopes[0] * size.as_vec2(), slopes[1] * size.as_vec2());
+        let footprint = across.length_squared().max(down.length_squared());
+        for [u, v] in &mut self.coordinates[..colors.len()] {
+            (*u, *v) = (wrap(*u, texture.wrap[0]), wrap(*v, texture.wrap[1]));
+        }
+        if Filter::Nearest == if footprint > 1.0 { texture.minify } else { texture.magnify } {
+            let level = Chain::Texture.level(image, 0);
+            for (color, &[u, v]) in colors.iter_mut().zip(&self.coordinates) {
+                let texels =
+                    level.nearest(s, u * size.x as f32, v * size.y as f32, IVec2::ZERO, size - 1);
+                *color = scale4(unpack(texels), splat(s, 1.0 / 255.0));
+            }
+            return;
+        }
+        let (number, share) = choose_level(footprint);
+        for second in 0..1 + usize::from(share > 0.0) {
+            let level = Chain::Texture.level(image, number + second);
+            self.load(s, &level, texture.wrap, colors.len());
+            let factor = [1.0 - share, share][second] / 65_280.0;
+            for ((color, &[a, b, c, d]), [x, y]) in
+                colors.iter_mut().zip(&self.texels).zip(&self.places)
+            {
+                let weight: u16x16<S> = (x.weight | x.weight << 16).bitcast();
+                let (upper, lower) = (mix_bytes(a, b, weight), mix_bytes(c, d, weight));
+                let down = y.weight.to_float::<F<S>>() * (factor / 256.0);
+                let up = factor - down;
+                for part in 0..4 {
+                    let value = upper[part] * up + lower[part] * down;
+                    color[part] = if second == 0 { value } else { color[part] + value };
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn load(&mut self, s: S, level: &Level<'_>, wraps: [Wrap; 2], count: usize) {
+        let (width, height) = (level.width, level.height);
+        for ([x, y], &[u, v]) in self.places[..count].iter_mut().zip(&self.coordinates) {
+            *x = Between::new(s, u * width as f32, 0, width - 1, wraps[0] == Wrap::Repeat);
+            *y = Between::new(s, v * height as f32, 0, height - 1, wraps[1] == Wrap::Repeat);
+        }
+        for (texels, [x, y]) in self.texels.iter_mut().zip(&self.places[..count]) {
+            *texels = level.four(s, x, y);
+        }
     }
 }
 
 /// Each channel of two texels blended exactly, two channels to an instruction.
 #[inline(always)]
 fn mix_bytes<S: Simd>(a: U<S>, b: U<S>, weight: u16x16<S>) -> Rgba<S> {
-    let (a, b): (u16x16<S>, u16x16<S>) = (a.bitcast::<u8x32<S>>().bitcast(), b.bitcast());
+    let (a, b): (u16x16<S>, u16x16<S>) = (a.bitcast(), b.bitcast());
     let rest = 256 - weight;
     let even: U<S> = ((a & 255) * rest + (b & 255) * weight).bitcast();
     let odd: U<S> = ((a >> 8) * rest + (b >> 8) * weight).bitcast();
     [float(even & 0xffff), float(odd & 0xffff), float(even >> 16), float(odd >> 16)]
-}
-
-/// Reads a material's texture as it is stored, in 0..=1. `slopes` are the changes in the
-/// coordinates from one pixel to the next, across and down.
-#[inline(always)]
-pub(super) fn sample<S: Simd>(
-    s: S,
-    texture: &Texture,
-    u: F<S>,
-    v: F<S>,
-    slopes: [Vec2; 2],
-) -> Rgba<S> {
-    let image = &texture.image;
-    let size = IVec2::new(image.width() as i32, image.height() as i32);
-    let (across, down) = (slopes[0] * size.as_vec2(), slopes[1] * size.as_vec2());
-    let footprint = across.length_squared().max(down.length_squared());
-    let (u, v) = (wrap(u, texture.wrap[0]), wrap(v, texture.wrap[1]));
-    if Filter::Nearest == if footprint > 1.0 { texture.minify } else { texture.magnify } {
-        let (x, y) = (u * size.x as f32, v * size.y as f32);
-        let texels = Chain::Texture.level(image, 0).nearest(s, x, y, IVec2::ZERO, size - 1);
-        return scale4(unpack(texels), splat(s, 1.0 / 255.0));
-    }
-    let (level, share) = choose_level(footprint);
-    let mut color = Chain::Texture.level(image, level).bilinear(s, u, v, texture.wrap);
-    if share > 0.0 {
-        let smaller = Chain::Texture.level(image, level + 1).bilinear(s, u, v, texture.wrap);
-        for (part, smaller) in color.iter_mut().zip(smaller) {
-            *part = mix(*part, smaller, splat(s, share));
-        }
-    }
-    scale4(color, splat(s, 1.0 / 65_280.0))
 }

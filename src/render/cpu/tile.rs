@@ -91,6 +91,10 @@ fn only<S: Simd>(s: S, mask: Mask<S>, &[r, g, b, a]: &Rgba<S>) -> Rgba<S> {
 /// Bytes with straight alpha. Where alpha rounds to zero, so does the colour.
 #[inline(always)]
 fn pack<S: Simd>(s: S, [r, g, b, a]: Rgba<S>) -> I<S> {
+    if a.simd_gt(0.999_99).all_true() {
+        let [r, g, b] = [r * 255.0 + 0.5, g * 255.0 + 0.5, b * 255.0 + 0.5];
+        return r.to_int::<I<S>>() | g.to_int::<I<S>>() << 8 | b.to_int::<I<S>>() << 16 | 255 << 24;
+    }
     let scale = 255.0 / a;
     let [r, g, b, a] = [r * scale, g * scale, b * scale, a * 255.0];
     let [r, g, b, a] = [byte(r), byte(g), byte(b), byte(a)];
@@ -213,24 +217,39 @@ impl<S: Simd> Colors<S> {
     /// Averages the samples and writes them as bytes.
     #[simd]
     pub fn resolve(&self, s: S, output: Output<'_>) {
-        let mut rows = [[[0; 4]; TILE_WIDTH]; 2];
+        let Output { pixels, stride, width } = output;
         if let Some(color) = self.plain {
-            rows[0] = [pack(s, splat4(s, color))[0].to_le_bytes(); TILE_WIDTH];
+            let pixel = pack(s, splat4(s, color))[0].to_le_bytes();
+            for row in pixels.chunks_mut(stride) {
+                row[..width].fill(pixel);
+            }
+            return;
         }
-        for (y, row) in output.pixels.chunks_mut(output.stride).enumerate() {
-            if self.plain.is_none() && y % 2 == 0 {
-                for column in 0..BLOCKS_ACROSS {
-                    let bytes = pack(s, self.average(s, y / 2 * BLOCKS_ACROSS + column));
-                    for (lane, pixel) in bytes.to_array().into_iter().enumerate() {
-                        rows[lane / 4][column * 4 + lane % 4] = pixel.to_le_bytes();
-                    }
+        let mut spare = [[[0; 4]; TILE_WIDTH]; 2];
+        for (row, lines) in pixels.chunks_mut(2 * stride).enumerate() {
+            let (upper, lower) = lines.split_at_mut(stride.min(lines.len()));
+            if let (Some(upper), Some(lower), TILE_WIDTH) =
+                (upper.first_chunk_mut(), lower.first_chunk_mut(), width)
+            {
+                self.resolve_row(s, row, [upper, lower]);
+            } else {
+                // The tile hangs over the picture's right or bottom edge.
+                self.resolve_row(s, row, spare.each_mut());
+                for (line, spare) in lines.chunks_mut(stride).zip(&spare) {
+                    line[..width].copy_from_slice(&spare[..width]);
                 }
             }
-            let source = &rows[if self.plain.is_some() { 0 } else { y % 2 }];
-            match row.first_chunk_mut() {
-                Some(whole) if output.width == TILE_WIDTH => *whole = *source,
-                _ => row[..output.width].copy_from_slice(&source[..output.width]),
-            }
+        }
+    }
+
+    #[inline(always)]
+    fn resolve_row(&self, s: S, row: usize, [upper, lower]: [&mut [[u8; 4]; TILE_WIDTH]; 2]) {
+        let lines = upper.as_chunks_mut::<4>().0.iter_mut().zip(lower.as_chunks_mut::<4>().0);
+        for (column, (upper, lower)) in lines.enumerate() {
+            let block = (row * BLOCKS_ACROSS + column) % BLOCKS;
+            let (above, below) = pack(s, self.average(s, block)).split();
+            *upper = bytemuck::cast(above.to_array().map(i32::to_le));
+            *lower = bytemuck::cast(below.to_array().map(i32::to_le));
         }
     }
 }

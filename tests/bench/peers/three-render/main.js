@@ -1,0 +1,27 @@
+// Usage: node main.js MODEL CLIP FRAMES. Prints the processor seconds that Chromium spends on the
+// frames alone, without starting up, loading or compiling shaders.
+import { pathToFileURL } from "node:url";
+import puppeteer from "puppeteer-core";
+
+const [model, clip, frames] = process.argv.slice(2);
+const browser = await puppeteer.launch({
+  executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
+  pipe: true,
+  args: ["--no-sandbox", "--allow-file-access-from-files", "--use-angle=swiftshader", "--enable-unsafe-swiftshader"],
+});
+try {
+  const page = await browser.newPage();
+  await page.goto(new URL("page.html", import.meta.url).href);
+  await page.evaluate((url, clip) => prepare(url, clip, 1280, 720), pathToFileURL(model).href, clip);
+  await page.evaluate(() => draw(3));
+  const session = await browser.target().createCDPSession();
+  const used = async () =>
+    (await session.send("SystemInfo.getProcessInfo")).processInfo.reduce((sum, one) => sum + one.cpuTime, 0);
+  const before = await used();
+  const covered = await page.evaluate((frames) => draw(frames), Number(frames));
+  const seconds = (await used()) - before;
+  if (covered < 0.02) throw new Error("the model was not drawn");
+  console.log(seconds, covered);
+} finally {
+  await browser.close();
+}
