@@ -2,6 +2,7 @@
 //! was played, rewound or sought, and can be drawn with or without a GPU.
 
 mod error;
+mod event;
 mod time;
 
 pub mod math;
@@ -23,6 +24,7 @@ pub mod export;
 pub mod player;
 
 pub use error::{Error, Result, Warning};
+pub use event::{AnimationId, Direction, Event, EventKind, Signal};
 pub use glam;
 #[cfg(feature = "gpu")]
 pub use miniquad;
@@ -32,6 +34,7 @@ pub use time::{FrameRate, Length, Time};
 pub mod prelude {
     pub use glam::{Affine3A, Quat, Vec2, Vec3, vec2, vec3};
 
+    pub use crate::animation::*;
     pub use crate::draw::{
         Cap, FillRule, Filter, Gradient, Image, Join, Material, Mesh, MeshData, Paint, Path,
         PathBuilder, Stroke,
@@ -40,5 +43,5 @@ pub mod prelude {
     pub use crate::math::color::*;
     pub use crate::math::*;
     pub use crate::scene::*;
-    pub use crate::{FrameRate, Length, Time};
+    pub use crate::{AnimationId, Direction, Event, EventKind, FrameRate, Length, Signal, Time};
 }

@@ -1,7 +1,7 @@
 use glam::{Affine3A, Vec3};
 
 use crate::math::Transform;
-use crate::scene::{Canvas, GraphicObject, Place, Spawn};
+use crate::scene::{Canvas, GraphicObject, Place, Placed};
 
 /// A point of view. It stands at its node's position and looks along the node's −Z, with +Y up,
 /// so every movement operation steers it. Its node's scale is ignored.
@@ -16,7 +16,7 @@ impl Camera {
         position: impl Into<Vec3>,
         direction: impl Into<Vec3>,
         up: impl Into<Vec3>,
-    ) -> impl Spawn<Object = Self> {
+    ) -> Placed<Placed<Self>> {
         Self.at_point(position).facing(direction, up)
     }
 

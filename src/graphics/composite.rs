@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use crate::scene::{Canvas, GraphicObject, Handle, NodeId, Scene, Spawn};
 
 /// A graphic object made of others. It draws nothing itself; its parts are its node's children,
@@ -28,26 +30,27 @@ impl GraphicObject for Composite {
 
 impl Composite {
     /// A composite of these parts, back to front.
-    pub fn of(parts: impl IntoIterator<Item = impl Spawn + 'static>) -> Assembly {
+    pub fn of(parts: impl IntoIterator<Item = impl Spawn + Clone + Send + Sync + 'static>) -> Assembly {
         parts.into_iter().fold(Assembly(Vec::new()), Assembly::with)
     }
 
     /// A composite with one part so far.
-    pub fn with(self, part: impl Spawn + 'static) -> Assembly {
+    pub fn with(self, part: impl Spawn + Clone + Send + Sync + 'static) -> Assembly {
         Self::of([part])
     }
 }
 
-type AddPart = Box<dyn FnOnce(&mut Scene, NodeId)>;
+type AddPart = Arc<dyn Fn(&mut Scene, NodeId) + Send + Sync>;
 
 /// A [`Composite`] and its parts, ready to be added to a scene.
+#[derive(Clone)]
 #[must_use = "nothing is drawn until it is added to a scene"]
 pub struct Assembly(Vec<AddPart>);
 
 impl Assembly {
     /// Adds a part in front of the others.
-    pub fn with(mut self, part: impl Spawn + 'static) -> Self {
-        self.0.push(Box::new(|scene, whole| _ = scene.add_to(whole, part)));
+    pub fn with(mut self, part: impl Spawn + Clone + Send + Sync + 'static) -> Self {
+        self.0.push(Arc::new(move |scene, whole| _ = scene.add_to(whole, part.clone())));
         self
     }
 }

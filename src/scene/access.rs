@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::node::{Extras, ROOT};
 use super::{GraphicObject, Handle, NodeId, Scene};
 use crate::error::{Error, Result};
+use crate::time::FrameRate;
 
 impl Scene {
     /// Whether the node exists.
@@ -91,6 +92,11 @@ impl Scene {
     /// The width and height, in pixels, at which the scene is meant to be shown.
     pub fn size(&self) -> [u32; 2] {
         self.size
+    }
+
+    /// The rate at which the scene is animated.
+    pub fn frame_rate(&self) -> FrameRate {
+        self.frame_rate
     }
 
     #[inline]

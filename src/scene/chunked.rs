@@ -99,6 +99,11 @@ impl<T: Clone> Chunked<T> {
         }
     }
 
+    /// Takes its own copy of every chunk.
+    pub fn thaw(&mut self) {
+        self.chunks.iter_mut().for_each(|chunk| _ = chunk.items_mut());
+    }
+
     /// Becomes equal to `source`. Chunks already written to are overwritten through `assign`,
     /// since they are likely to be written again, and so nothing is allocated.
     pub fn restore_with(&mut self, source: &Self, mut assign: impl FnMut(&mut T, &T)) {

@@ -11,6 +11,7 @@ use super::node::{Extras, Links, Placement, ROOT};
 use super::object::SharedObject;
 use super::{GraphicObject, Handle, NodeId, Spawn};
 use crate::error::{Error, Result};
+use crate::time::FrameRate;
 
 /// A tree of nodes, each holding one [`GraphicObject`] and its placement.
 ///
@@ -45,6 +46,7 @@ pub struct Scene {
     next_serial: u64,
     default_parent: Option<NodeId>,
     pub(crate) size: [u32; 2],
+    pub(crate) frame_rate: FrameRate,
     error: Option<Error>,
 }
 
@@ -70,6 +72,7 @@ impl Scene {
             next_serial: 1,
             default_parent: None,
             size: [1280, 720],
+            frame_rate: FrameRate::default(),
             error: None,
         };
         scene.clear_slot(ROOT);
@@ -260,6 +263,15 @@ impl Scene {
         Self { error: None, ..self.clone() }
     }
 
+    /// Takes its own copy of what motions write, so that playing allocates nothing.
+    pub(crate) fn thaw(&mut self) {
+        self.placements.thaw();
+        self.objects.thaw();
+        self.worlds.thaw();
+        self.moved.reserve(self.placements.len());
+        (0..self.objects.len() as u32).for_each(|slot| _ = self.objects[slot].get_mut());
+    }
+
     /// Becomes equal to `source`, reusing its own memory. A recorded error stays.
     pub(crate) fn restore(&mut self, source: &Self) {
         self.keys.clone_from(&source.keys);
@@ -274,6 +286,7 @@ impl Scene {
         self.next_serial = source.next_serial;
         self.default_parent = source.default_parent;
         self.size = source.size;
+        self.frame_rate = source.frame_rate;
     }
 
     /// The bytes that this scene holds and `other` does not.
