@@ -15,6 +15,10 @@ pub mod graphics;
 
 pub mod animation;
 
+pub mod stage;
+
+pub mod engine;
+
 pub mod import;
 pub mod render;
 
@@ -39,9 +43,11 @@ pub mod prelude {
         Cap, FillRule, Filter, Gradient, Image, Join, Material, Mesh, MeshData, Paint, Path,
         PathBuilder, Stroke,
     };
+    pub use crate::engine::*;
     pub use crate::graphics::*;
     pub use crate::math::color::*;
     pub use crate::math::*;
     pub use crate::scene::*;
+    pub use crate::stage::*;
     pub use crate::{AnimationId, Direction, Event, EventKind, FrameRate, Length, Signal, Time};
 }

@@ -59,7 +59,12 @@ pub fn step<F>(next_frame: F) -> Stepper<F>
 where
     F: FnMut(&mut Frame<'_>) -> FrameState + Clone + Send + Sync + 'static,
 {
-    Stepper { fresh: next_frame.clone(), current: next_frame, length: Length::Unknown, frames: None }
+    Stepper {
+        fresh: next_frame.clone(),
+        current: next_frame,
+        length: Length::Unknown,
+        frames: None,
+    }
 }
 
 /// What [`step`] makes. It runs until its closure stops it, unless it is given a length.

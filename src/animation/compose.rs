@@ -133,7 +133,10 @@ pub fn parallel(parts: impl IntoIterator<Item = impl AnimationObject>) -> Animat
 }
 
 /// Each starting `gap` after the one before it started.
-pub fn stagger(gap: impl Into<Time>, parts: impl IntoIterator<Item = impl AnimationObject>) -> Animation {
+pub fn stagger(
+    gap: impl Into<Time>,
+    parts: impl IntoIterator<Item = impl AnimationObject>,
+) -> Animation {
     let gap = gap.into();
     parallel(parts.into_iter().zip(0..).map(|(part, nth)| wrap(part, Wrapper::Stagger(gap, nth))))
 }

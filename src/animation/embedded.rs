@@ -34,7 +34,10 @@ impl AnimationObject for Animation {
                 let mut schedule = Box::<Schedule>::default();
                 let id = schedule.reserve(1, None);
                 let program = compiler.finish(live, own, Signal::default());
-                schedule.load_one(Arrival { id, program, start: Time::ZERO, layer: None, rank: 0 }, false);
+                schedule.load_one(
+                    Arrival { id, program, start: Time::ZERO, layer: None, rank: 0 },
+                    false,
+                );
                 Runner::Live(schedule, id)
             }
         };
@@ -70,7 +73,9 @@ impl AnimationObject for Animation {
                 actor.begin(frame.scene);
                 actor.show(time, frame.scene, frame.voice.as_deref_mut());
                 let first = frame.time() - frame.step() + Time::TICK;
-                if let Some((warp, span)) = actor.warp().zip(Span::forward(first, time).within(Time::ZERO, time)) {
+                if let Some((warp, span)) =
+                    actor.warp().zip(Span::forward(first, time).within(Time::ZERO, time))
+                {
                     warp.visit(span, Probe::Cues, &mut |_, cue| {
                         if cue.kind == EventKind::Signal {
                             frame.emit(cue.signal.clone());
@@ -91,13 +96,17 @@ impl AnimationObject for Animation {
     }
 
     fn rewind(&mut self, scene: &mut Scene) {
-        if let Some(Embedded { runner: Runner::Live(schedule, id), .. }) = self.embedded.as_deref_mut() {
+        if let Some(Embedded { runner: Runner::Live(schedule, id), .. }) =
+            self.embedded.as_deref_mut()
+        {
             schedule.rewind_for_next_frame(*id, scene);
         }
     }
 
     fn resume(&mut self, scene: &mut Scene) {
-        if let Some(Embedded { runner: Runner::Live(schedule, id), .. }) = self.embedded.as_deref_mut() {
+        if let Some(Embedded { runner: Runner::Live(schedule, id), .. }) =
+            self.embedded.as_deref_mut()
+        {
             schedule.control(*id, Control::Resume, scene, &mut Outbox::default());
         }
     }

@@ -34,7 +34,10 @@ pub(super) enum Moment {
     Before,
     /// A seekable object, at any time.
     Exact,
-    Step { number: u64, last: bool },
+    Step {
+        number: u64,
+        last: bool,
+    },
 }
 
 impl Frame<'_> {

@@ -133,7 +133,10 @@ impl<T: Interpolate> Motion for Keyframes<T> {
             if key.time < Time::ZERO {
                 key.time.checked(&format!("the time of {}", what()))?;
             } else if index > 0 && key.time <= self.keys[index - 1].time {
-                return Err(Error::invalid(what(), format!("is at {}, no later than the one before", key.time)));
+                return Err(Error::invalid(
+                    what(),
+                    format!("is at {}, no later than the one before", key.time),
+                ));
             } else if !key.value.is_valid() {
                 return Err(Error::invalid(what(), "is not finite, or makes no sense"));
             }
@@ -163,7 +166,8 @@ mod tests {
     #[test]
     fn cubic_keys_follow_a_parabola_however_they_are_spaced() {
         let keys = Scene::new().add(Composite).x().keys();
-        let track = [0.0, 1.0, 1.5, 4.0].into_iter().fold(keys, |keys, t: f32| keys.cubic(t, t * t));
+        let track =
+            [0.0, 1.0, 1.5, 4.0].into_iter().fold(keys, |keys, t: f32| keys.cubic(t, t * t));
         for time in [0.5_f32, 1.25, 3.0] {
             assert!((track.sample(time.into()).unwrap() - time * time).abs() < 1e-5);
         }

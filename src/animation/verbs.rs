@@ -71,7 +71,8 @@ pub trait NodeVerbs: NodeProperties {
     /// Turns it about an axis of its parent, at a steady rate, by any angle: 360° is a full turn.
     fn turn(self, axis: impl Into<Vec3>, angle: Angle) -> Tween<Quat> {
         let axis = axis.into().normalize();
-        let turned = move |start: &Quat, t| Quat::from_axis_angle(axis, (angle * t).as_radians()) * *start;
+        let turned =
+            move |start: &Quat, t| Quat::from_axis_angle(axis, (angle * t).as_radians()) * *start;
         self.rotation().along(turned)
     }
 
@@ -105,10 +106,14 @@ pub trait NodeVerbs: NodeProperties {
         };
         let shaken = move |start: &Vec3, t: f32| {
             let at = t.clamp(0.0, 1.0) * JOLTS;
-            let between = jolt(at.floor()).lerp(jolt(at.floor() + 1.0), Ease::SineInOut.apply(at.fract()));
+            let between =
+                jolt(at.floor()).lerp(jolt(at.floor() + 1.0), Ease::SineInOut.apply(at.fract()));
             *start + between * strength * (1.0 - at / JOLTS)
         };
-        self.position().along(shaken).over(BRISK).provided(ensure_size("a shake's strength", strength))
+        self.position()
+            .along(shaken)
+            .over(BRISK)
+            .provided(ensure_size("a shake's strength", strength))
     }
 
     /// Shows it, in no time.

@@ -30,7 +30,9 @@ impl GraphicObject for Composite {
 
 impl Composite {
     /// A composite of these parts, back to front.
-    pub fn of(parts: impl IntoIterator<Item = impl Spawn + Clone + Send + Sync + 'static>) -> Assembly {
+    pub fn of(
+        parts: impl IntoIterator<Item = impl Spawn + Clone + Send + Sync + 'static>,
+    ) -> Assembly {
         parts.into_iter().fold(Assembly(Vec::new()), Assembly::with)
     }
 

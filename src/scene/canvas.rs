@@ -15,6 +15,7 @@ use crate::math::{Color, Rect};
 /// a plane cover one another in the order in which they were drawn.
 pub struct Canvas<'a> {
     pub(super) list: &'a mut DrawList,
+    pub(crate) aspect: f32,
     pub(super) transform: Affine3A,
     pub(super) view: Affine3A,
     pub(super) projection: Mat4,
@@ -32,8 +33,7 @@ impl Canvas<'_> {
 
     /// The picture's width over its height.
     pub fn aspect(&self) -> f32 {
-        let [width, height] = self.size().map(|side| side.max(1) as f32);
-        width / height
+        self.aspect
     }
 
     /// From the coordinates being drawn in to the world's.

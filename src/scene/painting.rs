@@ -15,10 +15,18 @@ pub(crate) struct Lens {
     pub hosted: bool,
 }
 
+impl Lens {
+    /// What stands in for a camera and a frustum that have been removed.
+    pub const PLAIN: Self =
+        Self { view: Affine3A::IDENTITY, projection: Mat4::IDENTITY, hosted: false };
+}
+
 impl<'a> Canvas<'a> {
     pub(crate) fn new(list: &'a mut DrawList) -> Self {
+        let [width, height] = list.size().map(|side| side.max(1) as f32);
         Self {
             list,
+            aspect: width / height,
             transform: Affine3A::IDENTITY,
             view: Affine3A::IDENTITY,
             projection: Mat4::IDENTITY,
@@ -153,8 +161,7 @@ mod tests {
         build(&mut scene, top);
         scene.resolve();
         let mut list = DrawList::new(8, 8);
-        let lens = Lens { view: Affine3A::IDENTITY, projection: Mat4::IDENTITY, hosted: false };
-        scene.paint(&mut Canvas::new(&mut list), top, lens, Affine2::IDENTITY);
+        scene.paint(&mut Canvas::new(&mut list), top, Lens::PLAIN, Affine2::IDENTITY);
         let show = |command: &Command| match command {
             Command::Path(draw) => format!("<{}>", draw.opacity),
             Command::BeginGroup(group) => format!("{}(", group.opacity),

@@ -103,7 +103,8 @@ impl Span {
 
     /// When it enters something that starts at `start` and lasts `length`, if it does.
     pub fn entry(self, start: Time, length: Time) -> Option<Time> {
-        let time = if self.backward { start + (length - Time::TICK).max(Time::ZERO) } else { start };
+        let time =
+            if self.backward { start + (length - Time::TICK).max(Time::ZERO) } else { start };
         (self.first..=self.last).contains(&time).then_some(time)
     }
 }
@@ -133,7 +134,11 @@ impl Probe<'_> {
                 }
             }
             Self::Frames(rate, None) => {
-                let last = if span.last >= length { rate.frames_in(length) } else { rate.frame_at(span.last) };
+                let last = if span.last >= length {
+                    rate.frames_in(length)
+                } else {
+                    rate.frame_at(span.last)
+                };
                 for frame in rate.frames_in(span.first)..=last {
                     report(rate.time_of(frame).min(length), frame);
                 }

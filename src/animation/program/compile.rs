@@ -142,7 +142,9 @@ impl<'a> Compiler<'a> {
         let length = match facts.length {
             Length::Finite(length) => length,
             Length::Endless => Time::MAX,
-            Length::Unknown => return Err(Error::invalid("a seekable object", "must know its length")),
+            Length::Unknown => {
+                return Err(Error::invalid("a seekable object", "must know its length"));
+            }
         };
         actor.talks = facts.motion.is_none();
         let motion = facts.motion.unwrap_or_default();
@@ -152,7 +154,10 @@ impl<'a> Compiler<'a> {
         if let Some(cels) = &cels {
             let last = cels.last().copied().unwrap_or(Time::MAX);
             if cels.first() != Some(&Time::ZERO) || !cels.is_sorted() || last > length {
-                return Err(Error::invalid("a flipbook's cels", "must start at 0 and rise within its length"));
+                return Err(Error::invalid(
+                    "a flipbook's cels",
+                    "must start at 0 and rise within its length",
+                ));
             }
             block.end_cels = Some([cels.get(1).copied().unwrap_or(length), length - last]);
         }
@@ -218,15 +223,20 @@ impl<'a> Compiler<'a> {
             };
             match (parts.last_mut(), self.member(tree)?) {
                 (Some(Body::Fixed(run)), Body::Fixed(next)) if overlap <= run.length => {
-                    run.merge(if run.length == Time::MAX { run.length } else { run.length - overlap }, next);
+                    run.merge(
+                        if run.length == Time::MAX { run.length } else { run.length - overlap },
+                        next,
+                    );
                 }
                 (_, next) if overlap == Time::ZERO => parts.push(next),
                 (_, next) => {
                     let (mut tail, mut length) = (Vec::new(), Time::ZERO);
                     while length < overlap {
                         let needs = "at least that much before it, of known length";
-                        let last = parts.pop().and_then(|part| Some((part.length().finite()?, part)));
-                        let (more, part) = last.ok_or(Error::Composition { composite: "an overlap", needs })?;
+                        let last =
+                            parts.pop().and_then(|part| Some((part.length().finite()?, part)));
+                        let (more, part) =
+                            last.ok_or(Error::Composition { composite: "an overlap", needs })?;
                         length += more;
                         tail.insert(0, part);
                     }
@@ -272,7 +282,13 @@ impl<'a> Compiler<'a> {
         Ok((body, own))
     }
 
-    fn on_frame(&mut self, body: Body, own: &OwnFrames, frame: u64, instant: Instant) -> Result<Body> {
+    fn on_frame(
+        &mut self,
+        body: Body,
+        own: &OwnFrames,
+        frame: u64,
+        instant: Instant,
+    ) -> Result<Body> {
         if let Some(count) = own.count.filter(|&count| frame >= count) {
             return Err(Error::out_of_range("the frame of an action", frame, count));
         }
@@ -298,7 +314,9 @@ impl<'a> Compiler<'a> {
                 block.add_cue(start, length, cue);
                 Body::Fixed(block)
             }
-            (Body::Fixed(block), instant) if block.items.is_empty() && block.length == Time::ZERO => {
+            (Body::Fixed(block), instant)
+                if block.items.is_empty() && block.length == Time::ZERO =>
+            {
                 Body::Live(Plan::Instant(instant))
             }
             (body, instant) => {
@@ -352,9 +370,10 @@ impl<'a> Compiler<'a> {
 
 fn check_mark(time: Time, length: Length) -> Result<()> {
     match (time.checked("a marker's time")?, length) {
-        (time, Length::Finite(length)) if time > length => {
-            Err(Error::invalid(format!("the marker at {time}"), format!("lies beyond the end, at {length}")))
-        }
+        (time, Length::Finite(length)) if time > length => Err(Error::invalid(
+            format!("the marker at {time}"),
+            format!("lies beyond the end, at {length}"),
+        )),
         _ => Ok(()),
     }
 }
@@ -362,14 +381,20 @@ fn check_mark(time: Time, length: Length) -> Result<()> {
 fn delayed(body: Body, delay: Time) -> Body {
     match body {
         Body::Fixed(block) => Body::Fixed(block.delayed(delay)),
-        Body::Live(plan) => Body::Live(Plan::Parallel { parts: vec![(delay, plan)], least: delay, led: true }),
+        Body::Live(plan) => {
+            Body::Live(Plan::Parallel { parts: vec![(delay, plan)], least: delay, led: true })
+        }
     }
 }
 
 fn repeated(body: Body, passes: Option<u32>) -> Result<Body> {
     let too_short = |length| length < Time::from_ticks(Time::TICKS_PER_SECOND / 100_000);
-    if passes.is_none_or(|passes| passes > 100_000) && body.length().finite().is_some_and(too_short) {
-        return Err(Error::Composition { composite: "an endless repeat", needs: "a child that takes time" });
+    if passes.is_none_or(|passes| passes > 100_000) && body.length().finite().is_some_and(too_short)
+    {
+        return Err(Error::Composition {
+            composite: "an endless repeat",
+            needs: "a child that takes time",
+        });
     }
     Ok(match (body, passes) {
         (_, Some(0)) => Body::Fixed(Block::default()),
@@ -382,7 +407,8 @@ fn repeated(body: Body, passes: Option<u32>) -> Result<Body> {
 fn sped(body: Body, factor: f64) -> Result<Body> {
     match body {
         _ if !(1e-6..=1e6).contains(&factor) => {
-            let problem = format!("is {factor}, outside 0.000001 to 1000000; to go backward, use reverse");
+            let problem =
+                format!("is {factor}, outside 0.000001 to 1000000; to go backward, use reverse");
             Err(Error::invalid("a speed", problem))
         }
         Body::Fixed(block) => Ok(Body::Fixed(Warp::around(block, Bend::Speed(factor)))),

@@ -47,7 +47,12 @@ pub(in crate::animation) fn hold_entrances<'a>(
     }
 }
 
-fn gather<'a>(actor: &'a mut Actor, start: Time, forward: bool, leaves: &mut Vec<(Time, bool, &'a mut Actor)>) {
+fn gather<'a>(
+    actor: &'a mut Actor,
+    start: Time,
+    forward: bool,
+    leaves: &mut Vec<(Time, bool, &'a mut Actor)>,
+) {
     if actor.warp().is_none() {
         leaves.push((start, forward, actor));
     } else if let Role::Warp(warp) = &mut actor.role {

@@ -8,21 +8,42 @@ use crate::time::{Length, Time};
 /// A tree whose timing is found by running it. Its leaves refer to actors by index.
 #[derive(Clone)]
 pub(in crate::animation) enum Plan {
-    Motion { actor: u32, length: Time, backward: bool },
+    Motion {
+        actor: u32,
+        length: Time,
+        backward: bool,
+    },
     Stepper(StepperPlan),
     Instant(Instant),
     Key,
     /// Lets these motions capture their start values in forward order, ahead of a reversal.
     Prime(Arc<[(u32, Time)]>),
     /// With `round_trip`, the two legs of a ping-pong.
-    Sequence { parts: Vec<Plan>, round_trip: bool },
+    Sequence {
+        parts: Vec<Plan>,
+        round_trip: bool,
+    },
     /// Parts at offsets, lasting at least `least`. With `led`, its frames are its first part's.
-    Parallel { parts: Vec<(Time, Plan)>, least: Time, led: bool },
-    Repeat { child: Box<Plan>, passes: Option<u32> },
+    Parallel {
+        parts: Vec<(Time, Plan)>,
+        least: Time,
+        led: bool,
+    },
+    Repeat {
+        child: Box<Plan>,
+        passes: Option<u32>,
+    },
     /// Cuts its child off at `length`, and with `holds` lasts that long in any case.
-    Limit { child: Box<Plan>, length: Time, holds: bool },
+    Limit {
+        child: Box<Plan>,
+        length: Time,
+        holds: bool,
+    },
     /// Reports that its child has finished.
-    Named { child: Box<Plan>, name: Signal },
+    Named {
+        child: Box<Plan>,
+        name: Signal,
+    },
 }
 
 #[derive(Clone)]
@@ -48,9 +69,11 @@ impl Plan {
             Self::Sequence { parts, .. } => {
                 parts.iter().fold(Time::ZERO.into(), |sum, part| sum.then(part.length()))
             }
-            Self::Parallel { parts, least, .. } => parts.iter().fold((*least).into(), |most, (at, part)| {
-                most.with(Length::from(*at).then(part.length()))
-            }),
+            Self::Parallel { parts, least, .. } => {
+                parts.iter().fold((*least).into(), |most, (at, part)| {
+                    most.with(Length::from(*at).then(part.length()))
+                })
+            }
             Self::Repeat { passes: None, .. } => Length::Endless,
             Self::Repeat { child, passes: Some(passes) } => match child.length() {
                 Length::Finite(once) => (once * i64::from(*passes)).into(),
@@ -81,12 +104,16 @@ impl Plan {
             Self::Parallel { parts, .. } => {
                 parts.iter().for_each(|(at, part)| part.leaves(start + *at, known, visit));
             }
-            Self::Limit { child, length, .. } => child.leaves(start, known, &mut |leaf, at, known| {
-                if at - start <= *length {
-                    visit(leaf, at, known);
-                }
-            }),
-            Self::Repeat { child, .. } | Self::Named { child, .. } => child.leaves(start, known, visit),
+            Self::Limit { child, length, .. } => {
+                child.leaves(start, known, &mut |leaf, at, known| {
+                    if at - start <= *length {
+                        visit(leaf, at, known);
+                    }
+                })
+            }
+            Self::Repeat { child, .. } | Self::Named { child, .. } => {
+                child.leaves(start, known, visit)
+            }
             leaf => visit(leaf, start, known),
         }
     }
@@ -107,7 +134,9 @@ impl Plan {
             }
             Self::Instant(Instant::Cue(_)) | Self::Prime(_) => self.clone(),
             Self::Stepper(_) | Self::Instant(Instant::Edit(_)) | Self::Key => {
-                return refuse("a child that is seekable, or reversible through its own previous_frame, and that holds no edit");
+                return refuse(
+                    "a child that is seekable, or reversible through its own previous_frame, and that holds no edit",
+                );
             }
             Self::Sequence { parts, round_trip } => {
                 let parts = parts.iter().rev().map(|part| part.mirrored(composite));
@@ -121,7 +150,9 @@ impl Plan {
                 let parts = parts.iter().map(mirror).collect::<Result<_>>()?;
                 Self::Parallel { parts, least: total, led: *led }
             }
-            Self::Repeat { child, passes } => Self::Repeat { child: boxed(child)?, passes: *passes },
+            Self::Repeat { child, passes } => {
+                Self::Repeat { child: boxed(child)?, passes: *passes }
+            }
             Self::Named { child, name } => Self::Named { child: boxed(child)?, name: name.clone() },
             Self::Limit { child, .. } => match child.length() {
                 Length::Finite(own) if own <= total => {

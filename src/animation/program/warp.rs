@@ -82,7 +82,8 @@ impl Warp {
         let talks = children.iter().any(|child| child.actor.talks);
         let node = children.first().and_then(|child| child.actor.node());
         let node = node.filter(|_| children.iter().all(|child| child.actor.node() == node));
-        let warp = Self { bend, children, by_end, cues, lead, inner_length, length, end_cels, has_cues };
+        let warp =
+            Self { bend, children, by_end, cues, lead, inner_length, length, end_cels, has_cues };
         let target = node.map(|node| Target::new(node, ""));
         Actor { target, talks, ..Actor::new(Role::Warp(Box::new(warp))) }
     }
@@ -118,11 +119,13 @@ impl Warp {
         let mut ends = self.by_end.iter().map(|&at| at as usize).peekable();
         for at in 0..self.children.len() {
             let now = self.children[at].start;
-            while let Some(ended) = ends.next_if(|&one| one < at && self.children[one].end() <= now) {
+            while let Some(ended) = ends.next_if(|&one| one < at && self.children[one].end() <= now)
+            {
                 let child = &mut self.children[ended];
                 child.actor.show(child.length, scene, None);
             }
-            let peers = running.entry(self.children[at].actor.node().filter(|_| apart)).or_default();
+            let peers =
+                running.entry(self.children[at].actor.node().filter(|_| apart)).or_default();
             peers.retain(|&peer| self.children[peer].end() > now);
             for &peer in &*peers {
                 let child = &mut self.children[peer];
@@ -149,7 +152,9 @@ impl Warp {
             Bend::Reverse => (self.turning_point() - time.max(Time::ZERO)).max(Time::ZERO),
             _ if time < Time::ZERO => time,
             // At its end a flipbook has come back to its first cel.
-            Bend::PingPong if time >= inner => (self.turning_point() - (time - inner)).max(Time::ZERO),
+            Bend::PingPong if time >= inner => {
+                (self.turning_point() - (time - inner)).max(Time::ZERO)
+            }
             Bend::PingPong => time,
             _ if time >= self.length => inner,
             Bend::Repeat(_) => time.wrapped(inner),
@@ -187,7 +192,8 @@ impl Warp {
                     self.visit_block(there, probe, found);
                 }
                 // The turn is not entered twice, and a flipbook's end is the next cycle's start.
-                let last = if self.end_cels.is_some() { self.length - Time::TICK } else { self.length };
+                let last =
+                    if self.end_cels.is_some() { self.length - Time::TICK } else { self.length };
                 let (first, last) = (span.first.max(shown + Time::TICK), span.last.min(last));
                 if first <= last {
                     self.visit_way_back(Span { first, last, ..span }, inner, probe, found);
@@ -206,7 +212,13 @@ impl Warp {
     }
 
     /// Visits a leg that runs backward from the turning point, starting at `start`.
-    fn visit_way_back(&self, span: Span, start: Time, probe: Probe, found: &mut dyn FnMut(Time, &Cue)) {
+    fn visit_way_back(
+        &self,
+        span: Span,
+        start: Time,
+        probe: Probe,
+        found: &mut dyn FnMut(Time, &Cue),
+    ) {
         let pivot = start + self.turning_point();
         let mut inside = span.mirrored(pivot);
         if self.bend == Bend::Reverse && span.first == Time::ZERO {
@@ -217,7 +229,13 @@ impl Warp {
         }
     }
 
-    fn visit_passes(&self, span: Span, passes: Option<u32>, probe: Probe, found: &mut dyn FnMut(Time, &Cue)) {
+    fn visit_passes(
+        &self,
+        span: Span,
+        passes: Option<u32>,
+        probe: Probe,
+        found: &mut dyn FnMut(Time, &Cue),
+    ) {
         let period = self.inner_length;
         let final_pass = passes.map_or(i64::MAX, |passes| i64::from(passes) - 1);
         let pass_at = |time: Time| time.ticks().max(0).checked_div(period.ticks());
@@ -225,7 +243,8 @@ impl Warp {
         let last = pass_at(span.last).map_or(final_pass, |pass| pass.min(final_pass));
         // A ping-pong ends where the next begins, and that moment is entered once.
         let lead = self.lead.and_then(|lead| self.children[lead].actor.warp());
-        let joined = lead.is_some_and(|lead| lead.bend == Bend::PingPong && lead.end_cels.is_none());
+        let joined =
+            lead.is_some_and(|lead| lead.bend == Bend::PingPong && lead.end_cels.is_none());
         for pass in first..=last {
             let base = period * pass;
             let Some(mut inside) = span.within(base, period) else { continue };

@@ -24,8 +24,16 @@ pub(crate) enum Control {
 
 impl Schedule {
     /// Carries out `control` at the clock's time. An animation that is gone is passed over.
-    pub fn control(&mut self, id: AnimationId, control: Control, scene: &mut Scene, out: &mut Outbox) {
-        let Some(root) = self.track(id).map(|track| track.root).filter(|&root| root != NONE) else { return };
+    pub fn control(
+        &mut self,
+        id: AnimationId,
+        control: Control,
+        scene: &mut Scene,
+        out: &mut Outbox,
+    ) {
+        let Some(root) = self.track(id).map(|track| track.root).filter(|&root| root != NONE) else {
+            return;
+        };
         let (slot, now) = (id.slot, self.state.clock);
         let track = &mut self.tracks[slot];
         let (held, layer_held, finished) = (track.held, track.layer_held, track.finished);
@@ -99,7 +107,11 @@ impl Schedule {
     }
 
     /// Starts an animation again on the next frame, for a schedule that has no engine.
-    pub(in crate::animation) fn rewind_for_next_frame(&mut self, id: AnimationId, scene: &mut Scene) {
+    pub(in crate::animation) fn rewind_for_next_frame(
+        &mut self,
+        id: AnimationId,
+        scene: &mut Scene,
+    ) {
         self.rewind(id.slot, self.upcoming(scene), scene, &mut Outbox::default());
     }
 
@@ -121,7 +133,8 @@ impl Schedule {
         match &mut self.steps[root].kind {
             Kind::Stepper(stepper) => {
                 stepper.plan.length = length.into();
-                self.tracks[slot].own.count = stepper.last_number(scene.frame_rate()).map(|last| last + 1);
+                self.tracks[slot].own.count =
+                    stepper.last_number(scene.frame_rate()).map(|last| last + 1);
             }
             kind => {
                 if !matches!(kind, Kind::Limit { .. }) {
@@ -129,7 +142,8 @@ impl Schedule {
                     root = self.new_step(Kind::Sequence, slot, NONE, order);
                     (self.steps[child].parent, self.tracks[slot].root) = (root, root);
                     let record = &mut self.steps[root];
-                    (record.first_child, record.start, record.status) = (child, start, Status::Running);
+                    (record.first_child, record.start, record.status) =
+                        (child, start, Status::Running);
                 }
                 let record = &mut self.steps[root];
                 record.kind = Kind::Limit { length, holds: true };
@@ -159,7 +173,9 @@ impl Schedule {
             let returning = this.stepper_mut(step).is_some_and(|stepper| stepper.returning);
             let onward = if returning { FrameState::Previous } else { FrameState::Next };
             this.obey(step, onward, scene, out);
-            if this.steps[step].is_active() && let Some(stepper) = this.stepper_mut(step) {
+            if this.steps[step].is_active()
+                && let Some(stepper) = this.stepper_mut(step)
+            {
                 stepper.due = due;
                 this.enter_steppers(step);
             }
@@ -180,7 +196,9 @@ impl Schedule {
                 track.paused = None;
                 track.end = Length::from(now - time).then(track.end);
                 let first = self.sweep();
-                self.for_each_below(root, |this, step| this.revive(step, now - time, frame - paused_frame, scene));
+                self.for_each_below(root, |this, step| {
+                    this.revive(step, now - time, frame - paused_frame, scene)
+                });
                 self.restore_order(first);
             }
             _ => {}

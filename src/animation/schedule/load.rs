@@ -48,9 +48,21 @@ impl Schedule {
         AnimationId { serial, slot: store(&mut self.tracks, &mut self.lists.free_tracks, track) }
     }
 
+    /// Gives back an id whose animation will not be loaded after all.
+    pub fn release(&mut self, id: AnimationId) {
+        self.tracks[id.slot] = Track::new(0);
+        self.lists.free_tracks.push(id.slot);
+    }
+
     /// Loads animations that were played together. The storage of `transient` ones is reused
     /// once they finish.
-    pub fn load(&mut self, mut arrivals: Vec<Arrival>, transient: bool, scene: &mut Scene, out: &mut Outbox) {
+    pub fn load(
+        &mut self,
+        mut arrivals: Vec<Arrival>,
+        transient: bool,
+        scene: &mut Scene,
+        out: &mut Outbox,
+    ) {
         hold_entrances(arrivals.iter_mut().map(|one| (one.start, &mut one.program)), scene);
         for arrival in arrivals {
             arrival.foresee(!transient, &mut out.landmarks);
@@ -70,12 +82,22 @@ impl Schedule {
         }
         let length = program.plan.length();
         let end = Length::from(start).then(length);
-        let loading = Loading { track: id.slot, rank: u64::from(rank.min(0xffff)) << 46, actors: &actors };
+        let loading =
+            Loading { track: id.slot, rank: u64::from(rank.min(0xffff)) << 46, actors: &actors };
         let root = self.load_plan(program.plan, NONE, true, &loading);
         let late_start = Some(start).filter(|&start| start <= self.state.since);
         let (name, own) = (program.name, program.own);
-        self.tracks[id.slot] =
-            Track { root, layer, name, own, length, end, late_start, is_transient, ..Track::new(id.serial) };
+        self.tracks[id.slot] = Track {
+            root,
+            layer,
+            name,
+            own,
+            length,
+            end,
+            late_start,
+            is_transient,
+            ..Track::new(id.serial)
+        };
 
         let state = &mut self.state;
         if state.horizon.with(end) != state.horizon {
@@ -90,7 +112,8 @@ impl Schedule {
     }
 
     pub(super) fn new_step(&mut self, kind: Kind, track: u32, parent: u32, order: u64) -> u32 {
-        let ticket = self.lists.free_steps.last().map_or(0, |&free| self.steps[free].ticket.wrapping_add(1));
+        let ticket =
+            self.lists.free_steps.last().map_or(0, |&free| self.steps[free].ticket.wrapping_add(1));
         let step = Step {
             kind,
             status: Status::Idle,
@@ -116,25 +139,45 @@ impl Schedule {
         let (kind, children, leads) = match plan {
             Plan::Motion { actor, length, backward } => {
                 let (actor, unheard) = (actor_of(actor), Time::ZERO);
-                leaf(Kind::Motion(MotionStep { actor, earlier_on_node: NONE, length, unheard, backward }))
+                leaf(Kind::Motion(MotionStep {
+                    actor,
+                    earlier_on_node: NONE,
+                    length,
+                    unheard,
+                    backward,
+                }))
             }
             Plan::Stepper(mut plan) => {
                 plan.actor = actor_of(plan.actor);
                 let phase = Time::ZERO;
-                let stepper = StepperStep { plan, number: 0, due: 0, phase, returning: false, looping: false };
+                let stepper = StepperStep {
+                    plan,
+                    number: 0,
+                    due: 0,
+                    phase,
+                    returning: false,
+                    looping: false,
+                };
                 leaf(Kind::Stepper(Box::new(stepper)))
             }
             Plan::Instant(instant) => leaf(Kind::Instant(Arc::new(instant))),
             Plan::Key => leaf(Kind::Key),
-            Plan::Prime(motions) => {
-                (Kind::Prime(motions.iter().map(|&(actor, end)| (actor_of(actor), end)).collect()), Vec::new(), 1)
-            }
+            Plan::Prime(motions) => (
+                Kind::Prime(motions.iter().map(|&(actor, end)| (actor_of(actor), end)).collect()),
+                Vec::new(),
+                1,
+            ),
             Plan::Sequence { parts, round_trip } => {
                 let parts = parts.into_iter().map(|part| (Time::ZERO, part)).collect();
                 (Kind::Sequence, parts, if round_trip { 2 } else { 0 })
             }
             Plan::Parallel { parts, least, led } => {
-                let kind = Kind::Parallel { count: parts.len() as u32, remaining: 0, least, end: Time::ZERO };
+                let kind = Kind::Parallel {
+                    count: parts.len() as u32,
+                    remaining: 0,
+                    least,
+                    end: Time::ZERO,
+                };
                 (kind, parts, led.into())
             }
             Plan::Repeat { child, passes } => around(Kind::Repeat { passes, done: 0 }, child),
@@ -187,13 +230,13 @@ impl Schedule {
                 continue;
             }
             self.for_each_below(self.tracks[slot].root, |this, step| {
-                let actor = this.steps[step].actor().filter(|&actor| this.actors[actor].take().is_some());
+                let actor =
+                    this.steps[step].actor().filter(|&actor| this.actors[actor].take().is_some());
                 this.lists.free_actors.extend(actor);
                 this.lists.free_steps.push(step);
                 this.steps[step].kind = Kind::Sequence;
             });
-            self.tracks[slot] = Track::new(0);
-            self.lists.free_tracks.push(slot);
+            self.release(self.id_of(slot));
         }
     }
 }

@@ -226,13 +226,16 @@ impl Schedule {
 
     /// The bytes that this schedule holds and `other` does not.
     pub fn bytes_beyond(&self, other: &Self) -> usize {
-        let Lists { queue, running, untargeted, cued, steppers, free_steps, free_actors, .. } = &self.lists;
+        let Lists { queue, running, untargeted, cued, steppers, free_steps, free_actors, .. } =
+            &self.lists;
         let indices = [untargeted, cued, steppers, free_steps, free_actors].map(Vec::len);
         queue.bytes()
             + size_of_val(&running[..])
             + indices.iter().sum::<usize>() * size_of::<u32>()
             + self.steps.bytes_beyond(&other.steps, |step, _| step.heap_bytes())
-            + self.actors.bytes_beyond(&other.actors, |actor, _| actor.as_ref().map_or(0, Actor::bytes))
+            + self
+                .actors
+                .bytes_beyond(&other.actors, |actor, _| actor.as_ref().map_or(0, Actor::bytes))
             + self.tracks.bytes_beyond(&other.tracks, |_, _| 0)
             + self.latest_on_node.bytes_beyond(&other.latest_on_node, |_, _| 0)
     }

@@ -67,7 +67,9 @@ impl Schedule {
         let now = self.state.clock;
         for at in first..self.lists.running.len() {
             let running = self.lists.running[at];
-            if running.end > now && let Some(actor) = &mut self.actors[running.actor] {
+            if running.end > now
+                && let Some(actor) = &mut self.actors[running.actor]
+            {
                 actor.show(running.local(now), scene, Some(&mut out.voice));
                 out.post_voice(now, self.id_of(self.steps[running.step].track));
             }
@@ -75,7 +77,8 @@ impl Schedule {
     }
 
     pub(super) fn sweep_if_cluttered(&mut self) {
-        if self.state.late_from.is_none() && self.state.ended > 64.max(self.lists.running.len() / 2) {
+        if self.state.late_from.is_none() && self.state.ended > 64.max(self.lists.running.len() / 2)
+        {
             self.sweep();
         }
     }
@@ -128,7 +131,9 @@ impl Schedule {
         }
         self.state.synced = Some(time);
         for running in &self.lists.running[self.state.late_from.unwrap_or(0)..] {
-            if running.end > time && let Some(actor) = &mut self.actors[running.actor] {
+            if running.end > time
+                && let Some(actor) = &mut self.actors[running.actor]
+            {
                 actor.show(running.local(time), scene, None);
             }
         }
@@ -184,10 +189,17 @@ impl Schedule {
 
     pub(super) fn enter_running(&mut self, step: u32) {
         let Some((motion, actor)) = self.motion(step) else { return };
-        let (node, talks, cued) = (actor.node(), actor.talks, actor.warp().is_some_and(Warp::has_cues));
+        let (node, talks, cued) =
+            (actor.node(), actor.talks, actor.warp().is_some_and(Warp::has_cues));
         let start = self.steps[step].start;
         let end = start + motion.length;
-        self.lists.running.push(Running { start, end, actor: motion.actor, step, backward: motion.backward });
+        self.lists.running.push(Running {
+            start,
+            end,
+            actor: motion.actor,
+            step,
+            backward: motion.backward,
+        });
         self.queue(step, end, Due::End);
         self.state.talkers += usize::from(talks);
         if cued {
@@ -201,7 +213,13 @@ impl Schedule {
     }
 
     /// Writes a motion's last value, which is its value at `time`, and stops running it.
-    pub(super) fn end_motion(&mut self, step: u32, time: Time, scene: &mut Scene, out: &mut Outbox) {
+    pub(super) fn end_motion(
+        &mut self,
+        step: u32,
+        time: Time,
+        scene: &mut Scene,
+        out: &mut Outbox,
+    ) {
         self.show(step, time, scene, Some(out));
         self.report_cues(step, time, out);
         self.leave_running(step, time);
@@ -209,9 +227,11 @@ impl Schedule {
 
     pub(super) fn leave_running(&mut self, step: u32, time: Time) {
         let Some((motion, actor)) = self.motion(step) else { return };
-        let (node, talks, cued) = (actor.node(), actor.talks, actor.warp().is_some_and(Warp::has_cues));
+        let (node, talks, cued) =
+            (actor.node(), actor.talks, actor.warp().is_some_and(Warp::has_cues));
         if time < self.steps[step].start + motion.length
-            && let Some(running) = self.lists.running.iter_mut().rfind(|one| one.step == step && one.end > time)
+            && let Some(running) =
+                self.lists.running.iter_mut().rfind(|one| one.step == step && one.end > time)
         {
             running.end = -Time::TICK;
         }
@@ -238,7 +258,9 @@ impl Schedule {
         if out.muted || span.first > span.last {
             return;
         }
-        let Some((motion, Some(warp))) = self.motion(step).map(|(motion, actor)| (motion, actor.warp())) else {
+        let Some((motion, Some(warp))) =
+            self.motion(step).map(|(motion, actor)| (motion, actor.warp()))
+        else {
             return;
         };
         let span = if motion.backward { span.mirrored(motion.length) } else { span };

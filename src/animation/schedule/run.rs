@@ -113,7 +113,14 @@ impl Schedule {
         any
     }
 
-    pub(super) fn perform(&self, instant: &Instant, track: u32, time: Time, scene: &mut Scene, out: &mut Outbox) {
+    pub(super) fn perform(
+        &self,
+        instant: &Instant,
+        track: u32,
+        time: Time,
+        scene: &mut Scene,
+        out: &mut Outbox,
+    ) {
         match instant {
             Instant::Edit(edit) => {
                 scene.settle();
@@ -122,7 +129,12 @@ impl Schedule {
             Instant::Cue(cue) => {
                 let animation = self.id_of(track);
                 if cue.kind == EventKind::Chapter && !self.state.is_seekable {
-                    out.landmarks.push(Landmark { time, animation, cue: cue.clone(), foreseen: false });
+                    out.landmarks.push(Landmark {
+                        time,
+                        animation,
+                        cue: cue.clone(),
+                        foreseen: false,
+                    });
                 }
                 out.post(time, animation, cue);
             }
@@ -211,13 +223,20 @@ impl Schedule {
     }
 
     /// Tells the ancestors that `step` has ended, and that what follows starts at `handoff`.
-    pub(super) fn complete(&mut self, mut step: u32, mut handoff: Time, scene: &Scene, out: &mut Outbox) {
+    pub(super) fn complete(
+        &mut self,
+        mut step: u32,
+        mut handoff: Time,
+        scene: &Scene,
+        out: &mut Outbox,
+    ) {
         // A stepper that stops on this frame may hand off to the next; it has still ended now.
         let present = self.state.last_change.max(self.state.clock);
         loop {
             let now = handoff.min(present);
             self.retire(step, now, scene, out);
-            let (parent, next, track) = (self.steps[step].parent, self.steps[step].next, self.steps[step].track);
+            let (parent, next, track) =
+                (self.steps[step].parent, self.steps[step].next, self.steps[step].track);
             if parent == NONE {
                 let name = self.tracks[track].name.clone();
                 out.post(now, self.id_of(track), &Cue::new(EventKind::Finished, name));
@@ -243,7 +262,8 @@ impl Schedule {
                         // A pass that took no time would otherwise repeat without end.
                         let stuck = passes.is_none() && handoff <= record.start;
                         let rate = scene.frame_rate();
-                        let again = if stuck { rate.time_of(rate.frame_at(present) + 1) } else { handoff };
+                        let again =
+                            if stuck { rate.time_of(rate.frame_at(present) + 1) } else { handoff };
                         return self.queue_start(parent, again);
                     }
                     *done = 0;
@@ -284,14 +304,22 @@ impl Schedule {
     /// Makes a subtree ready for another pass: steppers rewind, and motions hold their first values.
     pub(super) fn reset(&mut self, top: u32, scene: &mut Scene) {
         let mut leaves = std::mem::take(&mut self.lists.scratch);
-        self.for_each_below(top, |this, step| leaves.extend(this.steps[step].actor().map(|_| step)));
+        self.for_each_below(top, |this, step| {
+            leaves.extend(this.steps[step].actor().map(|_| step))
+        });
         self.sort_by_start(&mut leaves);
         for step in leaves.drain(..).rev() {
             let record = &self.steps[step];
-            let Some(Some(actor)) = record.actor().map(|actor| &mut self.actors[actor]) else { continue };
+            let Some(Some(actor)) = record.actor().map(|actor| &mut self.actors[actor]) else {
+                continue;
+            };
             match &record.kind {
                 Kind::Motion(motion) if actor.begun => {
-                    actor.show(if motion.backward { motion.length } else { Actor::BEFORE }, scene, None);
+                    actor.show(
+                        if motion.backward { motion.length } else { Actor::BEFORE },
+                        scene,
+                        None,
+                    );
                 }
                 Kind::Stepper(stepper) if actor.begun => {
                     actor.shown = None;
@@ -321,9 +349,11 @@ impl Schedule {
         let first = self.state.since + Time::from_ticks((!just_started).into());
         let probe = Probe::Frames(scene.frame_rate(), track.own.cels.as_ref());
         let (length, warp, backward) = match &record.kind {
-            Kind::Motion(motion) => {
-                (motion.length, self.actors[motion.actor].as_ref().and_then(Actor::warp), motion.backward)
-            }
+            Kind::Motion(motion) => (
+                motion.length,
+                self.actors[motion.actor].as_ref().and_then(Actor::warp),
+                motion.backward,
+            ),
             _ if record.is_active() => (Time::MAX, None, false),
             _ => (time - record.start, None, false),
         };

@@ -57,7 +57,9 @@ impl Step {
 
     pub fn heap_bytes(&self) -> usize {
         match &self.kind {
-            Kind::Stepper(stepper) => size_of::<StepperStep>() + size_of_val(&stepper.plan.actions[..]),
+            Kind::Stepper(stepper) => {
+                size_of::<StepperStep>() + size_of_val(&stepper.plan.actions[..])
+            }
             _ => 0,
         }
     }
@@ -72,9 +74,20 @@ pub(super) enum Kind {
     Prime(Arc<[(u32, Time)]>),
     Sequence,
     /// Its children are in order of their offsets.
-    Parallel { count: u32, remaining: u32, least: Time, end: Time },
-    Repeat { passes: Option<u32>, done: u32 },
-    Limit { length: Time, holds: bool },
+    Parallel {
+        count: u32,
+        remaining: u32,
+        least: Time,
+        end: Time,
+    },
+    Repeat {
+        passes: Option<u32>,
+        done: u32,
+    },
+    Limit {
+        length: Time,
+        holds: bool,
+    },
     Named(Arc<Signal>),
 }
 

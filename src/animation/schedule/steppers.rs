@@ -45,7 +45,8 @@ impl Schedule {
     }
 
     pub(super) fn start_stepper(&mut self, step: u32, scene: &mut Scene, out: &mut Outbox) {
-        let (time, track, rate) = (self.steps[step].start, self.steps[step].track, scene.frame_rate());
+        let (time, track, rate) =
+            (self.steps[step].start, self.steps[step].track, scene.frame_rate());
         let Some(index) = self.steps[step].actor() else { return };
         if self.actors[index].as_ref().is_some_and(|actor| !actor.begun) {
             self.sync(None, time, scene);
@@ -116,7 +117,8 @@ impl Schedule {
         let moment = Moment::Step { number, last: stepper.is_on_last(rate) };
         let mut frame = Frame { scene, time, length, moment, voice: Some(&mut out.voice) };
         let backward = stepper.returning || stepper.plan.backward;
-        let state = actor.object().map_or(FrameState::Stop, |object| object.call(&mut frame, backward));
+        let state =
+            actor.object().map_or(FrameState::Stop, |object| object.call(&mut frame, backward));
         out.post_voice(now, animation);
         for (_, action) in stepper.plan.actions.iter().filter(|action| action.0 == number) {
             self.perform(action, record.track, now, scene, out);
@@ -127,7 +129,13 @@ impl Schedule {
         state
     }
 
-    pub(super) fn obey(&mut self, step: u32, state: FrameState, scene: &mut Scene, out: &mut Outbox) {
+    pub(super) fn obey(
+        &mut self,
+        step: u32,
+        state: FrameState,
+        scene: &mut Scene,
+        out: &mut Outbox,
+    ) {
         let (rate, frame) = (scene.frame_rate(), self.state.frame);
         let Some(stepper) = self.stepper_mut(step) else { return };
         stepper.due = frame + 1;

@@ -1,0 +1,249 @@
+use std::collections::VecDeque;
+
+use super::callbacks::Callbacks;
+use super::history::Record;
+use super::marks::Marks;
+use super::{History, Mark, Transport};
+use crate::animation::Outbox;
+use crate::draw::DrawList;
+use crate::error::Result;
+use crate::event::Event;
+use crate::scene::Scene;
+use crate::stage::{Stage, View};
+use crate::time::{FrameRate, Length, Time};
+
+/// How many events that nobody has drained are kept from earlier calls.
+pub(super) const EVENT_BACKLOG: usize = 1024;
+
+/// Plays a [`Stage`]. Any frame is the same frame, whether it is played, rewound or sought.
+///
+/// It knows no window and no clock: a host loop calls [`advance`](Self::advance) and then
+/// [`draw`](Self::draw). A new engine is on frame 0, and playing.
+///
+/// ```
+/// use kinora::prelude::*;
+///
+/// let mut stage = Stage::new();
+/// let ball = stage.add(Solid::sphere(0.5));
+/// stage.play(ball.x().to(10.0).over(2.0).then(marker("arrived")));
+///
+/// let mut engine = Engine::new(stage)?;
+/// engine.advance(2.0)?;
+/// assert!(engine.events().any(|event| event.name() == "arrived"));
+/// engine.rewind();
+/// engine.advance(0.5)?;
+/// assert_eq!(engine.scene().position(ball), Some(vec3(7.5, 0.0, 0.0)));
+/// # Ok::<(), kinora::Error>(())
+/// ```
+pub struct Engine {
+    /// The stage as it was given, unbound.
+    blueprint: Stage,
+    pub(super) stage: Stage,
+    pub(super) record: Record,
+    pub(super) transport: Transport,
+    pub(super) callbacks: Callbacks,
+    pub(super) events: VecDeque<Event>,
+    pub(super) marks: Marks,
+    pub(super) out: Outbox,
+    /// The whole frame at or before the playhead.
+    pub(super) frame: u64,
+    /// The stage is all motions and has not been edited, so it is sought with no checkpoints.
+    pub(super) direct: bool,
+    /// Play has not yet entered frame 0, whose events are still to fire.
+    pub(super) unentered: bool,
+    /// If everything had finished by this frame, when.
+    pub(super) over: Option<Time>,
+    /// Where the piece has been found to end.
+    pub(super) end: Option<End>,
+    pub(super) frames_run: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct End {
+    pub last_frame: u64,
+    pub length: Time,
+}
+
+impl Engine {
+    /// Takes a stage and binds its animations, which is where a mistake in either becomes an error.
+    pub fn new(mut blueprint: Stage) -> Result<Self> {
+        blueprint.take_error()?;
+        let mut out = Outbox::with_room(EVENT_BACKLOG);
+        let mut stage = blueprint.snapshot();
+        stage.open(&mut out)?;
+        let record = Record::new(stage.snapshot());
+        let direct = stage.schedule().is_seekable();
+        if direct {
+            stage.thaw();
+        }
+        let mut engine = Self {
+            blueprint,
+            marks: Marks::new(stage.frame_rate()),
+            stage,
+            record,
+            transport: Transport::default(),
+            callbacks: Callbacks::default(),
+            events: VecDeque::with_capacity(2 * EVENT_BACKLOG),
+            out,
+            frame: 0,
+            direct,
+            unentered: true,
+            over: None,
+            end: None,
+            frames_run: 0,
+        };
+        engine.run_silently(0);
+        engine.conclude()?;
+        engine.marks.keep_as_original();
+        Ok(engine)
+    }
+
+    /// Changes the piece itself, as if the stage had been built that way: its timeline's order,
+    /// its frame rate, anything. The playhead keeps its time, and callbacks and the transport
+    /// stay; edits made while playing are dropped. If it fails, nothing changes.
+    pub fn revise(&mut self, change: impl FnOnce(&mut Stage)) -> Result<()> {
+        let mut blueprint = self.blueprint.snapshot();
+        self.record.hand_out_serials(&mut blueprint);
+        change(&mut blueprint);
+        let mut revised = Self::new(blueprint)?;
+        revised.record.take_over(&self.record);
+        if self.time() > Time::ZERO {
+            revised.seek(self.time())?;
+        }
+        revised.unentered &= self.unentered;
+        revised.transport = self.transport.at_rate(self.frame_rate(), revised.frame_rate());
+        std::mem::swap(&mut revised.callbacks, &mut self.callbacks);
+        std::mem::swap(&mut revised.events, &mut self.events);
+        std::mem::swap(&mut revised.out.watched, &mut self.out.watched);
+        *self = revised;
+        Ok(())
+    }
+
+    /// The scene at the playhead.
+    pub fn scene(&self) -> &Scene {
+        &self.stage
+    }
+
+    /// The stage at the playhead. To change it, use [`edit`](Self::edit).
+    pub fn stage(&self) -> &Stage {
+        &self.stage
+    }
+
+    /// The playhead, which may lie between frames.
+    pub fn time(&self) -> Time {
+        self.stage.schedule().clock()
+    }
+
+    /// The whole frame at or before the playhead.
+    pub fn frame(&self) -> u64 {
+        self.frame
+    }
+
+    /// The stage's frame rate.
+    pub fn frame_rate(&self) -> FrameRate {
+        self.stage.frame_rate()
+    }
+
+    /// How long the piece lasts. Until it has been played through or [measured](Self::measure),
+    /// this takes each stepper at its word.
+    pub fn length(&self) -> Length {
+        match (self.end, self.stage.schedule().horizon()) {
+            (Some(end), _) => Length::Finite(end.length),
+            (None, Length::Finite(length))
+                if !self.direct && self.frame > self.frame_rate().frames_in(length) =>
+            {
+                Length::Unknown
+            }
+            (None, length) => length,
+        }
+    }
+
+    /// How many frames one pass has, if its length is known. With N = ⌈length × rate⌉, that is
+    /// N + 1 played once, the last being exactly the end; and N, but at least 1, when the
+    /// transport loops or the piece ends on a flipbook's cel.
+    pub fn frame_count(&self) -> Option<u64> {
+        let frames = self.frame_rate().frames_in(self.length().finite()?);
+        Some(match self.transport.is_looping() || self.stage.schedule().ends_on_cel() {
+            true => frames.max(1),
+            false => self.end.map_or(frames, |end| end.last_frame) + 1,
+        })
+    }
+
+    /// Runs a copy of the stage ahead, silently and no further than frame `limit`, to find the
+    /// true length and chapters of a piece with steppers. The playhead stays where it is.
+    pub fn measure(&mut self, limit: u64) -> Result<Length> {
+        if !self.direct && self.end.is_none() && self.length() != Length::Endless {
+            self.end = self.scout(limit)?;
+            self.marks.absorb(&mut self.out.landmarks);
+            if self.end.is_none() {
+                return Ok(Length::Unknown);
+            }
+        }
+        Ok(self.length())
+    }
+
+    /// Whether everything has finished, so that the playhead holds until an edit starts more.
+    pub fn is_finished(&self) -> bool {
+        self.over.is_some() && !self.record.has_edits_ahead()
+    }
+
+    /// The chapters, in order. The first is at 0. One that follows something of unknown length
+    /// appears once it has been reached or [measured](Self::measure).
+    pub fn chapters(&self) -> &[Mark] {
+        &self.marks.chapters
+    }
+
+    /// The markers and actions whose times are known in advance, in order, as for a scrub bar.
+    pub fn markers(&self) -> &[Mark] {
+        &self.marks.markers
+    }
+
+    /// Drains the events that have fired, oldest first. Of those left undrained when the playhead
+    /// next moves, the newest 1,024 are kept.
+    pub fn events(&mut self) -> impl Iterator<Item = Event> {
+        self.events.drain(..)
+    }
+
+    /// Sets how far back the engine can go, and how much memory that may take.
+    pub fn set_history(&mut self, history: History) -> Result<()> {
+        self.record.set_policy(history, self.frame, self.stage.frame_rate())
+    }
+
+    /// The bytes that checkpoints hold now, beyond the stage's first state. They count what
+    /// objects report as their `heap_bytes`.
+    pub fn history_bytes(&self) -> usize {
+        self.record.bytes()
+    }
+
+    /// How many frames it has computed, played and replayed alike: the cost of what was asked.
+    pub fn frames_computed(&self) -> u64 {
+        self.frames_run
+    }
+
+    /// Replaces what is in `list` with the picture at the playhead. A list with no size takes the
+    /// stage's.
+    pub fn draw(&mut self, list: &mut DrawList) {
+        self.draw_with(list, &View::default());
+    }
+
+    /// Like [`draw`](Self::draw), through another camera or with layers left out.
+    pub fn draw_with(&mut self, list: &mut DrawList, view: &View) {
+        let [width, height] =
+            if list.size().contains(&0) { self.stage.size() } else { list.size() };
+        list.resize(width, height);
+        self.stage.draw(list, view);
+    }
+
+    /// Starts a call that may fire events.
+    pub(super) fn prepare(&mut self) {
+        self.events.drain(..self.events.len().saturating_sub(EVENT_BACKLOG));
+    }
+
+    /// Ends a call that moved or changed the stage: the scene is brought up to date, and any
+    /// error that was recorded on the way is returned.
+    pub(super) fn conclude(&mut self) -> Result<()> {
+        self.stage.present(&mut self.out);
+        self.marks.absorb(&mut self.out.landmarks);
+        self.stage.take_error()
+    }
+}
