@@ -28,4 +28,4 @@ mod view;
 
 pub use renderer::CpuRenderer;
 #[cfg(feature = "export")]
-pub(crate) use renderer::core_count;
+pub(crate) use renderer::{check_size, core_count};

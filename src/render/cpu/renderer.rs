@@ -131,17 +131,26 @@ impl CpuRenderer {
     }
 }
 
-fn make_room([width, height]: [u32; 2], pixels: &mut Vec<u8>) -> Result<()> {
-    let fault = |problem: &str| Error::invalid(format!("a picture of {width}x{height}"), problem);
-    if width == 0 || height == 0 {
-        return Err(fault("has no pixels"));
+fn fault([width, height]: [u32; 2], problem: &str) -> Error {
+    Error::invalid(format!("a picture of {width}x{height}"), problem)
+}
+
+/// Fails unless a picture of this size can be drawn.
+pub(crate) fn check_size(size: [u32; 2]) -> Result<()> {
+    if size.contains(&0) {
+        return Err(fault(size, "has no pixels"));
     }
-    if width.max(height) > MAX_SIDE {
-        return Err(fault(&format!("has a side of more than {MAX_SIDE} pixels")));
+    if size[0].max(size[1]) > MAX_SIDE {
+        return Err(fault(size, &format!("has a side of more than {MAX_SIDE} pixels")));
     }
+    Ok(())
+}
+
+fn make_room(size @ [width, height]: [u32; 2], pixels: &mut Vec<u8>) -> Result<()> {
+    check_size(size)?;
     let length = usize::try_from(u64::from(width) * u64::from(height) * 4).unwrap_or(usize::MAX);
     let reserved = pixels.try_reserve_exact(length.saturating_sub(pixels.len()));
-    reserved.map_err(|_| fault("does not fit in memory"))?;
+    reserved.map_err(|_| fault(size, "does not fit in memory"))?;
     pixels.resize(length, 0);
     Ok(())
 }

@@ -1,0 +1,112 @@
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Escaped, Result};
+
+/// What an export writes. The output's name decides it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// `x.png`: one frame.
+    Png,
+    /// `x_%04d.png`: a file for each frame.
+    PngSequence,
+    /// `x.gif`: at most 255 colours a frame, and each pixel solid or clear.
+    Gif,
+    /// `x.apng`: an animated PNG, which loses nothing.
+    Apng,
+    /// `x.mp4`: H.264, through ffmpeg.
+    Mp4,
+    /// `x.webm`: VP9 with alpha, through ffmpeg.
+    Webm,
+    /// `x.json`: a sprite sheet in Aseprite's layout, with its picture in `x.png`.
+    Sheet,
+    /// `x.rgba`, or `-` for standard output: bare RGBA8 frames, top row first.
+    Raw,
+}
+
+impl Format {
+    /// The format that a name stands for, in any case of letters.
+    pub fn of(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
+        Ok(match ending.to_str().unwrap_or_default() {
+            _ if path == Path::new("-") => Self::Raw,
+            "png" if Numbered::parse(path).is_some() => Self::PngSequence,
+            "png" => Self::Png,
+            "gif" => Self::Gif,
+            "apng" => Self::Apng,
+            "mp4" => Self::Mp4,
+            "webm" => Self::Webm,
+            "json" => Self::Sheet,
+            "rgba" => Self::Raw,
+            _ => {
+                return Err(Error::Usage(format!(
+                    "cannot tell what to write to {}: end its name in .gif, .apng, .png, _%04d.png, \
+                     .mp4, .webm, .json or .rgba, or give - for raw frames on standard output",
+                    Escaped(&path.to_string_lossy())
+                )));
+            }
+        })
+    }
+
+    /// Whether it can hold clear pixels.
+    pub fn has_alpha(self) -> bool {
+        self != Self::Mp4
+    }
+
+    /// Whether it goes through ffmpeg, can hold sound, and needs frames of equal length.
+    pub fn is_video(self) -> bool {
+        matches!(self, Self::Mp4 | Self::Webm)
+    }
+}
+
+/// A path whose file name holds `%d` or `%0Nd`.
+#[derive(Clone, Debug)]
+pub(super) struct Numbered {
+    path: PathBuf,
+    before: String,
+    digits: usize,
+    after: String,
+}
+
+impl Numbered {
+    pub fn parse(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_str()?;
+        name.match_indices('%').find_map(|(at, _)| {
+            let (width, after) = name[at + 1..].split_once('d')?;
+            let plain = width.len() <= 3 && width.bytes().all(|byte| byte.is_ascii_digit());
+            plain.then(|| Self {
+                path: path.to_owned(),
+                before: name[..at].to_owned(),
+                digits: width.parse().unwrap_or(0),
+                after: after.to_owned(),
+            })
+        })
+    }
+
+    pub fn path(&self, number: u64) -> PathBuf {
+        let Self { path, before, digits, after } = self;
+        path.with_file_name(format!("{before}{number:0digits$}{after}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_name_decides_the_format() {
+        let names = ["a.PNG", "a%d.png", "50% done.png", "f%04d/a.png", "-", "a.b.WebM"];
+        let expected =
+            [Format::Png, Format::PngSequence, Format::Png, Format::Png, Format::Raw, Format::Webm];
+        assert_eq!(names.map(|name| Format::of(name).unwrap()), expected);
+        assert!(Format::of("a.avi").unwrap_err().to_string().contains("a.avi"));
+    }
+
+    #[test]
+    fn numbers_are_padded_and_never_cut() {
+        let pattern = Numbered::parse(Path::new("out/100%_%03d_d.png")).unwrap();
+        assert_eq!(pattern.path(7), Path::new("out/100%_007_d.png"));
+        assert_eq!(pattern.path(1234), Path::new("out/100%_1234_d.png"));
+    }
+}

@@ -1,0 +1,229 @@
+use std::fmt;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use super::run::{Views, guarded, run};
+use super::{Format, Frames};
+use crate::engine::Engine;
+use crate::error::{Error, Result, Warning};
+use crate::math::Color;
+use crate::math::color::TRANSPARENT;
+
+/// Renders an engine's frames to a file, at its stage's size and frame rate.
+///
+/// Frames are streamed, so memory does not grow with their number. The output appears whole or not
+/// at all: after any error, a file of that name is as it was.
+///
+/// ```
+/// use kinora::export::Export;
+/// use kinora::prelude::*;
+///
+/// let mut stage = Stage::new();
+/// let dot = stage.add(Circle::new(1.0).fill(GOLD));
+/// stage.play(dot.fade_in().over(0.1));
+///
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let path = folder.path().join("dot.gif");
+/// let report = Export::new(path)?.background(NAVY).run(&mut Engine::new(stage)?)?;
+/// assert_eq!(report.frames(), 4);
+/// # Ok::<(), kinora::Error>(())
+/// ```
+#[must_use = "nothing is written until `run`"]
+pub struct Export<'a> {
+    pub(super) path: PathBuf,
+    pub(super) format: Format,
+    pub(super) frames: Frames,
+    pub(super) reverse: bool,
+    pub(super) looping: bool,
+    pub(super) background: Color,
+    pub(super) threads: usize,
+    pub(super) audio: Option<PathBuf>,
+    pub(super) samples: u32,
+    pub(super) strict: bool,
+    pub(super) inputs: Vec<PathBuf>,
+    pub(super) max_frames: u64,
+    pub(super) max_side: u32,
+    pub(super) tags: Vec<(String, Range<u64>)>,
+    pub(super) progress: Option<Box<dyn FnMut(u64, u64) + 'a>>,
+    pub(super) cancel: Option<Arc<AtomicBool>>,
+}
+
+impl<'a> Export<'a> {
+    /// An export to `path`, whose name decides the [`Format`]. Its folder must exist.
+    pub fn new(path: impl AsRef<Path>) -> Result<Self> {
+        Ok(Self {
+            format: Format::of(&path)?,
+            path: path.as_ref().to_owned(),
+            frames: Frames::All,
+            reverse: false,
+            looping: true,
+            background: TRANSPARENT,
+            threads: 0,
+            audio: None,
+            samples: 1,
+            strict: false,
+            inputs: Vec::new(),
+            max_frames: 1_000_000,
+            max_side: 16_384,
+            tags: Vec::new(),
+            progress: None,
+            cancel: None,
+        })
+    }
+
+    /// What will be written.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// Which frames are written. The default is one pass.
+    pub fn frames(mut self, frames: impl Into<Frames>) -> Self {
+        self.frames = frames.into();
+        self
+    }
+
+    /// Writes the frames last first, by rewinding. A PNG sequence is then numbered from 0.
+    pub fn reverse(mut self, reverse: bool) -> Self {
+        self.reverse = reverse;
+        self
+    }
+
+    /// Whether a GIF or an APNG starts again at its end, as it does by default.
+    pub fn looping(mut self, looping: bool) -> Self {
+        self.looping = looping;
+        self
+    }
+
+    /// A colour behind the picture. By default there is none, or white if the format has no alpha.
+    pub fn background(mut self, color: Color) -> Self {
+        self.background = color;
+        self
+    }
+
+    /// How many threads render and compress. The default, zero, is one for each core. The bytes do
+    /// not depend on it.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.threads = threads;
+        self
+    }
+
+    /// Sound for a video, in any format that ffmpeg reads. It starts at the piece's time zero, and
+    /// is cut or filled out with silence to fit the frames.
+    pub fn audio(mut self, path: impl AsRef<Path>) -> Self {
+        self.audio = Some(path.as_ref().to_owned());
+        self
+    }
+
+    /// Makes each frame the average of this many pictures, in 1..=256, spread over the first half
+    /// of its time, like a 180° shutter. The default, 1, is no blur.
+    pub fn motion_blur(mut self, samples: u32) -> Self {
+        self.samples = samples;
+        self
+    }
+
+    /// Whether a warning fails the export, as [`Error::Strict`].
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.strict = strict;
+        self
+    }
+
+    /// Adds files that it is an error to overwrite, under any name. The sound is always one.
+    pub fn protect(mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        self.inputs.extend(paths.into_iter().map(|path| path.as_ref().to_owned()));
+        self
+    }
+
+    /// The most frames that may be written; by default 1,000,000.
+    pub fn max_frames(mut self, frames: u64) -> Self {
+        self.max_frames = frames;
+        self
+    }
+
+    /// The most pixels along a side of a frame or of a sheet; by default 16,384.
+    pub fn max_side(mut self, pixels: u32) -> Self {
+        self.max_side = pixels;
+        self
+    }
+
+    /// Names some cels of a sprite sheet, counted in the order of writing. Other formats have no
+    /// tags.
+    pub fn tag(mut self, name: impl Into<String>, cels: Range<u64>) -> Self {
+        self.tags.push((name.into(), cels));
+        self
+    }
+
+    /// Calls `progress` on this thread, with how many frames are done and how many there are: once
+    /// at the start, and after each frame.
+    pub fn on_progress(mut self, progress: impl FnMut(u64, u64) + 'a) -> Self {
+        self.progress = Some(Box::new(progress));
+        self
+    }
+
+    /// A flag that any thread can set, to end the export with [`Error::Interrupted`].
+    pub fn cancel(mut self, flag: Arc<AtomicBool>) -> Self {
+        self.cancel = Some(flag);
+        self
+    }
+
+    /// Writes the piece as its stage was built, but with no waits for a key: the engine is
+    /// [revised](Engine::revise), which drops its edits. It moves by seeking, so no callback fires.
+    ///
+    /// An object that panics gives [`Error::Panicked`], after which the engine is best dropped.
+    pub fn run(self, engine: &mut Engine) -> Result<Report> {
+        run(self, Views::One(engine))
+    }
+
+    /// Writes the same frames of several engines one after another, such as a character seen from
+    /// each side. In a sprite sheet, each has a tag of its name and, if it fits, a row of its own.
+    ///
+    /// `engine` makes the one for each index into `names`. They must agree in size, rate and length.
+    pub fn run_views(
+        self,
+        names: &[String],
+        mut engine: impl FnMut(usize) -> Result<Engine>,
+    ) -> Result<Report> {
+        if names.is_empty() {
+            return Err(Error::invalid("the list of views", "is empty"));
+        }
+        run(
+            self,
+            Views::Many { names, current: Box::new(guarded(|| engine(0))?), make: &mut engine },
+        )
+    }
+}
+
+impl fmt::Debug for Export<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Export")
+            .field("path", &self.path)
+            .field("frames", &self.frames)
+            .finish_non_exhaustive()
+    }
+}
+
+/// What an [`Export`] did.
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub(super) frames: u64,
+    pub(super) files: Vec<PathBuf>,
+    pub(super) warnings: Vec<Warning>,
+}
+
+impl Report {
+    /// How many frames were rendered.
+    pub fn frames(&self) -> u64 {
+        self.frames
+    }
+
+    /// The files that were written.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// What the objects and the encoder warned of, each once.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+}

@@ -1,0 +1,98 @@
+//! Threads that render and compress, while the caller's runs the engine and writes in order.
+
+use std::cell::RefCell;
+use std::sync::mpsc::{Receiver, Sender, channel, sync_channel};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+
+use super::exposure::Darkroom;
+use crate::error::{Error, Result};
+
+type Task = Box<dyn FnOnce(&mut Darkroom) + Send>;
+
+pub(super) struct Pool {
+    tasks: Option<Sender<Task>>,
+    workers: Vec<JoinHandle<()>>,
+    /// Without workers, tasks run at once with this.
+    own: RefCell<Darkroom>,
+}
+
+/// The result of a task.
+pub(super) struct Pending<T>(Receiver<Result<T>>);
+
+impl<T> Pending<T> {
+    pub fn wait(self) -> Result<T> {
+        self.0
+            .recv()
+            .unwrap_or_else(|_| Err(Error::Encoder("a thread of the export failed".into())))
+    }
+}
+
+impl Pool {
+    /// Shares `threads` among `workers`. One worker is the caller itself.
+    pub fn new(workers: usize, threads: usize) -> Self {
+        let (tasks, queue) = channel::<Task>();
+        let queue = Arc::new(Mutex::new(queue));
+        let start = |_| {
+            let queue = Arc::clone(&queue);
+            let work = move || {
+                let mut darkroom = Darkroom::new(threads.div_ceil(workers));
+                let next = || queue.lock().ok()?.recv().ok();
+                while let Some(task) = next() {
+                    task(&mut darkroom);
+                }
+            };
+            thread::Builder::new().name("kinora export".into()).spawn(work).ok()
+        };
+        let workers: Vec<_> = (0..workers).filter(|_| workers > 1).filter_map(start).collect();
+        let tasks = (!workers.is_empty()).then_some(tasks);
+        Self { tasks, workers, own: RefCell::new(Darkroom::new(threads)) }
+    }
+
+    /// How many tasks should be waiting or running, so that no worker is idle.
+    pub fn depth(&self) -> usize {
+        if self.workers.is_empty() { 1 } else { self.workers.len() + 2 }
+    }
+
+    pub fn spawn<T: Send + 'static>(
+        &self,
+        task: impl FnOnce(&mut Darkroom) -> Result<T> + Send + 'static,
+    ) -> Pending<T> {
+        let (result, pending) = sync_channel(1);
+        // Nobody is listening once the export has failed.
+        let task = move |darkroom: &mut Darkroom| drop(result.send(task(darkroom)));
+        match &self.tasks {
+            Some(tasks) => drop(tasks.send(Box::new(task))),
+            None => task(&mut self.own.borrow_mut()),
+        }
+        Pending(pending)
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        self.tasks = None;
+        // A worker's panic has already been reported, by the task that it lost.
+        self.workers.drain(..).for_each(|worker| drop(worker.join()));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Barrier;
+
+    use super::*;
+
+    #[test]
+    fn workers_run_side_by_side() {
+        let (pool, barrier) = (Pool::new(2, 2), Arc::new(Barrier::new(2)));
+        let meet = |barrier: Arc<Barrier>| pool.spawn(move |_| Ok(barrier.wait().is_leader()));
+        let [a, b] = [barrier.clone(), barrier].map(meet).map(|task| task.wait().unwrap());
+        assert_ne!(a, b);
+    }
+
+    #[test]
+    fn a_task_that_panics_is_an_error() {
+        assert!(Pool::new(2, 2).spawn::<()>(|_| panic!("on purpose")).wait().is_err());
+    }
+}

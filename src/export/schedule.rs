@@ -1,0 +1,195 @@
+//! Which moments of a piece are written, and for how long each is shown.
+
+use std::ops::Range;
+
+use super::{Export, Format};
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::time::{FrameRate, Length, Time};
+
+/// The frames that an [`Export`] writes.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Frames {
+    /// One pass, as [`Engine::frame_count`] counts it; for a single PNG, frame 0.
+    #[default]
+    All,
+    /// The frames with these numbers. Beyond the end, an engine that loops goes round again, and
+    /// any other holds its end.
+    Range(Range<u64>),
+    /// So many frames, evenly spaced over one pass without its end, and together as long as it.
+    Count(u64),
+    /// The picture at each of these times, and how long it is shown. Not for video.
+    Cels(Vec<(Time, Time)>),
+}
+
+impl From<Range<u64>> for Frames {
+    fn from(frames: Range<u64>) -> Self {
+        Self::Range(frames)
+    }
+}
+
+/// One frame of the output.
+pub(super) struct Shot {
+    pub at: Time,
+    pub duration: Time,
+}
+
+#[derive(PartialEq)]
+enum Moments {
+    /// From this frame on.
+    Frames(u64),
+    /// Evenly over this length.
+    Even(Time),
+    Cels(Vec<(Time, Time)>),
+}
+
+#[derive(PartialEq)]
+pub(super) struct Schedule {
+    pub count: u64,
+    moments: Moments,
+    rate: FrameRate,
+    /// The length of the loop, if the engine loops.
+    period: Option<Time>,
+    reverse: bool,
+}
+
+/// No output runs past this, so that no sum of times overflows: about a century.
+const LATEST: Time = Time::from_ticks(i64::MAX / 4);
+
+impl Schedule {
+    pub fn new(export: &Export<'_>, engine: &mut Engine, views: u64) -> Result<Self> {
+        let (rate, limit) = (engine.frame_rate(), export.max_frames);
+        let too_many = |found| Error::Limit {
+            what: "the number of frames".into(),
+            found,
+            limit,
+            flag: "--max-output-frames",
+        };
+        let length = |engine: &mut Engine| match engine.measure(limit.min(rate.frame_at(LATEST)))? {
+            Length::Finite(length) => Ok(length),
+            Length::Endless => Err(Error::invalid(
+                "the piece",
+                "never ends; say which frames to write, with --frames A..B",
+            )),
+            _ => Err(Error::invalid(
+                "the piece",
+                format!(
+                    "has not ended after {limit} frames; choose some with --frames A..B, or raise --max-output-frames"
+                ),
+            )),
+        };
+        let (count, moments) = match &export.frames {
+            Frames::All if export.format == Format::Png => (1, Moments::Frames(0)),
+            Frames::All => {
+                (length(engine).map(|_| engine.frame_count().unwrap_or(1))?, Moments::Frames(0))
+            }
+            Frames::Range(frames) => {
+                (frames.end.saturating_sub(frames.start), Moments::Frames(frames.start))
+            }
+            &Frames::Count(count) => match length(engine)? {
+                Time::ZERO => (count, Moments::Frames(0)),
+                length => (count, Moments::Even(length)),
+            },
+            Frames::Cels(_) if export.format.is_video() => {
+                return Err(Error::Usage(
+                    "a video's frames are all as long, so it cannot be made of cels".into(),
+                ));
+            }
+            Frames::Cels(cels) => (cels.len() as u64, Moments::Cels(cels.clone())),
+        };
+        match count.saturating_mul(views) {
+            0 => return Err(Error::Usage("there are no frames to write".into())),
+            total if total > limit.min(u32::MAX.into()) => return Err(too_many(total)),
+            2.. if export.format == Format::Png => {
+                return Err(Error::Usage(
+                    "a PNG holds one frame; for a file each, put %04d in its name".into(),
+                ));
+            }
+            _ => {}
+        }
+        let latest = Time::from_ticks(LATEST.ticks() / views as i64);
+        let too_late = match &moments {
+            Moments::Frames(first) => first.saturating_add(count) > rate.frame_at(latest),
+            Moments::Even(length) => *length > latest,
+            Moments::Cels(cels) => {
+                let mut total = Time::ZERO;
+                for (at, duration) in cels {
+                    total = (total + duration.checked("a cel's duration")?.min(latest)).min(latest);
+                    at.checked("a cel's time")?;
+                }
+                total == latest || cels.iter().any(|&(at, _)| at > latest)
+            }
+        };
+        if too_late {
+            return Err(Error::invalid(
+                "the last frame",
+                "is too late: an export covers a century at most",
+            ));
+        }
+        let mut schedule = Self { count, moments, rate, period: None, reverse: export.reverse };
+        if engine.transport().is_looping() {
+            let end = match &schedule.moments {
+                Moments::Frames(first) => first + count,
+                _ => limit,
+            };
+            schedule.period = engine.measure(end)?.finite();
+        }
+        Ok(schedule)
+    }
+
+    /// The shot at an index of the output, below `count`.
+    pub fn shot(&self, index: u64) -> Shot {
+        let index = if self.reverse { self.count - 1 - index } else { index };
+        let start = |index: u64| match self.moments {
+            Moments::Frames(first) => self.rate.time_of(first + index),
+            Moments::Even(length) => {
+                let ticks = i128::from(length.ticks()) * i128::from(index) / i128::from(self.count);
+                Time::from_ticks(ticks as i64)
+            }
+            Moments::Cels(ref cels) => cels[index as usize].0,
+        };
+        let duration = match &self.moments {
+            Moments::Cels(cels) => cels[index as usize].1,
+            _ => start(index + 1) - start(index),
+        };
+        Shot { at: start(index), duration }
+    }
+
+    /// The time to seek for a time of the output, which may lie in a later pass of a loop.
+    pub fn within_piece(&self, time: Time) -> Time {
+        let Some(period) = self.period.filter(|&period| time >= period) else { return time };
+        let (frames, frame) = (self.rate.frames_in(period), self.rate.frame_at(time));
+        if frames == 0 {
+            Time::ZERO
+        } else if self.rate.time_of(frames) == period {
+            // Counted in frames, because their times are rounded and would drift against the period.
+            self.rate.time_of(frame % frames) + (time - self.rate.time_of(frame))
+        } else {
+            time.wrapped(period)
+        }
+    }
+
+    /// The number in the name of the first file of a sequence.
+    pub fn first_number(&self) -> u64 {
+        match self.moments {
+            Moments::Frames(first) if !self.reverse => first,
+            _ => 0,
+        }
+    }
+
+    /// So many frames in so many seconds.
+    pub fn video_rate(&self) -> (u64, u64) {
+        match (&self.moments, self.rate.as_ratio()) {
+            (Moments::Even(length), _) => {
+                (self.count * Time::TICKS_PER_SECOND as u64, length.ticks() as u64)
+            }
+            (_, (frames, seconds)) => (frames.into(), seconds.into()),
+        }
+    }
+
+    /// Where in the piece the output starts, going forward.
+    pub fn start(&self) -> Time {
+        self.rate.time_of(self.first_number())
+    }
+}

@@ -1,0 +1,160 @@
+//! A sprite sheet: a grid of whole frames in a PNG, and JSON in Aseprite's layout.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::ops::Range;
+
+use serde_json::{Value, json};
+
+use super::encoder::{Context, Encoder, Frame, rounded};
+use super::staging::Staged;
+use super::stills::{png_encoder, png_failure};
+use crate::error::{Error, Result};
+
+pub(super) struct Sheet {
+    writer: png::StreamWriter<'static, File>,
+    picture: Staged,
+    /// A second handle on the picture's file.
+    picture_file: File,
+    description: (Staged, File),
+    columns: usize,
+    /// One row of the grid, which is written when it is full.
+    row: Vec<u8>,
+    /// In milliseconds.
+    durations: Vec<i64>,
+    meta: Value,
+}
+
+/// Columns and rows: a row for each view if that fits, and otherwise nearly a square.
+fn grid([width, height]: [u64; 2], frames: u64, views: u64, max_side: u64) -> Result<[u64; 2]> {
+    let side = |columns: u64| (columns * width).max(frames.div_ceil(columns) * height);
+    let columns = match frames / views {
+        each if views > 1 && side(each) <= max_side => each,
+        _ => (1..=frames)
+            .min_by_key(|&columns| (side(columns), columns * frames.div_ceil(columns)))
+            .unwrap_or(1),
+    };
+    if side(columns) > max_side {
+        let what = format!("the side of a sheet of {frames} frames of {width}x{height}");
+        return Err(Error::Limit {
+            what,
+            found: side(columns),
+            limit: max_side,
+            flag: "--max-image-side",
+        });
+    }
+    Ok([columns, frames.div_ceil(columns)])
+}
+
+impl Sheet {
+    pub fn open(
+        context: &Context<'_>,
+        views: u64,
+        tags: &[(String, Range<u64>)],
+        max_side: u32,
+    ) -> Result<Self> {
+        let [width, height] = context.size;
+        let [columns, rows] =
+            grid(context.size.map(u64::from), context.frames, views, max_side.into())?;
+        let size = [columns as u32 * width, rows as u32 * height];
+        let path = context.path.with_extension("png");
+        let description = Staged::create(context.path, &context.inputs)?;
+        let (picture, file) = Staged::create(&path, &context.inputs)?;
+        let picture_file = file.try_clone().map_err(|error| picture.failed(error))?;
+        let writer = png_encoder(file, size, true).write_header();
+        let writer = writer.and_then(|writer| writer.into_stream_writer_with_size(1 << 16));
+        let writer = writer.map_err(|error| picture.failed(png_failure(error)))?;
+        let tag = |(name, frames): &(String, Range<u64>)| json!({"name": name, "from": frames.start, "to": frames.end - 1, "direction": "forward"});
+        let meta = json!({
+            "app": "kinora",
+            "version": env!("CARGO_PKG_VERSION"),
+            "image": path.file_name().unwrap_or_default().to_string_lossy(),
+            "format": "RGBA8888",
+            "size": {"w": size[0], "h": size[1]},
+            "scale": "1",
+            "frameTags": tags.iter().map(tag).collect::<Value>(),
+        });
+        let (columns, row) = (columns as usize, vec![0; size[0] as usize * height as usize * 4]);
+        Ok(Self {
+            writer,
+            picture,
+            picture_file,
+            description,
+            columns,
+            row,
+            durations: Vec::new(),
+            meta,
+        })
+    }
+}
+
+impl Encoder for Sheet {
+    type Prepared = ();
+
+    fn prepare(_: &mut Vec<u8>, _: [u32; 2]) -> Result<()> {
+        Ok(())
+    }
+
+    fn add(&mut self, frame: Frame<'_, ()>, context: &mut Context<'_>) -> Result<()> {
+        let (column, line) = (self.durations.len() % self.columns, context.size[0] as usize * 4);
+        for (lines, pixels) in
+            self.row.chunks_mut(line * self.columns).zip(frame.pixels.chunks(line))
+        {
+            lines[column * line..][..line].copy_from_slice(pixels);
+        }
+        self.durations.push((rounded(frame.end, 1000) - rounded(frame.start, 1000)).max(1));
+        if column + 1 == self.columns || self.durations.len() as u64 == context.frames {
+            self.writer.write_all(&self.row).map_err(|error| self.picture.failed(error))?;
+            self.row.fill(0);
+        }
+        Ok(())
+    }
+
+    fn finish(mut self, context: &mut Context<'_>) -> Result<Vec<Staged>> {
+        let finished = self.writer.finish().map_err(png_failure);
+        finished
+            .and_then(|()| check_end(&mut self.picture_file))
+            .map_err(|e| self.picture.failed(e))?;
+        let [w, h] = context.size.map(|side| side as usize);
+        let stem = context.path.file_stem().unwrap_or_default().to_string_lossy();
+        let cel = |(index, duration): (usize, &i64)| {
+            json!({
+                "filename": format!("{stem} {index}"),
+                "frame": {"x": index % self.columns * w, "y": index / self.columns * h, "w": w, "h": h},
+                "rotated": false,
+                "trimmed": false,
+                "spriteSourceSize": {"x": 0, "y": 0, "w": w, "h": h},
+                "sourceSize": {"w": w, "h": h},
+                "duration": duration,
+            })
+        };
+        let frames: Value = self.durations.iter().enumerate().map(cel).collect();
+        let (description, mut file) = self.description;
+        let text = format!("{:#}\n", json!({"frames": frames, "meta": self.meta}));
+        file.write_all(text.as_bytes()).map_err(|error| description.failed(error))?;
+        Ok(vec![self.picture, description])
+    }
+}
+
+/// The stream writer adds the last chunks as it is dropped, and says nothing if it cannot.
+fn check_end(file: &mut File) -> io::Result<()> {
+    use io::{Read, Seek, SeekFrom};
+    let mut last = [0; 12];
+    file.seek(SeekFrom::End(-12))?;
+    file.read_exact(&mut last)?;
+    if last[..8] == *b"\0\0\0\0IEND" { Ok(()) } else { Err(io::ErrorKind::StorageFull.into()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_grid_is_square_unless_each_view_can_have_a_row() {
+        assert_eq!(grid([10, 10], 9, 1, 1000).unwrap(), [3, 3]);
+        assert_eq!(grid([10, 40], 16, 1, 1000).unwrap(), [8, 2]);
+        assert_eq!(grid([10, 10], 100, 4, 1000).unwrap(), [25, 4]);
+        assert_eq!(grid([10, 10], 100, 4, 200).unwrap(), [10, 10]);
+        assert!(matches!(grid([10, 10], 100, 4, 99), Err(Error::Limit { found: 100, .. })));
+    }
+}
