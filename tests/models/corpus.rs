@@ -78,12 +78,16 @@ fn every_expected_pose_matches() {
             let duration = clip["duration"].as_f64().unwrap();
             assert!((found.duration().as_seconds_f64() - duration).abs() <= 1e-4, "{name}");
 
-            let mut model = model.clone();
+            let mut stage = Stage::new();
+            stage.set_frame_rate(FrameRate::ratio(30, 1).unwrap());
+            let handle = stage.add(model.clone());
+            stage.play(handle.clip(index));
+            let mut engine = Engine::new(stage).unwrap();
             for sample in clip["samples"].as_array().unwrap() {
                 let frame = sample["frame"].as_u64().unwrap();
-                model.set_clip(index, frame as f64 / 30.0).unwrap();
+                engine.seek_frame(frame).unwrap();
                 let what = format!("{name}, clip {index}, frame {frame}");
-                assert_pose(&model, sample, size, draco, &what);
+                assert_pose(engine.scene().get(handle).unwrap(), sample, size, draco, &what);
             }
         }
     }

@@ -32,12 +32,19 @@ impl<T> Channel<T> {
         Self { interpolation: Interpolation::Cubic, times, values: values.into_flattened() }
     }
 
-    pub(super) fn into_curve<const N: usize>(
+    pub(crate) fn into_curve<const N: usize>(
         self,
         target: Target,
         parts: impl Fn(T) -> [f32; N],
     ) -> Curve {
         let values: Arc<[f32]> = self.values.into_iter().flat_map(parts).collect();
         Curve::new(target, self.interpolation, self.times.into(), values, N)
+    }
+}
+
+impl From<f32> for Channel<f32> {
+    /// A value that never changes.
+    fn from(value: f32) -> Self {
+        Self::step([(Time::ZERO, value)])
     }
 }

@@ -6,6 +6,7 @@ use glam::{Quat, Vec3};
 use super::Channel;
 use super::baked::Baked;
 use super::curve::{Curve, Owner, Target};
+use crate::event::Signal;
 use crate::time::Time;
 
 /// A named animation of a [`Model`](super::Model)'s nodes, as plain data.
@@ -18,7 +19,7 @@ pub struct Clip {
     pub(crate) duration: Time,
     pub(crate) curves: Arc<Vec<Curve>>,
     /// In order of time.
-    pub(crate) markers: Vec<(Time, Arc<str>)>,
+    pub(crate) markers: Vec<(Time, Signal)>,
     /// Made when the clip first plays, since most clips of a file never do.
     pub(super) baked: Arc<OnceLock<Baked>>,
 }
@@ -81,8 +82,8 @@ impl Clip {
     }
 
     /// What [`Model::with_marker`](super::Model::with_marker) put on it, in order of time.
-    pub fn markers(&self) -> impl ExactSizeIterator<Item = (Time, &str)> {
-        self.markers.iter().map(|(time, name)| (*time, &**name))
+    pub fn markers(&self) -> impl ExactSizeIterator<Item = (Time, &Signal)> {
+        self.markers.iter().map(|(time, signal)| (*time, signal))
     }
 }
 

@@ -42,6 +42,6 @@ pub(crate) mod rig {
     pub(crate) use super::fixtures::{Lamp, Lens, Shine, material_values};
     pub(crate) use super::overlay::Overlay;
     pub(crate) use super::playback::Playback;
-    pub(crate) use super::track::{Source, Stop, Track};
+    pub(crate) use super::track::{Ends, Source, Stop, Track};
     pub(crate) use super::travel::Travel;
 }

@@ -16,6 +16,7 @@ use super::surface::Surface;
 use super::{Clip, NameOrIndex};
 use crate::draw::{Deform, LightSource};
 use crate::error::{Error, Result, Warning};
+use crate::event::Signal;
 use crate::graphics::{Camera, Frustum};
 use crate::math::Aabb;
 use crate::scene::{Canvas, GraphicObject};
@@ -105,20 +106,21 @@ impl Model {
     }
 
     /// Puts a marker, such as a footstep, at a time within a clip. Playing the clip across that
-    /// time gives an event of this name.
+    /// time sends the signal.
     pub fn with_marker(
         mut self,
         clip: impl Into<NameOrIndex>,
         time: impl Into<Time>,
-        name: &str,
+        signal: impl Into<Signal>,
     ) -> Result<Self> {
-        let (index, what) = (self.find_clip(clip)?, format!("the marker {name:?}"));
+        let signal = signal.into();
+        let (index, what) = (self.find_clip(clip)?, format!("the marker {signal:?}"));
         let (time, duration) = (time.into().checked(&what)?, self.data.clips[index].duration);
         if time > duration {
             return Err(Error::invalid(what, format!("is at {time}, in a clip of {duration}")));
         }
         let markers = &mut self.data_mut().clips[index].markers;
-        markers.insert(markers.partition_point(|(other, _)| *other <= time), (time, name.into()));
+        markers.insert(markers.partition_point(|(other, _)| *other <= time), (time, signal));
         Ok(self)
     }
 

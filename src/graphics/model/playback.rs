@@ -62,7 +62,7 @@ impl Playback {
                 && (&old.source, old.root) == (&track.source, track.root)
         };
         if let Some(current) = self.current.as_mut().filter(|current| same(current)) {
-            current.rate = track.rate;
+            (current.rate, current.parameter) = (track.rate, track.parameter);
             return;
         }
         let progress = self.progress();
@@ -74,7 +74,7 @@ impl Playback {
         self.fading.retain(|&(_, share)| share > NEGLIGIBLE && fade > Time::ZERO);
         self.starting = resumed.is_none();
         self.head_start = resumed.map_or(0.0, |(old, share)| {
-            (track.cursor, track.parameter) = (old.cursor, old.parameter);
+            track.cursor = old.cursor;
             share
         });
         (self.current, self.faded, self.fade) = (Some(track), Time::ZERO, fade);

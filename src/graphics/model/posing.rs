@@ -25,6 +25,12 @@ impl Model {
         Ok(())
     }
 
+    /// The index of the clip that plays on the whole body, and the time in it. In a cross-fade it
+    /// is the clip being faded to, and in a blend the one with the greater share.
+    pub fn playing(&self) -> Option<(usize, Time)> {
+        self.playback.current.as_ref().map(|track| track.position(&self.data))
+    }
+
     /// Stops every clip and forgets the values that were set one by one. Constraints stay.
     pub fn reset_pose(&mut self) {
         self.playback.clone_from(&Playback::default());
@@ -136,11 +142,11 @@ impl Model {
         self.adjustments.as_ref().is_some_and(|adjustments| adjustments.hidden.contains(&node))
     }
 
-    fn slot(&self, node: impl Into<NameOrIndex>) -> Result<usize> {
+    pub(crate) fn slot(&self, node: impl Into<NameOrIndex>) -> Result<usize> {
         Ok(self.data.nodes[self.find_node(node)?].slot)
     }
 
-    pub(crate) fn morph_spot(&self, node: usize, target: usize) -> Result<Spot> {
+    fn morph_spot(&self, node: usize, target: usize) -> Result<Spot> {
         let weights = &self.data.nodes[node].weights;
         weights.clone().nth(target).map(Spot::Value).ok_or_else(|| {
             let what = format!("the morph target of node {node}");

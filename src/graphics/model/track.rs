@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::data::ModelData;
 use super::pose::Locals;
 use super::travel::Travel;
+use crate::event::Signal;
 use crate::time::Time;
 
 /// One pass of a blend, on its own cursor. Its clips are all the same fraction through.
@@ -163,46 +164,72 @@ impl Track {
         (!self.looping && pace != 0.0).then(|| ahead.scaled(1.0 / pace.abs()))
     }
 
-    /// Visits the markers that the cursor has reached since `before`, in that order, each with
-    /// its place on the cursor. They are those of the clip with the greater share.
-    ///
-    /// One at `before` itself counts only on `starting`.
-    pub fn markers_since<'a>(
-        &self,
-        data: &'a ModelData,
-        before: Time,
-        starting: bool,
-        mut visit: impl FnMut(Time, &'a Arc<str>),
-    ) {
+    /// The clip with the greater share, or the lower of two with the same.
+    fn leader(&self) -> usize {
         let (low, high, share) = self.neighbours();
-        let clip = &data.clips[if share > 0.5 { high } else { low }.clip as usize];
+        if share > 0.5 { high } else { low }.clip as usize
+    }
+
+    /// The leading clip, and the time in it.
+    pub fn position(&self, data: &ModelData) -> (usize, Time) {
+        let (clip, time) = (self.leader(), self.locate(self.cursor, self.period(data)).1);
+        match self.source {
+            Source::Clip(_) => (clip, time),
+            Source::Blend(_) => (clip, data.clips[clip].duration.scaled(time.as_seconds_f64())),
+        }
+    }
+
+    /// Visits the leading clip's markers that the cursor has reached since `before`, in that
+    /// order, each with its place on the cursor.
+    ///
+    /// A marker right at either end belongs to the stretch that arrives there, unless `ends`
+    /// says that playing starts or stops at that end.
+    pub fn markers_since(
+        &self,
+        data: &ModelData,
+        before: Time,
+        ends: Ends,
+        mut visit: impl FnMut(Time, &Signal),
+    ) {
+        let clip = &data.clips[self.leader()];
         if clip.markers.is_empty() {
             return;
         }
-        let (period, forward) = (self.period(data), self.cursor >= before);
+        let (period, forward) = (self.period(data), self.rate >= 0.0);
         let span = before.min(self.cursor)..=before.max(self.cursor);
-        let passes = match self.looping && period > Time::ZERO {
-            true => [*span.start() - Time::TICK, *span.end()]
-                .map(|end| end.ticks().div_euclid(period.ticks())),
-            false => [0, 0],
-        };
-        for step in 0..=passes[1] - passes[0] {
-            let pass = if forward { passes[0] + step } else { passes[1] - step };
+        let loops = self.looping && period > Time::ZERO;
+        let pass_at = |time: Time| if loops { time.ticks().div_euclid(period.ticks()) } else { 0 };
+        let (first, last) = (pass_at(*span.start() - Time::TICK), pass_at(*span.end()));
+        for step in 0..=last - first {
+            let pass = if forward { first + step } else { last - step };
             for index in 0..clip.markers.len() {
                 let index = if forward { index } else { clip.markers.len() - 1 - index };
-                let (time, name) = &clip.markers[index];
+                let (time, signal) = &clip.markers[index];
                 let within = match self.source {
                     Source::Clip(_) => *time,
-                    Source::Blend(_) => CYCLE.scaled(time.fraction_of(clip.duration).into()),
+                    Source::Blend(_) => {
+                        CYCLE.scaled(time.ticks() as f64 / clip.duration.ticks().max(1) as f64)
+                    }
                 };
                 let place = period * pass + within;
-                let own_pass = if forward { within < period } else { within > Time::ZERO };
-                if span.contains(&place)
-                    && (place != before || starting && (own_pass || !self.looping))
-                {
-                    visit(place, name);
+                // At the seam of a loop, one pass is closing and the next is yet to come.
+                let closes = loops && within == if forward { period } else { Time::ZERO };
+                let counts = match place {
+                    _ if place == before => ends.starts && !closes,
+                    _ if place == self.cursor && ends.stops && loops => closes,
+                    _ => span.contains(&place),
+                };
+                if counts {
+                    visit(place, signal);
                 }
             }
         }
     }
+}
+
+/// Whether playing starts at the start of a stretch, and stops at its end.
+#[derive(Clone, Copy)]
+pub(crate) struct Ends {
+    pub starts: bool,
+    pub stops: bool,
 }

@@ -1,0 +1,293 @@
+//! A clip as a motion.
+
+use std::sync::Arc;
+
+use super::recipe::{Clips, Recipe};
+use super::script::Script;
+use crate::animation::Motion;
+use crate::error::{Error, Result};
+use crate::event::Signal;
+use crate::graphics::rig::{Overlay, Owner, Playback, Target as Aim, Track};
+use crate::graphics::{Channel, Model, NameOrIndex};
+use crate::math::Transform;
+use crate::scene::{Handle, Scene, Target};
+use crate::time::Time;
+
+/// One of a model's clips, or a blend of several, and how to play it.
+///
+/// Play it on a stage like any motion, or [`start`](Self::start) it on a live character. Names
+/// and numbers are checked then, and a wrong name is an error that lists the right ones.
+///
+/// It poses the whole body, leaving at rest whatever it does not animate, unless it is made an
+/// [`overlay`](Self::overlay).
+///
+/// ```
+/// use kinora::prelude::*;
+///
+/// let mut builder = ModelBuilder::new();
+/// let hips = builder.node("hips", None, Transform::IDENTITY);
+/// for (name, stride) in [("walk", 1.0), ("run", 3.0)] {
+///     let forward = Channel::linear([(0.0, Vec3::ZERO), (1.0, Vec3::Z * stride)]);
+///     builder.clip(Clip::new(name).position(hips, forward));
+/// }
+/// let mut stage = Stage::new();
+/// let hero = stage.add(builder.build()?);
+/// let going = |name| hero.clip(name).root_motion("hips");
+/// stage.play(going("walk").repeat(2).then(going("run").fade(0.5).forever()));
+///
+/// let mut engine = Engine::new(stage)?;
+/// engine.seek(4.0)?; // 2 s of walking, 0.5 s in between and 1.5 s of running
+/// assert!((engine.scene().position(hero).unwrap().z - 7.5).abs() < 1e-4);
+/// # Ok::<(), kinora::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use = "a clip does nothing until it is played or started"]
+pub struct ClipMotion {
+    pub(super) model: Handle<Model>,
+    pub(super) recipe: Arc<Recipe>,
+    pub(super) extent: Extent,
+    duration: Time,
+    /// Set by `bind`.
+    track: Option<Track>,
+    details: Option<Box<Details>>,
+}
+
+/// How much of the track a motion covers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Extent {
+    /// One pass, or for as long as a blend's parameter has keys.
+    Pass,
+    /// This many passes, or all. Their markers and `Looped` events come from a `Beat` beside it.
+    Passes(Option<u32>),
+    /// One pass after the parameter's last key. It shows nothing, and has only the markers.
+    Beat,
+}
+
+/// What a clip that simply plays does not need.
+#[derive(Clone, Debug)]
+struct Details {
+    /// None if the track alone will do.
+    script: Option<Arc<Script>>,
+    overlay: Option<Overlay>,
+    /// Where the model was when it began.
+    origin: Transform,
+    markers: Vec<(Time, Signal)>,
+}
+
+impl Handle<Model> {
+    /// One of the model's clips, by name or index.
+    pub fn clip(self, clip: impl Into<NameOrIndex>) -> ClipMotion {
+        ClipMotion::new(self, Clips::One(clip.into()))
+    }
+
+    /// Clips mixed by a [parameter](ClipMotion::parameter), each with the value at which it plays
+    /// alone, in rising order: `[(0.0, "idle"), (1.5, "walk"), (4.0, "run")]`.
+    ///
+    /// All are always the same fraction through, and a cycle takes the mean of their durations by
+    /// their shares. Feet stay in step if every clip starts on the same foot.
+    pub fn blend(
+        self,
+        clips: impl IntoIterator<Item = (f32, impl Into<NameOrIndex>)>,
+    ) -> ClipMotion {
+        let clips = clips.into_iter().map(|(at, clip)| (at, clip.into()));
+        ClipMotion::new(self, Clips::Blend(clips.collect()))
+    }
+}
+
+impl ClipMotion {
+    fn new(model: Handle<Model>, clips: Clips) -> Self {
+        let recipe = Arc::new(Recipe::new(clips));
+        Self {
+            model,
+            recipe,
+            extent: Extent::Pass,
+            duration: Time::ZERO,
+            track: None,
+            details: None,
+        }
+    }
+
+    pub(super) fn changed(mut self, change: impl FnOnce(&mut Recipe)) -> Self {
+        change(Arc::make_mut(&mut self.recipe));
+        self
+    }
+
+    /// Cross-fades to it from whatever is playing, which plays on meanwhile. That may be another
+    /// fade, and there is no jump. An overlay fades in for this long, and out again at its end.
+    pub fn fade(self, duration: impl Into<Time>) -> Self {
+        self.changed(|recipe| recipe.fade = duration.into())
+    }
+
+    /// Plays it `rate` times as fast, with any fade as long as before. Below zero it plays
+    /// backward, from its end.
+    pub fn rate(self, rate: f32) -> Self {
+        self.changed(|recipe| recipe.rate = rate)
+    }
+
+    /// Starts this far into the clip. A pass of a loop then runs from there round to there.
+    pub fn starting_at(self, time: impl Into<Time>) -> Self {
+        self.changed(|recipe| recipe.start = Some(time.into()))
+    }
+
+    /// A blend's parameter: a number, or keys. With keys, the blend loops until the last of them.
+    pub fn parameter(self, value: impl Into<Channel<f32>>) -> Self {
+        let keys = value.into().into_curve(Aim::Values(Owner::Morph(0), 0), |value| [value]);
+        self.changed(|recipe| recipe.parameter = Some(keys))
+    }
+
+    /// Takes the way that `joint` goes over the ground (X, Z and turns about Y) out of the pose,
+    /// and moves the model's node along it instead, further with each pass.
+    ///
+    /// Name the topmost joint that the clip moves.
+    pub fn root_motion(self, joint: impl Into<NameOrIndex>) -> Self {
+        self.changed(|recipe| recipe.root = Some(joint.into()))
+    }
+
+    /// Plays it over the whole-body clip, changing only what it animates, and lets go at its end.
+    /// [`masked`](Self::masked), [`additive`](Self::additive), [`weight`](Self::weight) and
+    /// [`hold`](Self::hold) each imply this.
+    pub fn overlay(self) -> Self {
+        self.changed(|recipe| _ = recipe.layering())
+    }
+
+    /// Confines the overlay to `joint` and its descendants. Each further call adds another joint.
+    pub fn masked(self, joint: impl Into<NameOrIndex>) -> Self {
+        self.changed(|recipe| recipe.layering().masks.push(joint.into()))
+    }
+
+    /// Adds how the clip differs from its first frame to the pose beneath. A clip that is a single
+    /// pose adds how it differs from the rest pose.
+    pub fn additive(self) -> Self {
+        self.changed(|recipe| recipe.layering().additive = true)
+    }
+
+    /// How much the overlay counts, in 0..=1. An additive one may go beyond 1.
+    pub fn weight(self, weight: f32) -> Self {
+        self.changed(|recipe| recipe.layering().weight = weight)
+    }
+
+    /// Keeps the overlay's last pose after its end.
+    pub fn hold(self) -> Self {
+        self.changed(|recipe| recipe.layering().hold = true)
+    }
+
+    fn measure(&self, model: &Model, track: &Track) -> Result<Time> {
+        let (data, keyed) = (model.data(), self.recipe.keyed_until());
+        let settled =
+            Track { parameter: self.recipe.parameter_at(keyed).unwrap_or(0.0), ..track.clone() };
+        let pace = settled.pace(data).abs();
+        let pass = if pace == 0.0 { Time::ZERO } else { track.period(data).scaled(1.0 / pace) };
+        Ok(match self.extent {
+            Extent::Passes(None) => Time::MAX,
+            Extent::Passes(_) if keyed > Time::ZERO => {
+                let problem = "has no passes to count; use `forever` and `lasting`";
+                return Err(Error::invalid("a blend whose parameter has keys", problem));
+            }
+            Extent::Passes(Some(passes)) => pass * passes.into(),
+            Extent::Pass if keyed > Time::ZERO => keyed,
+            Extent::Pass | Extent::Beat => track.remaining(data).unwrap_or(pass),
+        })
+    }
+
+    fn show_overlay(&self, overlay: &Overlay, script: &Script, time: Time, scene: &mut Scene) {
+        let left = if overlay.hold { Time::MAX } else { self.duration - time };
+        let Some(model) = scene.get_mut(self.model).filter(|_| left > Time::ZERO) else {
+            return self.withdraw(overlay, scene);
+        };
+        let mut playback = Playback::default();
+        script.show(model.data(), time, &mut playback);
+        if let Some(track) = playback.current {
+            let level = time.min(left).fraction_of(overlay.fade);
+            model.adjust().1.put_overlay(Overlay { track, level, ..overlay.clone() });
+        }
+    }
+
+    fn withdraw(&self, overlay: &Overlay, scene: &mut Scene) {
+        if let Some(model) = scene.get_mut(self.model) {
+            model.adjust().1.overlays.retain(|other| !other.is(overlay));
+        }
+    }
+}
+
+impl Motion for ClipMotion {
+    #[inline]
+    fn duration(&self) -> Time {
+        self.duration
+    }
+
+    #[inline]
+    fn apply(&self, time: Time, scene: &mut Scene) {
+        let Some(track) = self.track.as_ref().filter(|_| self.extent != Extent::Beat) else {
+            return;
+        };
+        if let Some(Details { script: Some(script), overlay, origin, .. }) = self.details.as_deref()
+        {
+            match overlay {
+                Some(overlay) => self.show_overlay(overlay, script, time, scene),
+                None => script.perform(time, self.model, origin, scene),
+            }
+        } else if let Some(model) = scene.get_mut(self.model) {
+            model.cut_to(Track { cursor: track.cursor + time, ..track.clone() });
+        }
+    }
+
+    fn apply_before(&self, scene: &mut Scene) {
+        match self.details.as_ref().and_then(|details| details.overlay.as_ref()) {
+            None => self.apply(Time::ZERO, scene),
+            Some(overlay) => self.withdraw(overlay, scene),
+        }
+    }
+
+    fn bind(&mut self, scene: &Scene) -> Result<()> {
+        let (model, recipe) = (scene.require(self.model)?, &*self.recipe);
+        let track = recipe.track(model)?;
+        let overlay = recipe.overlay(model, &track)?.filter(|_| self.extent != Extent::Beat);
+        self.duration = self.measure(model, &track)?;
+
+        let mut playback = Playback::default();
+        playback.cut_to(track.clone());
+        let (script, keyed) =
+            (Script::new(model.data(), recipe.parameter.clone(), playback), recipe.keyed_until());
+        let markers = match self.extent {
+            Extent::Pass => script.markers(model.data(), Time::ZERO, self.duration),
+            Extent::Passes(_) if keyed > Time::ZERO => {
+                script.markers(model.data(), Time::ZERO, keyed)
+            }
+            Extent::Passes(_) => Vec::new(),
+            Extent::Beat => script.markers(model.data(), keyed, keyed + self.duration),
+        };
+        let simple =
+            recipe.is_memoryless() && recipe.rate == 1.0 && matches!(recipe.clips, Clips::One(_));
+        let (script, origin) =
+            ((!simple).then(|| Arc::new(script)), scene.transform(self.model).unwrap_or_default());
+        let needed = !simple || !markers.is_empty();
+        self.details = needed.then(|| Box::new(Details { script, overlay, origin, markers }));
+        self.track = Some(track);
+        Ok(())
+    }
+
+    fn begin(&mut self, scene: &Scene) {
+        let (Some(model), Some(track), Some(details)) =
+            (scene.get(self.model), &self.track, &mut self.details)
+        else {
+            return;
+        };
+        details.origin = scene.transform(self.model).unwrap_or_default();
+        if self.recipe.fade > Time::ZERO && self.recipe.layering.is_none() {
+            let mut playback = model.playback().clone();
+            playback.fade_to(track.clone(), self.recipe.fade, false);
+            let keys = self.recipe.parameter.clone();
+            details.script = Some(Arc::new(Script::new(model.data(), keys, playback)));
+        }
+    }
+
+    fn target(&self) -> Option<Target> {
+        // What it fades from may have root motion.
+        let moves = self.recipe.root.is_some() || self.recipe.fade > Time::ZERO;
+        Some(Target::new(self.model, if moves { "" } else { "pose" }))
+    }
+
+    fn markers(&self) -> Vec<(Time, Signal)> {
+        self.details.as_ref().map(|details| details.markers.clone()).unwrap_or_default()
+    }
+}
