@@ -105,14 +105,6 @@ impl Frustum {
     fn aspect_in(&self, picture: f32) -> f32 {
         if self.aspect == 0.0 { picture } else { self.aspect }
     }
-
-    /// The same frustum with its width fixed as it is in a picture of this shape, if `other`'s is.
-    pub(crate) fn matching(self, other: &Self, picture: f32) -> Self {
-        match other.aspect {
-            0.0 => self,
-            _ => Self { aspect: self.aspect_in(picture), ..self },
-        }
-    }
 }
 
 impl GraphicObject for Frustum {
