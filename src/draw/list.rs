@@ -15,6 +15,8 @@ pub struct DrawList {
     pub(crate) size: [u32; 2],
     /// In painting order. The picture starts transparent.
     pub(crate) commands: Vec<Command>,
+    /// For each [`Command::Pass`] that a scene recorded, the slot of the layer that it shows.
+    pub(crate) layers: Vec<u32>,
     pub(crate) lights: Vec<LightSource>,
     pub(crate) joints: Vec<Affine3A>,
     pub(crate) weights: Vec<f32>,
@@ -42,6 +44,7 @@ impl DrawList {
     /// Empties the list.
     pub fn clear(&mut self) {
         self.commands.clear();
+        self.layers.clear();
         self.lights.clear();
         self.joints.clear();
         self.weights.clear();

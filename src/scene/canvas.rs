@@ -15,7 +15,6 @@ use crate::math::{Color, Rect};
 /// a plane cover one another in the order in which they were drawn.
 pub struct Canvas<'a> {
     pub(super) list: &'a mut DrawList,
-    pub(crate) aspect: f32,
     pub(super) transform: Affine3A,
     pub(super) view: Affine3A,
     pub(super) projection: Mat4,
@@ -33,7 +32,8 @@ impl Canvas<'_> {
 
     /// The picture's width over its height.
     pub fn aspect(&self) -> f32 {
-        self.aspect
+        let [width, height] = self.size().map(|side| side.max(1) as f32);
+        width / height
     }
 
     /// From the coordinates being drawn in to the world's.

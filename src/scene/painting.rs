@@ -23,10 +23,8 @@ impl Lens {
 
 impl<'a> Canvas<'a> {
     pub(crate) fn new(list: &'a mut DrawList) -> Self {
-        let [width, height] = list.size().map(|side| side.max(1) as f32);
         Self {
             list,
-            aspect: width / height,
             transform: Affine3A::IDENTITY,
             view: Affine3A::IDENTITY,
             projection: Mat4::IDENTITY,
@@ -99,6 +97,9 @@ impl Scene {
             };
         }
         canvas.close_pass(start);
+        if canvas.list.commands.len() > start {
+            canvas.list.layers.push(top);
+        }
     }
 
     /// Draws one node, and says whether its children are next. If they are and it needs a group,

@@ -1,6 +1,6 @@
 //! Recording a stage's layers, back to front.
 
-use glam::{Affine2, Affine3A, Mat4, Vec2};
+use glam::{Affine2, Affine3A, Mat4};
 
 use super::{Layer, LayerId, Stage};
 use crate::draw::{Clip, DrawList};
@@ -13,13 +13,12 @@ use crate::time::Time;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct View {
-    /// Moves the stage's camera about the world. Layers with their own camera are left alone.
+    /// Moves one camera about the world. Layers that use another are left alone.
     pub orbit: Affine3A,
+    /// The layer whose camera `orbit` moves. With `None` it is the stage's camera.
+    pub subject: Option<LayerId>,
     /// Moves the whole picture, in device coordinates: −1 to 1 with y up.
     pub reframe: Affine2,
-    /// Keeps the stage's own shape within a picture of another, in place of showing more or less
-    /// at the sides.
-    pub letterbox: bool,
     /// A host program's view and OpenGL projection, which replace the stage's camera. Layers that
     /// use it are drawn into the host's depth buffer.
     pub host: Option<(Affine3A, Mat4)>,
@@ -43,42 +42,22 @@ impl Stage {
     pub fn draw(&mut self, list: &mut DrawList, view: &View) {
         self.scene.resolve();
         let mut canvas = Canvas::new(list);
-        let mut screen = view.reframe;
-        let [width, height] = self.size().map(|side| side as f32);
-        let fit = width / height / canvas.aspect();
-        let boxed = view.letterbox && (fit - 1.0).abs() > 1e-3;
-        if boxed {
-            screen *= Affine2::from_scale(Vec2::new(fit, 1.0) / fit.max(1.0));
-            canvas.aspect = width / height;
-            canvas.begin_group(1.0, Some(clip(Rect::UNIT, screen)));
-        }
         let lens = match view.host {
             Some((view, projection)) => Lens { view, projection, hosted: true },
-            None => {
-                let own = self.scene.focus(&mut canvas, self.setup.lens, Lens::PLAIN);
-                Lens { view: own.view * view.orbit.inverse(), ..own }
-            }
+            None => self.focus(&mut canvas, self.setup.lens, Lens::PLAIN, view),
         };
-        let inherited = Inherited { lens, screen, start: Time::ZERO, depth: 0 };
+        let inherited = Inherited { lens, screen: view.reframe, start: Time::ZERO, depth: 0 };
         for root in self.scene.roots() {
             self.draw_layer(&mut canvas, root, inherited, view);
         }
-        if boxed {
-            canvas.end_group();
-        }
     }
 
-    /// The view and OpenGL projection through which a layer is seen in a picture of this size.
-    pub fn lens(&mut self, layer: impl Into<LayerId>, size: [u32; 2]) -> (Affine3A, Mat4) {
-        self.scene.resolve();
-        let pair = layer.into().chain(&self.scene).find_map(|settings| settings.lens);
-        let mut list = DrawList::new(size[0], size[1]);
-        let lens = self.scene.focus(
-            &mut Canvas::new(&mut list),
-            pair.unwrap_or(self.setup.lens),
-            Lens::PLAIN,
-        );
-        (lens.view, lens.projection)
+    /// The lens of a camera and a frustum, orbited if that is the camera that `view` moves.
+    fn focus(&self, canvas: &mut Canvas, pair: [NodeId; 2], fallback: Lens, view: &View) -> Lens {
+        let own = self.scene.focus(canvas, pair, fallback);
+        let subject = view.subject.and_then(|layer| layer.chain(&self.scene).find_map(|s| s.lens));
+        let moves = subject.unwrap_or(self.setup.lens)[0] == pair[0];
+        if moves { Lens { view: own.view * view.orbit.inverse(), ..own } } else { own }
     }
 
     fn draw_layer(&self, canvas: &mut Canvas, node: NodeId, outer: Inherited, view: &View) {
@@ -113,7 +92,7 @@ impl Stage {
             canvas.begin_group(opacity, clipped.then(|| clip(settings.clip, screen)));
         }
         let lens =
-            settings.lens.map_or(outer.lens, |pair| self.scene.focus(canvas, pair, outer.lens));
+            settings.lens.map_or(outer.lens, |pair| self.focus(canvas, pair, outer.lens, view));
         if self.scene.downcast::<Layer>(node).is_some() {
             self.scene.paint(canvas, node, lens, screen);
         } else {
