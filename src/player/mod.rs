@@ -1,1 +1,125 @@
-//! The window and its controls.
+//! A window that plays an engine, with the controls of a DVD player.
+//!
+//! Only `window` and `display` know that there is a window. The rest is plain code that takes
+//! events and elapsed time, and gives draw lists.
+
+mod action;
+mod display;
+mod hud;
+mod input;
+mod keys;
+mod overlay;
+mod picture;
+mod piece;
+mod remote;
+mod session;
+#[cfg(test)]
+mod tests;
+mod viewing;
+mod watch;
+mod window;
+
+use std::fmt;
+
+pub use keys::Keys;
+pub use miniquad::KeyCode;
+pub use piece::Piece;
+
+use crate::engine::Engine;
+use crate::error::Result;
+
+type Loader = Box<dyn FnMut(Option<usize>) -> Result<Piece>>;
+type Hook = Box<dyn FnMut(&mut Engine, &Keys) -> Result<()>>;
+
+/// The player, before its window opens.
+///
+/// ```no_run
+/// use kinora::player::{KeyCode, Player};
+/// use kinora::prelude::*;
+///
+/// let mut stage = Stage::new();
+/// let ball = stage.add(Solid::sphere(1.0));
+/// stage.play(ball.move_by(Vec3::X).ping_pong().forever());
+///
+/// Player::new(Engine::new(stage)?)
+///     .title("Ball")
+///     .key(KeyCode::G, "Grow")
+///     .on_frame(move |engine, keys| {
+///         if keys.was_pressed(KeyCode::G) {
+///             engine.edit(move |stage| stage.scale(ball, 1.1))?;
+///         }
+///         Ok(())
+///     })
+///     .run()?;
+/// # Ok::<(), kinora::Error>(())
+/// ```
+#[must_use = "no window opens until `run` is called"]
+pub struct Player {
+    piece: Piece,
+    title: String,
+    loader: Option<Loader>,
+    keys: Vec<(KeyCode, String)>,
+    hook: Option<Hook>,
+}
+
+impl Player {
+    /// A player of one engine.
+    pub fn new(engine: Engine) -> Self {
+        Self::of(Piece::new(engine), None)
+    }
+
+    /// A player of whatever `loader` makes.
+    ///
+    /// It is called now, with `None`. It is called again with a clip's index when the user picks
+    /// that clip, and with the current clip when a [watched](Piece::watch) file changes. An error
+    /// now is returned; a later one is shown over the last piece that loaded.
+    pub fn load(mut loader: impl FnMut(Option<usize>) -> Result<Piece> + 'static) -> Result<Self> {
+        Ok(Self::of(loader(None)?, Some(Box::new(loader))))
+    }
+
+    fn of(mut piece: Piece, loader: Option<Loader>) -> Self {
+        piece.engine.set_looping(true);
+        Self { piece, title: String::new(), loader, keys: Vec::new(), hook: None }
+    }
+
+    /// Names the piece, on screen, in the window's title and in the names of saved frames.
+    pub fn title(self, title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..self }
+    }
+
+    /// Sets whether the piece loops at first, which by default it does.
+    pub fn looping(mut self, looping: bool) -> Self {
+        self.piece.engine.set_looping(looping);
+        self
+    }
+
+    /// Takes `key` away from the player and gives it to [`on_frame`](Self::on_frame). The help
+    /// lists it as doing `job`.
+    pub fn key(mut self, key: KeyCode, job: impl Into<String>) -> Self {
+        self.keys.push((key, job.into()));
+        self
+    }
+
+    /// Calls `hook` before the engine advances, on every frame of the window. It may edit the
+    /// engine or command its transport. An error pauses the player and is shown.
+    ///
+    /// While the player is paused and no claimed key is down, the window has no frames.
+    pub fn on_frame(self, hook: impl FnMut(&mut Engine, &Keys) -> Result<()> + 'static) -> Self {
+        Self { hook: Some(Box::new(hook)), ..self }
+    }
+
+    /// Opens the window and plays until the user quits. Call it once, on the main thread.
+    ///
+    /// With no display, or none with OpenGL 3.3, it returns
+    /// [`Error::NoDisplay`](crate::Error::NoDisplay). If the piece has failed while playing, it
+    /// returns that error when the window closes.
+    pub fn run(self) -> Result<()> {
+        window::run(session::Session::new(self))
+    }
+}
+
+impl fmt::Debug for Player {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Player").field("title", &self.title).finish_non_exhaustive()
+    }
+}

@@ -10,7 +10,7 @@ use glam::Vec3;
 use super::gl::{Buffer, Gl, Sampler, Texture};
 use super::pages::{Pages, cell_for};
 use super::table::{Table, Texels};
-use crate::draw::{CheckedMesh, Filter, Image, ImageData, Mesh, MeshData, Topology};
+use crate::draw::{CheckedMesh, Image, ImageData, Mesh, MeshData, Topology};
 use crate::error::Result;
 
 struct StoredMesh {

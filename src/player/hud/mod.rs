@@ -1,0 +1,129 @@
+//! What the player draws over the picture. It is rebuilt from a [`Status`] on each frame, out of
+//! the same shapes and text that any piece uses.
+
+mod bar;
+mod help;
+mod icons;
+mod lists;
+mod notices;
+mod sheet;
+pub(super) mod theme;
+
+use std::collections::HashSet;
+
+use glam::Vec2;
+
+pub(super) use self::bar::{fraction_at, speed_name};
+pub(super) use self::lists::rows_that_fit;
+pub(super) use self::sheet::{Kit, Sheet};
+use super::action::{Action, Switch};
+use crate::math::Rect;
+use crate::time::FrameRate;
+
+/// What lies under a part of the window.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Target {
+    Button(Action),
+    Track,
+    /// The list of clips or of layers, which the wheel scrolls.
+    List(Switch),
+    /// Something that only keeps the mouse from the picture.
+    Panel,
+}
+
+/// Where the transport stands.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Readout {
+    pub frame: u64,
+    /// The last frame, if the piece has one.
+    pub last: Option<u64>,
+    /// The frame at the right end of the bar.
+    pub span: u64,
+    /// The playhead in frames, with any part of a frame.
+    pub position: f64,
+    pub rate: FrameRate,
+    pub playing: bool,
+    /// Negative when rewinding.
+    pub speed: f64,
+    pub looping: bool,
+    pub waiting: bool,
+    /// A, and B once it is set.
+    pub repeat: Option<(u64, Option<u64>)>,
+    pub chapters: Vec<(u64, String)>,
+    pub marks: Vec<(u64, String)>,
+}
+
+/// A layer or a folder in the tree.
+#[derive(Clone, Debug)]
+pub(super) struct LayerRow {
+    pub name: String,
+    pub depth: usize,
+    pub folder: bool,
+    pub hidden: bool,
+    pub solo: bool,
+    /// Whether it shows, given every row's hide and solo.
+    pub shown: bool,
+}
+
+/// Everything that the controls show.
+pub(super) struct Status<'a> {
+    pub title: &'a str,
+    pub readout: &'a Readout,
+    pub clips: &'a [String],
+    pub clip: Option<usize>,
+    pub layers: &'a [LayerRow],
+    pub switches: &'a HashSet<Switch>,
+    /// The first row that shows, of the clips and of the layers.
+    pub scroll: [usize; 2],
+    /// The program's own keys, and what they do.
+    pub keys: &'a [(String, String)],
+    pub error: Option<&'a str>,
+    /// A passing message and its opacity.
+    pub toast: Option<(&'a str, f32)>,
+    pub mouse: Option<Vec2>,
+    pub scrubbing: bool,
+    pub view_moved: bool,
+    /// How far the controls have faded in.
+    pub opacity: f32,
+}
+
+impl Status<'_> {
+    fn is_on(&self, switch: Switch) -> bool {
+        self.switches.contains(&switch)
+    }
+
+    fn hovers(&self, area: Rect) -> bool {
+        !self.scrubbing
+            && !self.is_on(Switch::Help)
+            && self.mouse.is_some_and(|at| area.contains(at))
+    }
+}
+
+/// Puts the controls on the sheet.
+pub(super) fn draw(sheet: &mut Sheet, status: &Status) {
+    bar::hairline(sheet, status);
+    if status.opacity > 0.0 {
+        sheet.faded(status.opacity, |sheet| {
+            notices::title(sheet, status);
+            lists::draw(sheet, status);
+            bar::draw(sheet, status);
+        });
+    }
+    notices::draw(sheet, status);
+    if status.is_on(Switch::Help) {
+        help::draw(sheet, status);
+    }
+}
+
+/// Fills `area` with the checks that show through a transparent picture.
+pub(super) fn checks(sheet: &mut Sheet, area: Rect) {
+    const SIDE: f32 = 20.0;
+    sheet.block(area, 0.0, theme::CHECKS[0]);
+    let counts = (area.size() / SIDE).ceil().as_uvec2();
+    for row in 0..counts.y {
+        for column in (row % 2..counts.x).step_by(2) {
+            let min = area.min + Vec2::new(column as f32, row as f32) * SIDE;
+            sheet.block(Rect { min, max: (min + SIDE).min(area.max) }, 0.0, theme::CHECKS[1]);
+        }
+    }
+}

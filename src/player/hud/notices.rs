@@ -1,0 +1,79 @@
+//! The title, passing messages, prompts and errors.
+
+use glam::vec2;
+
+use super::sheet::{Sheet, rect};
+use super::theme::*;
+use super::{Status, Target};
+use crate::player::action::{Action, Button};
+
+const HEIGHT: f32 = 32.0;
+
+/// The piece's name with its clip or chapter, and the way back from a moved view.
+pub(super) fn title(sheet: &mut Sheet, status: &Status) {
+    let readout = status.readout;
+    let chapter = readout.chapters.iter().rfind(|chapter| chapter.0 <= readout.frame);
+    let clip = status.clip.and_then(|clip| status.clips.get(clip));
+    let part = clip.or(chapter.map(|chapter| &chapter.1)).map_or("", String::as_str);
+    let room = sheet.size.x * 0.25;
+    let (title, part) = (sheet.fitted(status.title, STRONG, room), sheet.fitted(part, BODY, room));
+    let gap = if title.is_empty() || part.is_empty() { 0.0 } else { 10.0 };
+    let width = sheet.width(&title, STRONG) + gap + sheet.width(&part, BODY);
+    if width > 0.0 {
+        let area = rect(GAP, GAP, width + 32.0, HEIGHT);
+        sheet.panel(area, 10.0);
+        let end = sheet.text(&title, STRONG, vec2(GAP + 16.0, area.center().y));
+        sheet.text(&part, BODY.colored(DIM), vec2(end + gap, area.center().y));
+    }
+    if status.view_moved {
+        prompt(sheet, ["Reset view", "0"], GAP, Action::ResetView);
+    }
+}
+
+/// A button at the right edge that names its key.
+fn prompt(sheet: &mut Sheet, [text, key]: [&str; 2], top: f32, action: Action) {
+    let width = sheet.width(text, BODY) + sheet.key_cap_width(key) + 30.0;
+    let area = rect(sheet.size.x - GAP - width, top, width, HEIGHT);
+    sheet.panel(area, 10.0);
+    let end = sheet.text(text, BODY.colored(SOFT), vec2(area.min.x + 14.0, area.center().y));
+    sheet.key_cap(key, vec2(end + 9.0, area.center().y));
+    sheet.target(area, Target::Button(action));
+}
+
+/// What stays when the controls have faded.
+pub(super) fn draw(sheet: &mut Sheet, status: &Status) {
+    let size = sheet.size;
+    if status.readout.waiting && status.opacity > 0.0 {
+        let (top, action) = (size.y - BAR - GAP - HEIGHT, Action::Remote(Button::Continue));
+        sheet.faded(status.opacity, |sheet| prompt(sheet, ["Continue", "Enter"], top, action));
+    }
+    let mut top = GAP;
+    if let Some(error) = status.error {
+        let width = (size.x - 2.0 * GAP).min(560.0);
+        let (heading, message) = error.split_once('\n').unwrap_or(("Error", error));
+        let message: String = message.chars().take(600).collect();
+        let (text, extent) = sheet.paragraph(&message, BODY.colored(SOFT), width - 46.0);
+        let area = rect((size.x - width) / 2.0, GAP + 42.0, width, extent.y.round() + 60.0);
+        sheet.panel(area, 10.0);
+        sheet.target(area, Target::Panel);
+        sheet.block(
+            rect(area.min.x + 12.0, area.min.y + 14.0, 3.0, area.size().y - 28.0),
+            1.5,
+            DANGER,
+        );
+        sheet.text(heading, STRONG.colored(DANGER), area.min + vec2(28.0, 22.0));
+        sheet.put(text, area.min + vec2(28.0, 41.0 + extent.y / 2.0));
+        top = area.max.y + 10.0;
+    }
+    if let Some((message, opacity)) = status.toast {
+        sheet.faded(opacity, |sheet| {
+            let message = sheet.fitted(message, BODY, size.x - 2.0 * GAP - 36.0);
+            let width = sheet.width(&message, BODY) + 36.0;
+            // A long message drops below the title.
+            let top = if width > size.x * 0.3 { top.max(GAP + 42.0) } else { top };
+            let area = rect((size.x - width) / 2.0, top, width, HEIGHT);
+            sheet.panel(area, HEIGHT / 2.0);
+            sheet.centered(&message, BODY, area.center());
+        });
+    }
+}
