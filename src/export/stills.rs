@@ -2,12 +2,14 @@
 
 use std::io::{self, Write};
 use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use png::{DeflateCompression, EncodingError};
 
 use super::encoder::{Context, Encoder, Frame};
 use super::format::Numbered;
-use super::staging::Staged;
+use super::staging::{Inputs, Staged};
+use crate::draw::Image;
 use crate::error::{Error, Result};
 
 /// Up to this many pixels, as in a sprite, thorough compression takes no time to speak of.
@@ -48,6 +50,17 @@ pub(super) fn png_failure(error: EncodingError) -> io::Error {
     }
 }
 
+impl Image {
+    /// Writes it as a PNG file, which appears whole or not at all.
+    pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
+        let (staged, mut file) = Staged::create(path.as_ref(), &Inputs::default())?;
+        let bytes = encode_png(self.pixels(), [self.width(), self.height()], true)?;
+        file.write_all(&bytes).map_err(|error| staged.failed(error))?;
+        drop(file);
+        staged.commit().map(drop)
+    }
+}
+
 pub(super) struct Stills {
     pattern: Option<Numbered>,
     numbers: Range<u64>,
@@ -66,7 +79,7 @@ impl Stills {
         Ok(stills)
     }
 
-    fn path(&self, number: u64, context: &Context<'_>) -> std::path::PathBuf {
+    fn path(&self, number: u64, context: &Context<'_>) -> PathBuf {
         self.pattern
             .as_ref()
             .map_or_else(|| context.path.to_owned(), |pattern| pattern.path(number))

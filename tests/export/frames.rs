@@ -139,3 +139,10 @@ fn progress_counts_every_frame() {
         .unwrap();
     assert_eq!(calls, [(0, 3), (1, 3), (2, 3), (3, 3)]);
 }
+
+#[test]
+fn a_saved_image_reads_back() {
+    let (folder, image) = (Folder::new(), Image::new(2, 1, (1..=8).collect()).unwrap());
+    image.save_png(folder.path("x.png")).unwrap();
+    assert_eq!((folder.names().len(), Image::open(folder.path("x.png")).unwrap()), (1, image));
+}
