@@ -206,7 +206,11 @@ impl Engine {
 
     /// Sets how far back the engine can go, and how much memory that may take.
     pub fn set_history(&mut self, history: History) -> Result<()> {
-        self.record.set_policy(history, self.frame, self.stage.frame_rate())
+        self.record.set_policy(history, self.frame, self.stage.frame_rate())?;
+        if self.record.is_off() {
+            self.stage.thaw();
+        }
+        Ok(())
     }
 
     /// The bytes that checkpoints hold now, beyond the stage's first state. They count what

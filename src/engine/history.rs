@@ -82,6 +82,8 @@ pub(super) struct Record {
     applied: usize,
     /// What came before this frame has been forgotten. With history on, a checkpoint is kept there.
     floor: Option<u64>,
+    /// The furthest frame that has been made, and has not been undone.
+    furthest: u64,
     /// Counts edits outside checkpoints.
     epoch: u64,
     policy: History,
@@ -98,6 +100,7 @@ impl Record {
             edits: VecDeque::new(),
             applied: 0,
             floor: None,
+            furthest: 0,
             epoch: 0,
             policy: History::ALL,
             window: u64::MAX,
@@ -199,6 +202,7 @@ impl Record {
     }
 
     fn drop_checkpoints_after(&mut self, frame: u64) {
+        self.furthest = frame;
         while let Some(dropped) = self.checkpoints.pop_if(|last| last.frame > frame) {
             self.bytes -= dropped.bytes;
         }
@@ -233,6 +237,7 @@ impl Record {
     /// Takes a checkpoint of a frame that has just been completed, if one is due or `wanted`.
     /// `goal` is where the playhead is heading.
     pub fn keep(&mut self, stage: &mut Stage, frame: u64, wanted: bool, goal: u64) {
+        self.furthest = self.furthest.max(frame);
         if !self.is_off() {
             let gap = self.nearest(frame).map_or(frame, |nearest| frame - nearest);
             let unanchored = self.floor.is_some() && self.checkpoints.is_empty();
@@ -282,10 +287,8 @@ impl Record {
         while self.bytes > self.policy.budget || self.checkpoints.len() > MAX_CHECKPOINTS {
             let cost = |index: usize| {
                 let frame = self.checkpoints[index].frame;
-                let after = self
-                    .checkpoints
-                    .get(index + 1)
-                    .map_or(frame.max(playhead) + INTERVAL, |next| next.frame);
+                let after =
+                    self.checkpoints.get(index + 1).map_or(self.furthest + 1, |next| next.frame);
                 (after - self.frame_before(index)) as f32
                     / ((frame.abs_diff(playhead) + 1) as f32).sqrt()
             };

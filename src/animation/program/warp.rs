@@ -158,7 +158,11 @@ impl Warp {
             Bend::PingPong => time,
             _ if time >= self.length => inner,
             Bend::Repeat(_) => time.wrapped(inner),
-            Bend::Speed(factor) => time.scaled(factor).min(inner),
+            Bend::Speed(factor) => {
+                // Rounded down, but not so that a product a hair short of a whole tick loses one.
+                let ticks = time.ticks() as f64 * factor * (1.0 + 1e-15);
+                Time::from_ticks(ticks as i64).min(inner - Time::TICK)
+            }
         }
     }
 

@@ -147,11 +147,11 @@ impl Schedule {
         !self.lists.keys.is_empty()
     }
 
-    /// The earliest time at which a frame has work other than presenting motions.
+    /// The earliest time at which a frame has work other than presenting motions, or is the last.
     pub fn next_work(&self) -> Time {
         let Lists { queue, steppers, edits, .. } = &self.lists;
         let least = Some(self.state.least).filter(|&least| least > self.state.clock);
-        match edits.is_empty() && steppers.is_empty() {
+        match edits.is_empty() && steppers.is_empty() && self.finished_at().is_none() {
             true => queue.next_time().min(least.unwrap_or(Time::MAX)),
             false => self.state.clock,
         }
@@ -200,7 +200,9 @@ impl Schedule {
         let (motions, lists) = (self.actors.len(), &mut self.lists);
         lists.queue.reserve(self.steps.len());
         lists.running.reserve(motions);
-        for list in [&mut lists.untargeted, &mut lists.cued, &mut lists.scratch] {
+        for list in
+            [&mut lists.untargeted, &mut lists.cued, &mut lists.steppers, &mut lists.scratch]
+        {
             list.reserve(motions);
         }
     }

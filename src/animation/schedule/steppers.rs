@@ -170,10 +170,10 @@ impl Schedule {
         let next = rate.time_of(self.state.frame + 1);
         let Kind::Stepper(stepper) = &record.kind else { return next };
         let Some(length) = stepper.plan.length.finite() else { return next };
-        let end = match stepper.plan.backward {
-            true => record.start + length,
-            false => now + length - stepper.time(rate),
-        };
+        // At a rate that does not divide the second, counting frames can be a tick out.
+        let (promised, counted) = (record.start + length, now + length - stepper.time(rate));
+        let on_time = stepper.plan.backward || (counted - promised).ticks().abs() <= 1;
+        let end = if on_time { promised } else { counted };
         end.max(now.min(self.state.since + Time::TICK)).min(next)
     }
 }
