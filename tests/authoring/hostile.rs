@@ -72,6 +72,11 @@ fn bombs_are_refused_before_they_expand() {
     assert!(with_entities(wide.clone(), "&e;".repeat(100_000)).is_err());
     assert!(with_entities(wide, "&e;".into()).is_ok());
 
+    let huge = [r#"<path d="M0 9a3 1e80 1 0 1 4 4z"/>"#, r#"<circle r="3e38"/>"#];
+    for element in huge {
+        assert!(read(element).unwrap_err().to_string().ends_with("is absurdly large"));
+    }
+
     let dashes = r#"<path d="M0 0H100" stroke="red" stroke-dasharray="1e-6"/>"#;
     assert!(read(dashes).unwrap_err().to_string().contains("dashes"));
 }

@@ -1,6 +1,7 @@
 //! [`Path`]: making, measuring, stroking and morphing outlines.
 
 mod builder;
+mod data;
 mod measure;
 mod morph;
 mod stroke;
@@ -13,6 +14,8 @@ use glam::{Affine2, Vec2};
 use kurbo::{BezPath, Point, Shape};
 
 pub use builder::PathBuilder;
+#[cfg(feature = "svg")]
+pub(crate) use data::{arc_curves, magnitudes};
 
 use super::FillRule;
 use crate::error::{Error, Result, ensure_finite, ensure_size};
@@ -71,17 +74,6 @@ impl Path {
     /// Starts a path that is drawn piece by piece.
     pub fn builder() -> PathBuilder {
         PathBuilder::default()
-    }
-
-    /// Reads the `d` attribute of an SVG `<path>`. SVG's y points down, so it is negated: the path
-    /// looks as it does there.
-    pub fn from_svg_data(data: &str) -> Result<Self> {
-        let mut curve = BezPath::from_svg(data).map_err(|error| {
-            Error::damaged("the SVG path data", format!("cannot be read: {error}"))
-        })?;
-        curve.apply_affine(kurbo::Affine::FLIP_Y);
-        let path = Self::from_curve(curve);
-        path.check().map(|()| path)
     }
 
     /// The outline of a rectangle, anticlockwise from its least corner.
@@ -256,14 +248,6 @@ fn to_vec2(point: Point) -> Vec2 {
 mod tests {
     use super::*;
     use crate::math::degrees;
-
-    #[test]
-    fn svg_data_is_read_with_y_up() {
-        let path = Path::from_svg_data("M1 1 h2 v3 z").unwrap();
-        assert_eq!(path.bounds(), Rect::new([1.0, -4.0], [3.0, -1.0]));
-        assert!(Path::from_svg_data("M1 1 L2").is_err());
-        assert!(Path::from_svg_data("L1 1").is_err());
-    }
 
     #[test]
     fn nonsense_gives_an_empty_path_that_says_why() {

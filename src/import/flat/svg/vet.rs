@@ -4,12 +4,15 @@ use std::collections::{HashMap, HashSet};
 
 use roxmltree::{Document, Node, ParsingOptions};
 
+use crate::draw::{arc_curves, magnitudes};
 use crate::error::{Error, Escaped, Result};
 use crate::import::Limit;
 use crate::import::source::{Format, Source};
 
 /// The most text that entities may stand for. Editors use them for a few namespaces and styles.
 const MOST_ENTITY_BYTES: u64 = 64 << 20;
+/// The greatest radius, width or height.
+const MOST_LENGTH: f64 = 1e9;
 /// About what an element takes in memory, by the time it is a node.
 const ELEMENT_BYTES: usize = 1024;
 
@@ -40,6 +43,7 @@ pub(super) fn parse<'a>(text: &'a str, source: &mut Source) -> Result<(Document<
         if let Some(id) = node.attribute("id") {
             graph.ids.entry(id).or_default().push(node);
         }
+        check_radii(node)?;
         match node.tag_name().name() {
             "style" => styled.extend(node.children().filter_map(|n| n.text()).flat_map(urls)),
             "animate" | "animateTransform" | "animateMotion" | "animateColor" | "set" => {
@@ -75,6 +79,21 @@ pub(super) fn parse<'a>(text: &'a str, source: &mut Source) -> Result<(Document<
 /// Whether a marker holds a path that a style sheet could single out for markers of its own.
 fn has_class(marker: Node) -> bool {
     marker.descendants().skip(1).any(|node| node.has_attribute("class"))
+}
+
+/// usvg cuts a curve into more pieces the larger it is, so nothing that a radius can be measured
+/// against may be absurd.
+fn check_radii(node: Node) -> Result<()> {
+    for attribute in node.attributes() {
+        let (name, value) = (attribute.name(), attribute.value());
+        let matters =
+            matches!(name, "r" | "rx" | "ry" | "viewBox" | "width" | "height" | "font-size");
+        let place = || format!("the SVG's {name}=\"{}\"", Escaped(value));
+        if matters && magnitudes(value).any(|size| size > MOST_LENGTH) {
+            return Err(Error::damaged(place(), "is absurdly large"));
+        }
+    }
+    Ok(())
 }
 
 fn check_entities(text: &str) -> Result<()> {
@@ -156,7 +175,8 @@ impl<'a, 'input> Graph<'a, 'input> {
             }
             let known = |node: Node| self.costs[&node.id()].unwrap_or_default();
             let data = node.attribute("d").or(node.attribute("points"));
-            let bytes = data.map_or(0, |data| data.len() as u64);
+            let bytes =
+                data.map_or(Ok(0), |data| arc_curves(data).map(|n| n + data.len() as u64))?;
             cost = Cost { depth: 1, elements: 1, bytes, uses_markers: false };
             children(node).for_each(|child| cost.add(known(child), 1, 1));
             // Children can inherit a reference, so it starts at the deepest of them.
