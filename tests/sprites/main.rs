@@ -9,6 +9,7 @@ mod aseprite;
 mod build;
 mod corpus;
 mod damaged;
+mod playing;
 mod sheets;
 
 use kinora::prelude::*;

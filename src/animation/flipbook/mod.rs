@@ -1,1 +1,6 @@
-//! Playing the frames of sprites and meshes.
+//! Playing an object's cels.
+
+mod motion;
+mod timing;
+
+pub use motion::Flipbook;

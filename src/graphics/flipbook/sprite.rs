@@ -145,6 +145,10 @@ impl Sprite {
         Self { tint, ..self }
     }
 
+    pub(crate) fn is_crisp(&self) -> bool {
+        self.filter == Filter::Nearest
+    }
+
     /// The canvas's width and height in pixels.
     pub fn size(&self) -> [u32; 2] {
         self.sheet.size.into()
