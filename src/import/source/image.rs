@@ -94,7 +94,14 @@ pub(crate) fn png_reader<'a>(
     decoder.set_ignore_iccp_chunk(true);
     let (width, height) = decoder.read_header_info().map_err(png_error)?.size();
     let size = source.spend_image("the image", width, height)?;
-    Ok((decoder.read_info().map_err(png_error)?, size))
+    let reader = decoder.read_info().map_err(png_error)?;
+    // The decoder would panic on such a palette.
+    let palette = reader.info().palette.as_ref().map_or(0, |palette| palette.len());
+    if palette > 3 * 256 || !palette.is_multiple_of(3) {
+        let problem = format!("has {palette} bytes, which do not make up to 256 colours");
+        return Err(Error::damaged("the PNG's palette", problem));
+    }
+    Ok((reader, size))
 }
 
 #[cfg(feature = "png")]
@@ -162,6 +169,16 @@ mod tests {
         assert_eq!(read(GrayscaleAlpha, Eight, &[1, 2, 3, 4]).pixels(), [1, 1, 1, 2, 3, 3, 3, 4]);
         let deep = read(Rgb, Sixteen, &[1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6]);
         assert_eq!(deep.pixels(), [1, 2, 3, 255, 4, 5, 6, 255]);
+    }
+
+    #[test]
+    fn a_palette_must_hold_whole_colours() {
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, 1, 1);
+        encoder.set_color(png::ColorType::Indexed);
+        encoder.set_palette(vec![9; 7]);
+        encoder.write_header().unwrap().write_image_data(&[0]).unwrap();
+        assert!(Image::from_bytes(&bytes).unwrap_err().to_string().contains("palette has 7 bytes"));
     }
 
     #[test]

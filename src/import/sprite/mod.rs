@@ -13,6 +13,6 @@ mod open;
 mod screen;
 mod sequence;
 #[cfg(feature = "sheet")]
-pub(super) mod sheet;
+mod sheet;
 #[cfg(any(feature = "aseprite", feature = "sheet"))]
 mod tags;

@@ -3,7 +3,7 @@ use std::path::Path;
 use crate::draw::Image;
 use crate::error::Result;
 use crate::graphics::Sprite;
-use crate::import::source::{Format, ImportOptions, Source};
+use crate::import::source::{Format, ImportOptions, Source, guarded};
 
 impl Sprite {
     /// Reads an Aseprite file, a sprite sheet's JSON, a GIF, an APNG or a still image, known by
@@ -33,7 +33,7 @@ impl Sprite {
     }
 
     pub(crate) fn read(bytes: &[u8], source: &mut Source) -> Result<Self> {
-        match Format::of(bytes) {
+        guarded("the file", || match Format::of(bytes) {
             #[cfg(feature = "aseprite")]
             Format::Aseprite => super::aseprite::read(bytes, source),
             #[cfg(not(feature = "aseprite"))]
@@ -52,6 +52,6 @@ impl Sprite {
             Format::Png => Err(Format::disabled("png")),
             Format::Jpeg | Format::Webp => Image::read(bytes, source).map(Self::new),
             other => Err(other.is_not("an Aseprite file, a sprite sheet or an image")),
-        }
+        })
     }
 }

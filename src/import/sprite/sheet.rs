@@ -13,15 +13,10 @@ use crate::import::source::{Json, Limit, Reference, Source};
 use crate::math::Rect;
 use crate::time::Time;
 
-/// Whether a JSON document is a sheet, rather than a model.
-pub(crate) fn is_sheet(root: &Json) -> bool {
-    !root.get("asset").exists() && (root.get("frames").exists() || root.get("textures").exists())
-}
-
 pub(super) fn read(bytes: &[u8], source: &mut Source) -> Result<Sprite> {
     let document = Json::parse(bytes, source)?;
     let root = Json::root(&document);
-    if !is_sheet(&root) {
+    if !root.get("frames").exists() && !root.get("textures").value[0]["frames"].is_array() {
         return Err(Error::damaged("the JSON", "is not a sprite sheet: it has no \"frames\""));
     }
     let meta = root.get("meta");
