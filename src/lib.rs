@@ -27,6 +27,11 @@ pub mod export;
 #[cfg(feature = "player")]
 pub mod player;
 
+#[cfg(feature = "cli")]
+pub mod cli;
+
+#[cfg(feature = "cli")]
+pub use cli::run;
 pub use error::{Error, Result, Warning};
 pub use event::{AnimationId, Direction, Event, EventKind, Signal};
 pub use glam;

@@ -3,11 +3,13 @@
 mod flat;
 #[cfg(feature = "gltf")]
 mod model;
+mod preview;
 mod source;
 mod sprite;
 
 pub use flat::*;
 #[cfg(feature = "gltf")]
 pub use model::*;
+pub use preview::*;
 pub use source::*;
 pub use sprite::*;

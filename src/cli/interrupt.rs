@@ -1,0 +1,61 @@
+//! Ctrl-C and other signals.
+#![allow(unsafe_code)]
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, Once, PoisonError};
+use std::time::{Duration, Instant};
+
+pub(super) const STATUS: u8 = 130;
+
+/// The export that is writing files now. A process has one set of signal handlers.
+static WRITING: Mutex<Option<Arc<AtomicBool>>> = Mutex::new(None);
+
+/// From now on, Ctrl-C or a request to terminate ends the process with [`STATUS`].
+pub(super) fn listen() {
+    static LISTENING: Once = Once::new();
+    LISTENING.call_once(|| {
+        let mut first = None;
+        let on_signal = move || {
+            let writing = WRITING.lock().unwrap_or_else(PoisonError::into_inner);
+            // Tools such as `timeout` signal twice at once; only a later one is a person insisting.
+            let insists = first.get_or_insert_with(Instant::now).elapsed() > Duration::from_secs(2);
+            match &*writing {
+                Some(cancel) if !insists => cancel.store(true, Ordering::Relaxed),
+                _ => std::process::exit(STATUS.into()),
+            }
+        };
+        // A program that has set its own handler keeps it.
+        around_handlers(|| _ = ctrlc::set_handler(on_signal));
+    });
+}
+
+/// Runs `write`, during which a signal sets its flag instead, so that it can clear up.
+pub(super) fn while_writing<T>(write: impl FnOnce(Arc<AtomicBool>) -> T) -> T {
+    let set = |flag| *WRITING.lock().unwrap_or_else(PoisonError::into_inner) = flag;
+    let cancel = Arc::new(AtomicBool::new(false));
+    set(Some(cancel.clone()));
+    let result = write(cancel.clone());
+    set(None);
+    if cancel.load(Ordering::Relaxed) {
+        std::process::exit(STATUS.into());
+    }
+    result
+}
+
+/// Keeps a run under `nohup` deaf to hang-ups, and makes a file-size limit a plain write error.
+#[cfg(unix)]
+fn around_handlers(install: impl FnOnce()) {
+    // SAFETY: ignoring a signal runs no code of ours, and these are valid signal numbers.
+    let ignore = |signal| unsafe { libc::signal(signal, libc::SIG_IGN) };
+    ignore(libc::SIGXFSZ);
+    let was_ignored = ignore(libc::SIGHUP) == libc::SIG_IGN;
+    install();
+    if was_ignored {
+        ignore(libc::SIGHUP);
+    }
+}
+
+#[cfg(not(unix))]
+fn around_handlers(install: impl FnOnce()) {
+    install();
+}

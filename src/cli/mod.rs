@@ -1,0 +1,43 @@
+//! The `kinora` command, and the same flags for a program of your own.
+
+mod console;
+mod flags;
+mod info;
+mod inputs;
+mod interrupt;
+mod output;
+mod pending;
+mod play;
+mod pose;
+mod program;
+mod progress;
+mod render;
+mod subject;
+mod template;
+mod values;
+
+use std::process::ExitCode;
+
+pub use program::{IntoEngine, run, run_or_play};
+
+use crate::error::Result;
+use flags::Flags;
+
+/// Runs the `kinora` command on this process's arguments, and gives its exit status: 0 for done,
+/// 1 for failed, 2 for wrong usage and 130 for interrupted.
+pub fn main() -> ExitCode {
+    let Some((name, flags)) = flags::command().get_matches().remove_subcommand() else {
+        return console::USAGE.into();
+    };
+    interrupt::listen();
+    let command: fn(&Flags) -> Result<()> = match name.as_str() {
+        "play" => play::play,
+        "render" => render::render,
+        "info" => info::info,
+        _ => pose::pose,
+    };
+    match command(&Flags(flags)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => console::fail(&error).into(),
+    }
+}

@@ -1,0 +1,57 @@
+//! `kinora play`.
+
+use super::console::{self, Warner};
+use super::flags::Flags;
+use super::pending::{Piece, Player};
+use super::subject;
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::import::{Asset, Limit};
+
+pub(super) fn play(flags: &Flags) -> Result<()> {
+    window(flags).map_err(|error| match error {
+        Error::NoDisplay(reason) => {
+            let file = console::shown(&subject::file(flags));
+            Error::NoDisplay(format!(
+                "{reason}; `kinora render {file} -o out.gif` needs no display"
+            ))
+        }
+        other => other,
+    })
+}
+
+/// Plays the file, which is read again whenever the player asks for a clip or sees it change.
+pub(super) fn window(flags: &Flags) -> Result<()> {
+    let (path, preview, flags) = (subject::file(flags), subject::preview(flags)?, flags.clone());
+    let title = console::shown(path.file_name().unwrap_or_default().as_ref());
+    let (options, mut is_first) = (flags.import_options(), true);
+    let mut warner = Warner::new(Some(&path), flags.is_given("strict"));
+    let load = move |clip: Option<usize>| {
+        let asset = Asset::open_with(&path, &options)?;
+        if std::mem::take(&mut is_first) {
+            subject::hint_if_still(&asset, &flags);
+        }
+        let clips = asset.clips();
+        // The file may have lost a clip since it was last read.
+        let clip = clip.filter(|&clip| clip < clips.len());
+        let shot = clip
+            .into_iter()
+            .fold(preview.clone(), |preview, clip| preview.clip(clip))
+            .shot(&asset)?;
+        let [width, height] = shot.stage.size();
+        options.check(Limit::ImageSide, "the side of the picture", width.max(height).into())?;
+        let warnings = [asset.warnings(), &shot.warnings].concat();
+        warner.warn(&warnings)?;
+        let mut engine = Engine::new(shot.stage)?;
+        engine.set_looping(!flags.is_given("once"));
+        let name = |(index, (name, _)): (usize, (Option<&str>, _))| {
+            name.map_or(format!("Clip {index}"), String::from)
+        };
+        let names: Vec<_> = clips.into_iter().enumerate().map(name).collect();
+        Ok(Piece::new(engine)
+            .clips(names, shot.clip)
+            .watch(asset.files().to_vec())
+            .warnings(warnings))
+    };
+    Player::load(load)?.title(&title).run()
+}

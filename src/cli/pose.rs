@@ -1,0 +1,70 @@
+//! `kinora pose`.
+
+use glam::Mat4;
+use serde_json::{Map, Value, json};
+
+use super::flags::Flags;
+use super::{console, subject};
+use crate::engine::Engine;
+use crate::error::{Error, Result, ensure_finite};
+use crate::graphics::Model;
+use crate::import::Content;
+use crate::stage::Stage;
+use crate::time::Time;
+
+pub(super) fn pose(flags: &Flags) -> Result<()> {
+    let path = subject::file(flags);
+    let (asset, _) = subject::open(&path, flags)?;
+    let pose = match &asset.content {
+        Content::Model(model) => reach(model, flags),
+        _ => Err(Error::invalid("the file", "is not a model, so it has no pose")),
+    };
+    console::print_json(&pose.map_err(|error| error.in_file(&path))?)
+}
+
+/// Takes the model to the frame, through the engine.
+fn reach(model: &Model, flags: &Flags) -> Result<Value> {
+    let mut stage = Stage::new();
+    stage.set_frame_rate(flags.get("fps").unwrap_or_default());
+    let node = stage.add(model.clone());
+    let clip = match flags.get::<String>("clip") {
+        Some(clip) => Some(model.find_clip(clip)?),
+        None => (!model.clips().is_empty() && !flags.is_given("rest")).then_some(0),
+    };
+    if let Some(clip) = clip {
+        match flags.is_given("once") || model.clips()[clip].duration() == Time::ZERO {
+            true => stage.play(node.clip(clip)),
+            false => stage.play(node.clip(clip).forever()),
+        };
+    }
+    let mut engine = Engine::new(stage)?;
+    engine.seek_frame(flags.get("frame").unwrap_or(0))?;
+    describe(engine.scene().require(node)?)
+}
+
+fn describe(model: &Model) -> Result<Value> {
+    let (mut nodes, mut weights) = (Map::new(), Map::new());
+    for node in model.scene_nodes() {
+        let matrix = Mat4::from(model.node_transform(node)?).to_cols_array();
+        nodes.insert(node.to_string(), numbers(&format!("the matrix of node {node}"), &matrix)?);
+        if let own @ [_, ..] = model.morph_weights(node)? {
+            weights.insert(node.to_string(), numbers(&format!("a weight of node {node}"), own)?);
+        }
+    }
+    let mut pose = json!({"nodes": nodes});
+    if !weights.is_empty() {
+        pose["weights"] = weights.into();
+    }
+    let corner = |corner: glam::Vec3| numbers("a posed vertex", &corner.to_array());
+    pose["bounds"] = match model.posed_bounds() {
+        Some(bounds) => json!({"min": corner(bounds.min)?, "max": corner(bounds.max)?}),
+        None => Value::Null,
+    };
+    Ok(pose)
+}
+
+/// With no more digits than single precision has.
+fn numbers(what: &str, values: &[f32]) -> Result<Value> {
+    ensure_finite(what, values)?;
+    Ok(values.iter().map(|value| (value + 0.0).to_string().parse::<f64>().ok()).collect())
+}

@@ -1,0 +1,193 @@
+//! The command's flags for a program of one's own.
+
+use std::path::{Path, PathBuf};
+
+use super::console::{self, Warner};
+use super::flags::{self, Flags};
+use super::output::Output;
+use super::pending::Player;
+use super::{interrupt, play, render};
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::export::Format;
+use crate::graphics::Background;
+use crate::import::Limit;
+use crate::math::Color;
+use crate::scene::Handle;
+use crate::stage::Stage;
+use crate::time::{FrameRate, Length};
+
+/// What [`run`] takes: a [`Stage`] or an [`Engine`].
+pub trait IntoEngine {
+    /// The engine that plays it.
+    fn into_engine(self) -> Result<Engine>;
+}
+
+impl IntoEngine for Stage {
+    fn into_engine(self) -> Result<Engine> {
+        Engine::new(self)
+    }
+}
+
+impl IntoEngine for Engine {
+    fn into_engine(self) -> Result<Engine> {
+        Ok(self)
+    }
+}
+
+/// Plays a stage or an engine in a window, or writes it to the file that `-o` names.
+///
+/// It reads the process's arguments, which may be any of the `kinora` command's output flags; the
+/// size and rate set in code are their defaults. Like that command, it ends the process for
+/// `--help`, with status 2 for wrong usage, and with 130 for Ctrl-C. Any other failure is returned,
+/// and that includes having neither a display nor `-o`.
+///
+/// ```no_run
+/// use kinora::prelude::*;
+///
+/// fn main() -> kinora::Result<()> {
+///     let mut stage = Stage::new();
+///     let ball = stage.add(Solid::sphere(1.0));
+///     stage.play(ball.x().to(4.0).over(2.0));
+///     kinora::run(stage)
+/// }
+/// ```
+pub fn run(piece: impl IntoEngine) -> Result<()> {
+    let flags = Flags(flags::program().get_matches());
+    conclude(match flags.get::<PathBuf>("output") {
+        Some(path) => write(piece.into_engine()?, &flags, &path),
+        None => window(piece.into_engine()?, &flags).map_err(|error| match error {
+            Error::NoDisplay(reason) => {
+                Error::NoDisplay(format!("{reason}; to write a file instead, pass -o out.gif"))
+            }
+            other => other,
+        }),
+    })
+}
+
+/// Like [`run`], for a demonstration that must show something on any machine.
+///
+/// Given a file as an argument, it plays or renders that, as the `kinora` command does, and never
+/// calls `piece`. With neither a display nor `-o`, it writes a GIF among the temporary files and
+/// prints where.
+pub fn run_or_play<P: IntoEngine>(piece: impl Fn() -> Result<P>) -> Result<()> {
+    let flags = Flags(flags::player().get_matches());
+    let has_file = flags.is_given("file");
+    let engine = || piece()?.into_engine();
+    if let Some(path) = flags.get::<PathBuf>("output") {
+        return conclude(if has_file {
+            render::render_to(&flags, path)
+        } else {
+            write(engine()?, &flags, &path)
+        });
+    }
+    let reason = match if has_file { play::window(&flags) } else { window(engine()?, &flags) } {
+        Err(Error::NoDisplay(reason)) => reason,
+        other => return conclude(other),
+    };
+    console::say(format_args!("There is no window to play in ({reason}), so this writes a GIF."));
+    let path = std::env::temp_dir().join(format!("kinora-{}.gif", std::process::id()));
+    let written = if has_file {
+        render::render_to(&flags, path.clone())
+    } else {
+        let mut engine = engine()?;
+        engine.revise(shrink)?;
+        write(engine, &flags, &path)
+    };
+    conclude(
+        written
+            .and_then(|()| console::print(|out| writeln!(out, "Wrote {}", console::shown(&path)))),
+    )
+}
+
+/// To a size and rate that suit a GIF.
+fn shrink(stage: &mut Stage) {
+    let [width, height] = stage.size();
+    let divisor = width.max(height).div_ceil(640).max(1);
+    stage.set_size(width.div_ceil(divisor), height.div_ceil(divisor));
+    let most = FrameRate::default();
+    if stage.frame_rate().fps() > most.fps() {
+        stage.set_frame_rate(most);
+    }
+}
+
+/// Gives the outcomes that have an exit status of their own that status.
+fn conclude(result: Result<()>) -> Result<()> {
+    let Err(error) = result else { return Ok(()) };
+    match console::status(&error) {
+        0 => Ok(()),
+        1 => Err(error),
+        _ => std::process::exit(console::fail(&error).into()),
+    }
+}
+
+fn window(mut engine: Engine, flags: &Flags) -> Result<()> {
+    adapt(&mut engine, flags)?;
+    let program = std::env::args_os().next().map(PathBuf::from).unwrap_or_default();
+    Player::new(engine)
+        .title(console::shown(program.file_stem().unwrap_or_default().as_ref()))
+        .run()
+}
+
+fn write(mut engine: Engine, flags: &Flags, path: &Path) -> Result<()> {
+    let output = Output::new(flags, path)?;
+    interrupt::listen();
+    adapt(&mut engine, flags)?;
+    if flags.is_given("once") {
+        engine.set_looping(false);
+    }
+    if engine.length() == Length::Endless
+        && output.range().is_none()
+        && output.format != Format::Png
+    {
+        return Err(Error::Usage(
+            "the piece never ends; choose frames, as in --frames 0..300".into(),
+        ));
+    }
+    let background = flags.get::<Color>("background");
+    let report = output.write(|export| {
+        background
+            .into_iter()
+            .fold(export, |export, color| export.background(color))
+            .run(&mut engine)
+    })?;
+    Warner::new(None, flags.is_given("strict")).warn(report.warnings())
+}
+
+/// Applies the flags that change the piece itself.
+fn adapt(engine: &mut Engine, flags: &Flags) -> Result<()> {
+    let (size, rate) = (flags.get::<[u32; 2]>("size"), flags.get::<FrameRate>("fps"));
+    let background = flags.get::<Color>("background");
+    if let Some([width, height]) = size {
+        flags.import_options().check(
+            Limit::ImageSide,
+            "the side of the picture",
+            width.max(height).into(),
+        )?;
+    }
+    // Revising drops the edits that a program has already made, so do it only when asked.
+    if size.is_none() && rate.is_none() && background.is_none() {
+        return Ok(());
+    }
+    engine.revise(|stage| {
+        size.inspect(|&[width, height]| stage.set_size(width, height));
+        rate.inspect(|&rate| stage.set_frame_rate(rate));
+        background.inspect(|&color| replace_backgrounds(stage, color, !flags.is_given("output")));
+    })
+}
+
+/// Export puts the colour under the picture, and a window needs it on the stage. A solid colour
+/// also stays on each scene, so that one still covers another during a wipe.
+fn replace_backgrounds(stage: &mut Stage, color: Color, is_for_window: bool) {
+    let own: Vec<Handle<Background>> =
+        stage.nodes().filter_map(|node| stage.downcast(node)).collect();
+    for &node in &own {
+        node.paint().write(stage, color.into());
+        if color.a < 1.0 {
+            stage.set_visible(node, false);
+        }
+    }
+    if is_for_window && own.is_empty() {
+        stage.add(Background::new(color));
+    }
+}

@@ -1,0 +1,73 @@
+//! Previews of sprites and drawings, in which a unit is a pixel of the picture.
+
+use glam::{UVec2, Vec2};
+
+use super::settings::{Preview, Shot, View};
+use crate::draw::Filter;
+use crate::error::{Error, Result, Warning};
+use crate::graphics::{Cels, Frustum, Sprite};
+use crate::scene::Place;
+
+impl Preview {
+    pub(super) fn of_sprite(&self, sprite: &Sprite, clip: Option<usize>) -> Result<Shot> {
+        let own = UVec2::from(sprite.size());
+        let size = self.size.map_or(own, UVec2::from);
+        let mut shot = self.flat_shot(size)?;
+        shot.clip = clip;
+
+        let fit = (size.as_vec2() / own.as_vec2()).min_element();
+        let (scale, filter) = match fit {
+            ..1.0 => (fit, Filter::Smooth),
+            2.0.. if sprite.is_crisp() => (fit.floor(), Filter::Nearest),
+            _ if fit == 1.0 || sprite.is_crisp() => (fit, Filter::Nearest),
+            _ => (fit, Filter::Smooth),
+        };
+        // Its corner goes on a pixel's corner, even where that is half a pixel off centre.
+        let margin = (size.as_vec2() - own.as_vec2() * scale) / 2.0;
+        let shift = (margin + 1e-3).floor() - margin;
+        let placed = sprite.clone().pixel_size(scale).filter(filter).at(shift.x, -shift.y, 0.0);
+        let mut flipbook = shot.stage.add(placed).flipbook();
+
+        let duration = |cel| sprite.cel_duration(cel);
+        shot.cels = match shot.clip {
+            Some(tag) => {
+                flipbook = flipbook.tag(tag);
+                sprite.tags()[tag].cels().map(duration).collect()
+            }
+            None => (0..sprite.cel_count()).map(duration).collect(),
+        };
+        shot.stage.play(if self.frame_a_cel { flipbook.fps(self.rate.fps()) } else { flipbook });
+        Ok(shot)
+    }
+
+    #[cfg(feature = "svg")]
+    pub(super) fn of_drawing(&self, drawing: &crate::graphics::Svg) -> Result<Shot> {
+        let own = drawing.size();
+        let size = self.size.map_or(own.round().max(Vec2::ONE).as_uvec2(), UVec2::from);
+        let mut shot = self.flat_shot(size)?;
+        let scale = (size.as_vec2() / own).min_element();
+        shot.stage.add(drawing.clone().fit(own.max_element() * scale));
+        Ok(shot)
+    }
+
+    fn flat_shot(&self, size: UVec2) -> Result<Shot> {
+        let mut shot = self.empty_shot(size.into(), None);
+        if let Some(node) = self.hidden.first() {
+            return Err(Error::unknown_name("node", node, [""; 0]));
+        }
+        match &self.view {
+            View::First => {}
+            View::File(camera) => _ = camera.find("camera", [].into_iter())?,
+            View::Auto(_) => {
+                shot.warnings
+                    .push(Warning::new("the camera's settings do nothing to a flat picture"));
+            }
+        }
+        let size: Vec2 = size.as_vec2();
+        let (stage, distance) = (&mut shot.stage, 2.0 * size.max_element());
+        let camera = stage.camera();
+        stage.reposition(camera, [0.0, 0.0, distance]);
+        super::model::set_frustum(stage, Frustum::orthographic(size.y, 0.0, 2.0 * distance));
+        Ok(shot)
+    }
+}

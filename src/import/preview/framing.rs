@@ -1,0 +1,138 @@
+//! Where a camera must stand to take in a set of points.
+
+use glam::{Quat, Vec2, Vec3};
+
+use crate::graphics::Frustum;
+use crate::math::{Aabb, Angle, degrees};
+
+/// The vertical field: a mild perspective, like a portrait lens.
+const FIELD: Angle = degrees(28.0);
+/// How much of the picture's width or height the points take up.
+const FILL: f32 = 0.88;
+
+/// How the points are to be seen.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Outlook {
+    pub azimuth: Angle,
+    pub elevation: Angle,
+    pub zoom: f32,
+    pub orthographic: bool,
+    /// Whether the fit must hold from every azimuth.
+    pub all_round: bool,
+    /// The picture's width over its height.
+    pub aspect: f32,
+}
+
+/// A camera's place, and a frustum for it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Framing {
+    pivot: Vec3,
+    /// From the pivot, in the camera's own axes.
+    eye: Vec3,
+    azimuth: Angle,
+    tilt: Quat,
+    pub frustum: Frustum,
+}
+
+impl Framing {
+    /// Fits the points that `visit` passes to its argument, which lie within `bounds`.
+    ///
+    /// Each side of a frustum is a plane with a known normal, so the closest fit follows from how
+    /// far the points reach along six directions.
+    pub fn fit(outlook: Outlook, bounds: Aabb, visit: impl FnOnce(&mut dyn FnMut(Vec3))) -> Self {
+        let pivot = bounds.center();
+        let tilt = Quat::from_rotation_x(-outlook.elevation.as_radians());
+        let rotation = Quat::from_rotation_y(outlook.azimuth.as_radians()) * tilt;
+        let window = Vec2::new(outlook.aspect, 1.0) * FILL;
+        let slope = window * (FIELD.as_radians() / 2.0).tan();
+        let lean = if outlook.orthographic { Vec2::ZERO } else { slope };
+        let (across, up) = (Vec3::Z * lean.x, Vec3::Z * lean.y);
+        let directions =
+            [across + Vec3::X, across - Vec3::X, up + Vec3::Y, up - Vec3::Y, Vec3::Z, -Vec3::Z]
+                .map(|direction| rotation * direction);
+        let level = directions.map(|direction| direction.with_y(0.0).length());
+        let mut reach = [f32::MIN; 6];
+        visit(&mut |point| {
+            let point = point - pivot;
+            let radius = point.with_y(0.0).length();
+            for ((reach, direction), level) in reach.iter_mut().zip(directions).zip(level) {
+                *reach = reach.max(match outlook.all_round {
+                    true => direction.y * point.y + level * radius,
+                    false => direction.dot(point),
+                });
+            }
+        });
+        let [right, left, top, bottom, front, back] = reach;
+        let middle = Vec2::new(right - left, top - bottom) / 2.0;
+        let half = Vec2::new(right + left, top + bottom) / 2.0;
+        // A lone point has no size to go by.
+        let size = Some(bounds.size().length()).filter(|&size| size > 0.0).unwrap_or(1.0);
+        let distance = match outlook.orthographic {
+            true => front + 2.0 * size,
+            false => (half / slope).max_element().max(front + 0.1 * size),
+        };
+        // The planes leave room for the player's camera to move in and out.
+        let (near, far) = ((distance - front) * 0.1, (distance + back + size) * 8.0);
+        let frustum = match outlook.orthographic {
+            true => Frustum::orthographic(
+                (2.0 * half / window).max_element().max(size * 1e-3),
+                near,
+                far,
+            ),
+            false => Frustum::perspective(FIELD, near, far),
+        };
+        let (eye, frustum) = (middle.extend(distance), frustum.zoomed(outlook.zoom));
+        Self { pivot, eye, azimuth: outlook.azimuth, tilt, frustum }
+    }
+
+    /// The camera's position and rotation after it has gone `further` round the pivot.
+    pub fn placement(&self, further: Angle) -> (Vec3, Quat) {
+        let azimuth = self.azimuth.as_radians() + further.as_radians();
+        let rotation = Quat::from_rotation_y(azimuth) * self.tilt;
+        (self.pivot + rotation * self.eye, rotation)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::Random;
+
+    /// How far the points reach from the picture's middle, where its edge is 1.
+    fn reach(framing: &Framing, further: Angle, aspect: f32, points: &[Vec3]) -> f32 {
+        let (position, rotation) = framing.placement(further);
+        let projection = framing.frustum.projection(aspect);
+        let seen =
+            |point: &Vec3| projection.project_point3(rotation.inverse() * (point - position));
+        assert!(points.iter().all(|point| seen(point).z.abs() < 1.0));
+        points.iter().map(|point| seen(point).truncate().abs().max_element()).fold(0.0, f32::max)
+    }
+
+    #[test]
+    fn points_fill_the_picture_up_to_the_margin_at_any_scale() {
+        let mut random = Random::new(3);
+        for case in 0..64 {
+            let mut vector = |range: std::ops::Range<f32>| {
+                Vec3::from([(); 3].map(|()| random.between(range.clone())))
+            };
+            let (scale, shape) = ([1e-3, 1.0, 1e4][case % 3], vector(0.2..3.0));
+            let points = [(); 30].map(|()| (vector(-1.0..1.0) * shape + 5.0) * scale);
+            let outlook = Outlook {
+                azimuth: degrees(random.between(0.0..360.0)),
+                elevation: degrees(random.between(-90.0..90.0)),
+                zoom: 1.0,
+                orthographic: case & 1 != 0,
+                all_round: case & 2 != 0,
+                aspect: random.between(0.4..2.5),
+            };
+            let bounds = Aabb::of_points(points).unwrap();
+            let framing = Framing::fit(outlook, bounds, |visit| points.into_iter().for_each(visit));
+            let views =
+                (0..if outlook.all_round { 90 } else { 1 }).map(|view| degrees(view as f32 * 4.0));
+            let most = views
+                .map(|view| reach(&framing, view, outlook.aspect, &points))
+                .fold(0.0, f32::max);
+            assert!((most - FILL).abs() < 0.01, "case {case} reaches {most}");
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The `kinora` command.
+
+fn main() -> std::process::ExitCode {
+    kinora::cli::main()
+}

@@ -1,0 +1,24 @@
+//! The `kinora` command, run as users run it.
+#![cfg(all(
+    feature = "cli",
+    feature = "gltf",
+    feature = "aseprite",
+    feature = "sheet",
+    feature = "svg"
+))]
+
+#[path = "../sprites/build.rs"]
+mod build;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod batches;
+mod corpus;
+mod desk;
+mod drawings;
+#[cfg(unix)]
+mod failures;
+mod files;
+mod inputs;
+mod models;
+mod sprites;
