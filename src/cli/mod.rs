@@ -6,7 +6,6 @@ mod info;
 mod inputs;
 mod interrupt;
 mod output;
-mod pending;
 mod play;
 mod pose;
 mod program;

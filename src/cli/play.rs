@@ -2,11 +2,11 @@
 
 use super::console::{self, Warner};
 use super::flags::Flags;
-use super::pending::{Piece, Player};
 use super::subject;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::import::{Asset, Limit};
+use crate::player::{Piece, Player};
 
 pub(super) fn play(flags: &Flags) -> Result<()> {
     window(flags).map_err(|error| match error {
@@ -26,6 +26,7 @@ pub(super) fn window(flags: &Flags) -> Result<()> {
     let title = console::shown(path.file_name().unwrap_or_default().as_ref());
     let (options, mut is_first) = (flags.import_options(), true);
     let mut warner = Warner::new(Some(&path), flags.is_given("strict"));
+    let loops = !flags.is_given("once");
     let load = move |clip: Option<usize>| {
         let asset = Asset::open_with(&path, &options)?;
         if std::mem::take(&mut is_first) {
@@ -42,8 +43,7 @@ pub(super) fn window(flags: &Flags) -> Result<()> {
         options.check(Limit::ImageSide, "the side of the picture", width.max(height).into())?;
         let warnings = [asset.warnings(), &shot.warnings].concat();
         warner.warn(&warnings)?;
-        let mut engine = Engine::new(shot.stage)?;
-        engine.set_looping(!flags.is_given("once"));
+        let engine = Engine::new(shot.stage)?;
         let name = |(index, (name, _)): (usize, (Option<&str>, _))| {
             name.map_or(format!("Clip {index}"), String::from)
         };
@@ -53,5 +53,5 @@ pub(super) fn window(flags: &Flags) -> Result<()> {
             .watch(asset.files().to_vec())
             .warnings(warnings))
     };
-    Player::load(load)?.title(&title).run()
+    Player::load(load)?.title(title).looping(loops).run()
 }
