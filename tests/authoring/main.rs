@@ -8,6 +8,7 @@ mod effects;
 mod gallery;
 mod hostile;
 mod mutation;
+mod pieces;
 mod references;
 mod svg;
 
