@@ -29,9 +29,11 @@ fn main() -> kinora::Result<()> {
     stage.play(blob.flipbook().durations([0.2, 0.15, 0.1, 0.25, 0.1]).repeat(5));
 
     let flag = stage.add(flag()?.turned(Vec3::X, degrees(15.0)).at(-1.8, 0.0, 0.0));
+    stage.add_to(flag, Solid::cylinder(0.05, 2.9).material(PAPER).at(-1.33, -0.05, 0.0));
     stage.play(flag.flipbook().over(1.0).blended().repeat(4));
 
     let stairs = stage.add(stairs()?.turned(Vec3::X, degrees(25.0)).at(1.8, 0.0, 0.0));
+    stage.add_to(stairs, Solid::cylinder(0.09, 2.8).material(PAPER));
     stage.play(stairs.flipbook().fps(15.0).ping_pong().repeat(2));
 
     let gem = stage.add(gems()?.turned(Vec3::X, degrees(20.0)).at(5.4, 0.0, 0.0));
@@ -76,7 +78,7 @@ fn flag() -> kinora::Result<MeshFrames> {
     let edge = |frame: u32, column: u32| {
         let along = column as f32 / COLUMNS as f32;
         let wave = along * (TAU * (1.2 * along - frame as f32 / 6.0)).sin();
-        [-0.9, 0.9].map(|y| vec3(2.6 * along - 1.3, y + 0.12 * wave, 0.45 * wave))
+        [-0.9, 0.9].map(|y| vec3(2.6 * along - 1.3, y - 0.15 * wave + 0.4, 0.45 * wave))
     };
     let positions = (0..6).flat_map(|frame| (0..=COLUMNS).flat_map(move |at| edge(frame, at)));
     let indices = (0..COLUMNS).flat_map(|column| [0, 2, 1, 1, 2, 3].map(|at| 2 * column + at));

@@ -1,6 +1,7 @@
 //! `kinora render`.
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::path::PathBuf;
 
 use super::console::{self, Warner};
@@ -10,7 +11,7 @@ use super::output::Output;
 use super::subject;
 use super::template::{Template, safe};
 use crate::engine::Engine;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Warning};
 use crate::export::{Export, Format, Frames};
 use crate::graphics::Cels;
 use crate::import::{Asset, Content, Preview, Shot};
@@ -84,7 +85,10 @@ impl Run<'_> {
             let path = self.claim(self.template.fill(&input.relative, label), input)?;
             let job =
                 Job { flags: self.flags, output: Output::new(self.flags, &path)?, asset: &asset };
-            job.write(preview, &self.protected, &mut warner)
+            job.write(preview, &self.protected, &mut warner).map_err(|error| match error {
+                Error::Io { .. } | Error::Strict(_) => error,
+                _ => error.in_file(&input.path),
+            })
         };
         Ok(previews.into_iter().map(clip).filter_map(Result::err).collect())
     }
@@ -140,14 +144,14 @@ impl Job<'_> {
             engine.set_looping(!is_once);
             Ok(engine)
         };
+        let tags = if preview.frame_a_cel { self.tags(&shot, warner)? } else { Vec::new() };
         let report = output.write(|export| {
             let mut export = export.protect(asset.files().iter().chain(others));
             if preview.frame_a_cel {
                 export = self.with_own_durations(export, &shot);
             }
-            let Some(views) = views else {
-                return self.with_tags(export, &shot, preview.frame_a_cel).run(&mut engine(shot)?);
-            };
+            export = tags.into_iter().fold(export, |export, (name, cels)| export.tag(name, cels));
+            let Some(views) = views else { return export.run(&mut engine(shot)?) };
             let names: Vec<_> =
                 (0..views).map(|view| format!("{}", (view * 3600 / views) as f32 / 10.0)).collect();
             export.run_views(&names, |index| {
@@ -174,22 +178,25 @@ impl Job<'_> {
         export.frames(Frames::Cels(cels.collect()))
     }
 
-    /// Carries a sprite's tags over to a sheet that holds its cels as they are.
-    fn with_tags<'e>(&self, export: Export<'e>, shot: &Shot, frame_a_cel: bool) -> Export<'e> {
-        let Content::Sprite(sprite) = &self.asset.content else { return export };
+    /// The tags that a sheet of all a sprite's cels takes over from it, with their cels.
+    fn tags(&self, shot: &Shot, warner: &mut Warner) -> Result<Vec<(&str, Range<u64>)>> {
+        let Content::Sprite(sprite) = &self.asset.content else { return Ok(Vec::new()) };
         let is_whole = shot.clip.is_none() && self.output.range().is_none();
-        if !(frame_a_cel && is_whole && self.output.format == Format::Sheet)
-            || self.flags.is_given("reverse")
-        {
-            return export;
+        if !is_whole || self.output.format != Format::Sheet || self.flags.is_given("reverse") {
+            return Ok(Vec::new());
         }
-        sprite.tags().iter().fold(export, |export, tag| {
+        let mut tags = Vec::new();
+        for tag in sprite.tags() {
             let first = tag.cels().next().unwrap_or(0);
             let span = first..first + tag.cels().len();
-            match tag.cels().eq(span.clone()) {
-                true => export.tag(tag.name(), span.start as u64..span.end as u64),
-                false => export,
+            if tag.cels().eq(span.clone()) {
+                tags.push((tag.name(), span.start as u64..span.end as u64));
+            } else {
+                let problem =
+                    "does not run straight forward, so it is left out; render it with --clip";
+                warner.warn(&[Warning::new(format!("the tag \"{}\" {problem}", tag.name()))])?;
             }
-        })
+        }
+        Ok(tags)
     }
 }

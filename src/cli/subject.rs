@@ -55,8 +55,9 @@ pub(super) fn hint_if_still(asset: &Asset, flags: &Flags) {
     let moving = model.clips().iter().position(|clip| !clip.is_still());
     if let Some(index) = moving.filter(|&index| index > 0 && !flags.is_given("clip")) {
         let name = model.clips()[index].name().map(|name| format!("\"{}\"", Escaped(name)));
+        let file = asset.files().first().map(|file| console::shown(file)).unwrap_or_default();
         console::say(format_args!(
-            "hint: the first clip is still; try --clip {}, or list them all with `kinora info`",
+            "hint: {file}: the first clip is still; try --clip {}, or see `kinora info`",
             name.unwrap_or(index.to_string())
         ));
     }

@@ -110,7 +110,8 @@ fn every_file_renders() {
         }
     }
     blank.sort();
-    assert_eq!(blank, [""; 0]);
+    // Every pixel of this one is transparent.
+    assert_eq!(blank, ["user_data.aseprite"]);
 }
 
 #[test]

@@ -232,3 +232,23 @@ fn pose_gives_world_matrices_and_bounds() {
     assert_eq!(desk.json("pose slide.gltf --once --frame 45")["nodes"]["1"][12], 3.0);
     desk.fails("pose dots.aseprite", 1, "model");
 }
+
+#[test]
+fn a_white_model_gets_a_dark_background() {
+    let (desk, mut model) = (Desk::new(), slide());
+    let corner = || desk.frames("slide.gltf --frame 0", SMALL)[0].pixels[0][1];
+    assert!(corner() > 200);
+    model["materials"][0]["pbrMetallicRoughness"] = json!({});
+    desk.write("slide.gltf", model.to_string());
+    assert!(corner() < 100);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs script, from util-linux"]
+fn progress_shows_on_a_terminal_only() {
+    let (desk, line) = (Desk::new(), "render slide.gltf --size 16x9 -o a.gif");
+    let output = desk.shell(&format!("script -qec \"'$0' {line}\" /dev/null"));
+    assert!(String::from_utf8_lossy(&output.stdout).contains("] 0/30"), "{output:?}");
+    assert_eq!(errors(&desk.run(line)), "");
+}

@@ -85,3 +85,13 @@ fn a_video_is_resampled_over_white() {
     assert_eq!(frames.len(), 12 * 64 * 32 * 3);
     assert!(frames[60 * 3..][..3].iter().all(|&value| value > 245));
 }
+
+#[test]
+fn a_sheet_keeps_the_tags_that_it_can_and_warns_of_the_rest() {
+    let desk = Desk::new();
+    let tags = [build::tag("tail", 1, 2, 0, 0), build::tag("back", 0, 1, 1, 0)];
+    desk.write("in.ase", build::aseprite([1, 1], 32, 1, &[&tags, &[], &[]]));
+    desk.fails("render in.ase --strict -o out.json", 1, "\"back\"");
+    desk.ok("render in.ase -o out.json");
+    assert_eq!(desk.sprite("out.json").tags(), [kinora::prelude::Tag::new("tail", 1..3)]);
+}

@@ -13,13 +13,14 @@ use crate::scene::Scene;
 use crate::stage::Stage;
 use crate::time::{FrameRate, Time};
 
-const NEUTRAL: Color = Color::hex(0xdadee6);
+const LIGHT: Color = Color::hex(0xdadee6);
+const DARK: Color = Color::hex(0x4a505c);
 const STILL_TURN: Time = Time::millis(4000);
 
 impl Preview {
     pub(super) fn of_model(&self, model: &Model, clip: Option<usize>) -> Result<Shot> {
         let size = self.size.unwrap_or([1280, 720]);
-        let (mut shot, mut model) = (self.empty_shot(size, Some(NEUTRAL)), model.clone());
+        let (mut shot, mut model) = (self.empty_shot(size, Some(backdrop(model))), model.clone());
         shot.clip = clip;
         for name in &self.hidden {
             hide(&mut model, name)?;
@@ -109,6 +110,17 @@ pub(super) fn set_frustum(stage: &mut Stage, frustum: Frustum) {
     if let Some(own) = stage.get_mut(node) {
         *own = frustum;
     }
+}
+
+/// A light neutral, or a dark one for a model that is all white or pale grey and would be lost.
+fn backdrop(model: &Model) -> Color {
+    let data = model.data();
+    let is_pale = data.parts.iter().all(|part| {
+        let material = &data.materials[part.material];
+        let Color { r, g, b, .. } = material.color;
+        r.min(g).min(b) > 0.7 && material.color_map.is_none() && part.mesh.data().colors.is_empty()
+    });
+    if is_pale { DARK } else { LIGHT }
 }
 
 fn hide(model: &mut Model, name: &str) -> Result<()> {

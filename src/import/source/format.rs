@@ -52,6 +52,8 @@ impl Format {
             |tag: &str| start.get(..tag.len()).is_some_and(|s| s.eq_ignore_ascii_case(tag));
         match start.chars().next() {
             Some('{') => Self::Json,
+            // JSON has no comments, and its parser is the one to say so.
+            Some('/') if begins("//") || begins("/*") => Self::Json,
             Some('<') if begins("<!doctype html") || begins("<html") => Self::Foreign("a web page"),
             Some('<') => Self::Svg,
             _ => Self::Unknown,

@@ -139,6 +139,9 @@ fn webp(bytes: &[u8], source: &mut Source) -> Result<Image> {
     let mut decoder = image_webp::WebPDecoder::new(std::io::Cursor::new(bytes)).map_err(failed)?;
     let (width, height) = decoder.dimensions();
     let mut pixels = vec![0; source.spend_image("the image", width, height)?];
+    if decoder.is_animated() {
+        source.warn("only the first frame of an animated WebP image is read");
+    }
     let channels = if decoder.has_alpha() { 4 } else { 3 };
     let filled = pixels.len() / 4 * channels;
     decoder.set_memory_limit(pixels.len().saturating_add(bytes.len()));
