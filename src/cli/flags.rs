@@ -187,7 +187,7 @@ fn camera() -> impl Iterator<Item = Arg> {
         valued("camera", "auto|NAME|INDEX", "[default: the file's first camera, else auto]"),
         valued("azimuth", "DEGREES", "How far round from the front auto stands [default: 35]")
             .value_parser(values::finite),
-        valued("elevation", "DEGREES", "How far above the level auto stands [default: 20]")
+        valued("elevation", "DEGREES", "How far above the level auto stands [default: 17]")
             .value_parser(values::finite),
         valued("zoom", "FACTOR", "How much larger auto shows the model").value_parser(values::zoom),
         switch("ortho", "Give auto a parallel projection"),

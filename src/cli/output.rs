@@ -1,5 +1,6 @@
 //! From flags to an export.
 
+use std::io::{IsTerminal, stdout};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -35,6 +36,11 @@ impl<'a> Output<'a> {
         }
         if flags.is_given("audio") && !output.format.is_video() {
             return Err(Error::Usage("--audio needs a video: write to an .mp4 or a .webm".into()));
+        }
+        if path == Path::new("-") && stdout().is_terminal() {
+            let problem =
+                "raw frames would garble the terminal; pipe them, or write to an .rgba file";
+            return Err(Error::Usage(problem.into()));
         }
         Ok(output)
     }

@@ -38,7 +38,13 @@ fn reach(model: &Model, flags: &Flags) -> Result<Value> {
         };
     }
     let mut engine = Engine::new(stage)?;
-    engine.seek_frame(flags.get("frame").unwrap_or(0))?;
+    let frame = flags.get("frame").unwrap_or(0);
+    if engine.frame_rate().time_of(frame) == Time::MAX {
+        return Err(Error::Usage(format!(
+            "--frame {frame} is later than the latest time there is"
+        )));
+    }
+    engine.seek_frame(frame)?;
     describe(engine.scene().require(node)?)
 }
 

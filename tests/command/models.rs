@@ -230,6 +230,7 @@ fn pose_gives_world_matrices_and_bounds() {
     assert_eq!(desk.json("pose slide.gltf --fps 2 --frame 3"), pose);
     assert_eq!(desk.json("pose slide.gltf --rest")["nodes"]["1"][12], 0.0);
     assert_eq!(desk.json("pose slide.gltf --once --frame 45")["nodes"]["1"][12], 3.0);
+    desk.fails("pose slide.gltf --frame 99999999999999", 2, "--frame");
     desk.fails("pose dots.aseprite", 1, "model");
 }
 
@@ -251,4 +252,6 @@ fn progress_shows_on_a_terminal_only() {
     let output = desk.shell(&format!("script -qec \"'$0' {line}\" /dev/null"));
     assert!(String::from_utf8_lossy(&output.stdout).contains("] 0/30"), "{output:?}");
     assert_eq!(errors(&desk.run(line)), "");
+    let raw = desk.shell("script -qec \"'$0' render dots.aseprite -o -\" /dev/null");
+    assert_eq!(raw.status.code(), Some(2));
 }

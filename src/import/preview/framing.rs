@@ -6,7 +6,7 @@ use crate::graphics::Frustum;
 use crate::math::{Aabb, Angle, degrees};
 
 /// The vertical field: a mild perspective, like a portrait lens.
-const FIELD: Angle = degrees(28.0);
+const FIELD: Angle = degrees(24.0);
 /// How much of the picture's width or height the points take up.
 const FILL: f32 = 0.88;
 

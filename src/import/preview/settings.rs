@@ -55,7 +55,7 @@ pub(super) struct Auto {
 
 impl Default for Auto {
     fn default() -> Self {
-        let (azimuth, elevation) = (degrees(35.0), degrees(20.0));
+        let (azimuth, elevation) = (degrees(35.0), degrees(17.0));
         Self { azimuth, elevation, zoom: 1.0, orthographic: false, turntable: false }
     }
 }
@@ -114,7 +114,7 @@ impl Preview {
         self.adjust(|auto| auto.azimuth = angle)
     }
 
-    /// How far above the level the automatic camera stands; by default 20°.
+    /// How far above the level the automatic camera stands; by default 17°.
     pub fn elevation(self, angle: Angle) -> Self {
         self.adjust(|auto| auto.elevation = angle)
     }
