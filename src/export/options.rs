@@ -37,6 +37,7 @@ pub struct Export<'a> {
     pub(super) frames: Frames,
     pub(super) reverse: bool,
     pub(super) looping: bool,
+    pub(super) dither: bool,
     pub(super) background: Color,
     pub(super) threads: usize,
     pub(super) audio: Option<PathBuf>,
@@ -59,6 +60,7 @@ impl<'a> Export<'a> {
             frames: Frames::All,
             reverse: false,
             looping: true,
+            dither: true,
             background: TRANSPARENT,
             threads: 0,
             audio: None,
@@ -93,6 +95,13 @@ impl<'a> Export<'a> {
     /// Whether a GIF or an APNG starts again at its end, as it does by default.
     pub fn looping(mut self, looping: bool) -> Self {
         self.looping = looping;
+        self
+    }
+
+    /// Whether a GIF hides bands by mixing two colours where its palette has none that is close, as
+    /// it does by default. Without, smooth shading takes less space.
+    pub fn dither(mut self, dither: bool) -> Self {
+        self.dither = dither;
         self
     }
 

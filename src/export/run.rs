@@ -103,7 +103,7 @@ pub(super) fn run(mut export: Export<'_>, mut views: Views<'_>) -> Result<Report
         Format::Png | Format::PngSequence => {
             job.write(Stills::open(&context, number)?, &mut context)
         }
-        Format::Gif => job.write(Gif::open(&context)?, &mut context),
+        Format::Gif => job.write(Gif::open(&context, job.export.dither)?, &mut context),
         Format::Apng => job.write(Apng::open(&context)?, &mut context),
         Format::Mp4 => job.write(Video::<false>::open(&mut context, &video)?, &mut context),
         Format::Webm => job.write(Video::<true>::open(&mut context, &video)?, &mut context),

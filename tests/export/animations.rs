@@ -1,6 +1,6 @@
 //! GIF and APNG.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::*;
 
@@ -118,15 +118,17 @@ fn a_gif_of_many_colours_is_close_and_does_not_flicker() {
     folder.export("x.gif").background(SILVER).run(&mut colorful()).unwrap();
     let truth = raw(&mut colorful(), |export| export.background(SILVER)).unwrap().concat();
     let (mut shown_as, mut squared) = (HashMap::new(), 0.0);
-    for (wanted, shown) in truth.iter().zip(read_gif(&folder.path("x.gif")).1.concat()) {
-        assert_eq!(*shown_as.entry(*wanted).or_insert(shown), shown);
+    for (n, (wanted, shown)) in
+        truth.iter().zip(read_gif(&folder.path("x.gif")).1.concat()).enumerate()
+    {
+        assert_eq!(*shown_as.entry((*wanted, n % (160 * 90))).or_insert(shown), shown);
         squared +=
             (0..3).map(|part| f64::from(wanted[part].abs_diff(shown[part])).powi(2)).sum::<f64>();
     }
-    assert!(shown_as.len() > 1500);
-    assert_eq!(shown_as[&SILVER.to_rgba8()], SILVER.to_rgba8());
+    assert!(truth.iter().collect::<HashSet<_>>().len() > 1500);
+    assert_eq!(shown_as[&(SILVER.to_rgba8(), 0)], SILVER.to_rgba8());
     let decibels = 10.0 * (255.0 * 255.0 * 3.0 * truth.len() as f64 / squared).log10();
-    assert!(decibels > 42.0, "{decibels}");
+    assert!(decibels > 40.0, "{decibels}");
 }
 
 #[test]

@@ -2,11 +2,14 @@
 //!
 //! Frames are held back as runs until they fill a fixed budget, which most animations never do.
 //! Those held share one palette, and the next lot keeps it unless it has become a poor fit. A
-//! colour therefore always maps to the same entry, and nothing flickers.
+//! colour in one place is therefore always drawn alike, and nothing flickers.
 
 mod palette;
 mod runs;
 mod screen;
+mod shade;
+#[cfg(test)]
+mod tests;
 
 use std::collections::VecDeque;
 use std::fs::File;
@@ -17,6 +20,7 @@ use gif::{DisposalMethod, EncodingError, Repeat};
 use palette::{MOST_COLORS, Palette};
 use runs::{CLEAR, ColorMap, Rgb, Runs};
 use screen::{EMPTY, Patch, Picture, Screen};
+use shade::Shade;
 
 use super::encoder::{Context, Encoder, Frame, InOrder, rounded};
 use super::staging::Staged;
@@ -35,12 +39,13 @@ pub(super) struct Gif {
     writer: Option<gif::Encoder<BufWriter<File>>>,
     staged: Staged,
     global: Option<Arc<Palette>>,
-    /// The palette that frames share, and the entry for each of their colours.
-    shared: Option<(Arc<Palette>, ColorMap<u16>)>,
+    /// The palette that frames share, and the shade for each of their colours.
+    shared: Option<(Arc<Palette>, ColorMap<Shade>)>,
     /// Each with its start, in hundredths of a second.
     held: VecDeque<(Arc<Runs>, i64)>,
     held_bytes: usize,
     budget: usize,
+    dither: bool,
     end: i64,
     starts_empty: Option<bool>,
     screen: Screen,
@@ -70,7 +75,7 @@ fn table(palette: &Palette) -> Vec<u8> {
 }
 
 impl Gif {
-    pub fn open(context: &Context<'_>) -> Result<Self> {
+    pub fn open(context: &Context<'_>, dither: bool) -> Result<Self> {
         let (staged, file) = Staged::create(context.path, &context.inputs)?;
         Ok(Self {
             file: Some(file),
@@ -81,6 +86,7 @@ impl Gif {
             held: VecDeque::new(),
             held_bytes: 0,
             budget: BUDGET,
+            dither,
             end: 0,
             starts_empty: None,
             screen: Screen::new(context.size.map(|side| side as usize)),
@@ -109,8 +115,9 @@ impl Gif {
         let kept = self.shared.take().map(|(old, _)| old);
         let kept = kept.filter(|old| old.error(&colors) <= TOLERATED * fresh.error(&colors));
         let palette = kept.unwrap_or_else(|| Arc::new(fresh));
-        let entries = colors.iter().map(|&(color, _)| (color, palette.nearest(color).0 as u16));
-        let entries = entries.chain([(CLEAR, EMPTY)]).collect();
+        let entries =
+            colors.iter().map(|&(color, _)| (color, Shade::new(color, &palette, self.dither)));
+        let entries = entries.chain([(CLEAR, Shade::plain(EMPTY))]).collect();
         self.shared = Some((palette, entries));
     }
 
@@ -123,21 +130,22 @@ impl Gif {
             self.held_bytes -= runs.bytes();
             let end = self.held.front().map_or(self.end, |&(_, next)| next);
             let colors = runs.colors.iter().map(|&(color, _)| color);
-            let (palette, values): (_, Vec<u16>) = match &self.shared {
+            let (palette, shades): (_, Vec<Shade>) = match &self.shared {
                 Some((palette, entries)) => {
                     (Arc::clone(palette), colors.map(|color| entries[&color]).collect())
                 }
                 None => {
                     let own = Palette::exact(colors.clone().filter(|&color| color != CLEAR));
-                    let values = colors
+                    let shades = colors
                         .map(|c| if c == CLEAR { EMPTY } else { own.nearest(c).0 as u16 })
+                        .map(Shade::plain)
                         .collect();
-                    (Arc::new(own), values)
+                    (Arc::new(own), shades)
                 }
             };
             let mut pixels = std::mem::take(&mut self.spare);
             pixels.resize(context.size[0] as usize * context.size[1] as usize, 0);
-            runs.expand(&values, &mut pixels);
+            runs.expand(&shades, context.size[0] as usize, &mut pixels);
             let (has_empty, delay) = (runs.has_clear(), (end - start).max(SHORTEST) as u16);
             self.starts_empty.get_or_insert(has_empty);
             self.show_waiting(has_empty.then_some(&pixels), context)?;

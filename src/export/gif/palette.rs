@@ -10,7 +10,7 @@ pub(super) const MOST_COLORS: usize = 255;
 const MOST_POINTS: usize = 40_000;
 const ROUNDS: usize = 5;
 
-fn channels(color: Rgb) -> IVec3 {
+pub(super) fn channels(color: Rgb) -> IVec3 {
     let [r, g, b, _] = color.to_le_bytes().map(i32::from);
     IVec3::new(r, g, b)
 }
@@ -177,10 +177,15 @@ impl Palette {
         self.search(channels(color))
     }
 
-    fn search(&self, color: IVec3) -> (usize, i32) {
+    pub fn entry(&self, index: usize) -> IVec3 {
+        self.entries[index]
+    }
+
+    /// Like `nearest`, for a point that may lie outside the cube of colours.
+    pub fn search(&self, color: IVec3) -> (usize, i32) {
         let sum = color.element_sum();
         let middle = self.entries.partition_point(|entry| entry.element_sum() < sum);
-        let mut best = (0, 1 << 20);
+        let mut best = (0, 1 << 28);
         // A colour whose sum differs by d is at least d/√3 away.
         let mut visit = |index: &usize| {
             let offset = self.entries[*index] - color;

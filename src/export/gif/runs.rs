@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
+use super::shade::Shade;
+
 /// Red, green and blue in the low three bytes.
 pub(super) type Rgb = u32;
 /// Stands for every pixel that is less than half opaque.
@@ -69,16 +71,19 @@ impl Runs {
         self.colors.iter().any(|&(color, _)| color == CLEAR)
     }
 
-    /// Writes out every pixel, given a value for each of `colors`.
-    pub(super) fn expand(&self, values: &[u16], pixels: &mut [u16]) {
+    /// Writes out every pixel of a picture this wide, given a shade for each of `colors`.
+    pub(super) fn expand(&self, shades: &[Shade], width: usize, pixels: &mut [u16]) {
         let mut start = 0;
         for run in &self.runs {
-            let (value, length) =
-                (values[(run >> LENGTH_BITS) as usize], *run as usize % LONGEST + 1);
+            let (shade, length) =
+                (shades[(run >> LENGTH_BITS) as usize], *run as usize % LONGEST + 1);
             match pixels[start..].first_chunk_mut() {
+                _ if shade.share > 0 => {
+                    shade.dither(start, width, &mut pixels[start..start + length])
+                }
                 // One store covers most runs. What it spills, the next run overwrites.
-                Some(eight) if length <= 8 => *eight = [value; 8],
-                _ => pixels[start..start + length].fill(value),
+                Some(eight) if length <= 8 => *eight = [shade.nearest; 8],
+                _ => pixels[start..start + length].fill(shade.nearest),
             }
             start += length;
         }
@@ -106,7 +111,7 @@ mod tests {
         let runs = Runs::new(&pixels);
         assert_eq!(runs.colors, [(1, 301), (CLEAR, 1), (2, 1)]);
         let mut values = vec![0; 303];
-        runs.expand(&[7, 8, 9], &mut values);
+        runs.expand(&[7, 8, 9].map(Shade::plain), 101, &mut values);
         assert_eq!(values, [&[7; 300][..], &[8, 7, 9]].concat());
     }
 }

@@ -8,13 +8,12 @@ use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
 use super::batch::Look;
 use super::lanes::{F, V3, linear, splat};
 use super::pose::{Posed, extent};
-use super::tile::{Fragment, Positions, sample_mask};
+use super::tile::Positions;
 use super::triangles::Triangle;
 use super::view::{TILE_HEIGHT, TILE_WIDTH, View};
 use crate::draw::{MeshDraw, Texture, Topology};
-use crate::render::shading::SAMPLES;
 
-/// Where a block's pixels lie on a primitive.
+/// Where eight pixels lie on a primitive.
 #[derive(Clone, Copy)]
 pub(super) struct Weights<S: Simd> {
     /// The weights of the second and third corners.
@@ -22,13 +21,11 @@ pub(super) struct Weights<S: Simd> {
     third: F<S>,
     /// The inverse of the planes' common factor.
     inverse: F<S>,
-    /// One of the pixels that is covered.
-    lane: usize,
 }
 
 impl<S: Simd> Weights<S> {
     pub fn new(s: S) -> Self {
-        Self { second: splat(s, 0.0), third: splat(s, 0.0), inverse: splat(s, 0.0), lane: 0 }
+        Self { second: splat(s, 0.0), third: splat(s, 0.0), inverse: splat(s, 0.0) }
     }
 
     /// A value, given it at the first corner and the differences to the other two.
@@ -113,37 +110,21 @@ impl<'a> Facet<'a> {
         }
     }
 
-    /// The weights at the centroid of each pixel's covered samples, which lies on the primitive.
     #[inline(always)]
-    pub fn weights<S: Simd>(&self, s: S, fragment: Fragment) -> Weights<S> {
-        let Positions { mut x, mut y } = Positions::of(s, fragment.block);
-        let lane = fragment.samples.trailing_zeros() as usize % 8;
-        if fragment.samples != Fragment::ALL {
-            let zero = splat(s, 0.0);
-            let (mut across, mut down, mut count) = (zero, zero, zero);
-            for (sample, [dx, dy]) in SAMPLES.into_iter().enumerate() {
-                let covered = sample_mask(s, fragment.samples, sample);
-                across += covered.select(splat(s, dx - 0.5), zero);
-                down += covered.select(splat(s, dy - 0.5), zero);
-                count += covered.select(splat(s, 1.0), zero);
-            }
-            let inverse = 1.0 / count.max(1.0);
-            (x, y) = (x + across * inverse, y + down * inverse);
-        }
+    pub fn weights<S: Simd>(&self, Positions { x, y }: Positions<S>) -> Weights<S> {
         let [sum, b, c] = self.planes;
         let inverse = 1.0 / linear(sum, x, y);
         // Snapping lets a sliver cover samples that lie far off its true shape.
         let second = (linear(b, x, y) * inverse).max(-0.25).min(1.25);
         let third = (linear(c, x, y) * inverse).max(-0.25).min(1.25);
-        Weights { second, third, inverse, lane }
+        Weights { second, third, inverse }
     }
 
-    /// How texture coordinates change from one of a block's pixels to the next, across and down.
+    /// How texture coordinates change from the first of the pixels to its neighbours, across and down.
     #[inline(always)]
     pub fn slopes<S: Simd>(&self, weights: &Weights<S>, &[_, to_b, to_c]: &[Vec2; 3]) -> [Vec2; 2] {
-        let (&Weights { second, third, inverse, lane }, [sum, b, c]) = (weights, self.planes);
-        let (b, c) =
-            ((b - sum * second[lane]) * inverse[lane], (c - sum * third[lane]) * inverse[lane]);
+        let (&Weights { second, third, inverse }, [sum, b, c]) = (weights, self.planes);
+        let (b, c) = ((b - sum * second[0]) * inverse[0], (c - sum * third[0]) * inverse[0]);
         [to_b * b.x + to_c * c.x, to_b * b.y + to_c * c.y]
     }
 

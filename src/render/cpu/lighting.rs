@@ -10,7 +10,7 @@ use crate::render::shading::{
     DIELECTRIC, HORIZON, KNEE, MIN_COSINE, MIN_DISTANCE_SQUARED, MIN_ROUGHNESS, SKY_GAIN, WHITENING,
 };
 
-/// A block's points on a surface, and the light that leaves them so far.
+/// Eight points on a surface, and the light that leaves them so far.
 #[derive(Clone, Copy)]
 pub(super) struct Surface<S: Simd> {
     pub position: V3<S>,

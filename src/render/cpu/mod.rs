@@ -17,6 +17,7 @@ mod outline;
 mod painter;
 mod plan;
 mod pose;
+mod queue;
 mod renderer;
 mod shader;
 #[cfg(test)]

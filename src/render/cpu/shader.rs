@@ -1,7 +1,7 @@
 //! Colours the fragments of a mesh.
 //!
-//! Each step runs over several blocks before the next begins. Its loop is then short enough for
-//! the processor to overlap one block's divisions and texture reads with another's.
+//! Each step runs over several vectors before the next begins. Its loop is then short enough for
+//! the processor to overlap one vector's divisions and texture reads with another's.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -10,12 +10,14 @@ use glam::Vec3;
 use super::facet::{Facet, Weights};
 use super::lanes::{Rgba, V3, decode, encode, premultiply, splat, splat4, unit};
 use super::lighting::{Surface, illuminate};
+use super::queue::Queue;
 use super::texture::{RUN, Sampler};
 use super::tile::{Colors, Fragment};
 use crate::draw::{AlphaMode, LightSource, Texture};
 use crate::math::color::WHITE;
 
 pub(super) struct Shader<S: Simd> {
+    queue: Queue,
     sampler: Sampler<S>,
     weights: [Weights<S>; RUN],
     colors: [Rgba<S>; RUN],
@@ -46,6 +48,7 @@ impl<S: Simd> Shader<S> {
     pub fn new(s: S) -> Self {
         let colors = [splat4(s, [0.0; 4]); RUN];
         Self {
+            queue: Queue::new(),
             sampler: Sampler::new(s),
             weights: [Weights::new(s); RUN],
             colors,
@@ -66,39 +69,41 @@ impl<S: Simd> Shader<S> {
     ) {
         tile.wake(s);
         let lights = &lights[facet.view.lights.clone()];
-        for run in fragments.chunks_mut(RUN) {
-            for (weights, &fragment) in self.weights.iter_mut().zip(run.iter()) {
-                *weights = facet.weights(s, fragment);
+        let vectors = self.queue.pack(s, fragments);
+        for first in (0..vectors).step_by(RUN) {
+            let count = RUN.min(vectors - first);
+            for (index, weights) in self.weights[..count].iter_mut().enumerate() {
+                *weights = facet.weights(self.queue.positions(s, first + index));
             }
-            let linear = self.base_colors(s, facet, run.len());
+            let linear = self.base_colors(s, facet, count);
             if facet.look.lit {
-                self.describe(s, facet, run.len());
-                illuminate(s, &mut self.surfaces[..run.len()], lights);
+                self.describe(s, facet, count);
+                illuminate(s, &mut self.surfaces[..count], lights);
             }
-            for (index, fragment) in run.iter_mut().enumerate() {
-                let alpha = self.colors[index][3];
-                let V3 { x, y, z } = if facet.look.lit {
-                    self.surfaces[index].light
-                } else {
-                    V3::rgb(&self.colors[index])
+            for (index, (base, surface)) in
+                self.colors[..count].iter().zip(&self.surfaces).enumerate()
+            {
+                let V3 { x, y, z } = if facet.look.lit { surface.light } else { V3::rgb(base) };
+                let color = match linear {
+                    true => [encode(x), encode(y), encode(z), base[3]],
+                    false => [unit(x), unit(y), unit(z), base[3]],
                 };
-                let mut color = if linear {
-                    [encode(x), encode(y), encode(z), splat(s, 1.0)]
-                } else {
-                    [unit(x), unit(y), unit(z), splat(s, 1.0)]
-                };
-                match facet.draw.material.alpha_mode {
-                    AlphaMode::Opaque => {}
-                    AlphaMode::Mask(cutoff) => {
-                        // The margin lets an alpha of one pass a cutoff of one after rounding.
-                        let solid = alpha.simd_ge(cutoff - 1e-6).to_bitmask() as u32;
-                        fragment.samples &= Fragment::samples_of(solid);
-                    }
-                    AlphaMode::Blend => {
-                        color = premultiply([color[0], color[1], color[2], unit(alpha)])
-                    }
+                self.queue.set_colors(first + index, &color);
+            }
+        }
+
+        let mut next = 0;
+        for fragment in fragments {
+            let [r, g, b, a] = self.queue.unpack(s, *fragment, &mut next);
+            match facet.draw.material.alpha_mode {
+                AlphaMode::Opaque => tile.cover(s, *fragment, V3 { x: r, y: g, z: b }),
+                AlphaMode::Mask(cutoff) => {
+                    // The margin lets an alpha of one pass a cutoff of one after rounding.
+                    let solid = a.simd_ge(cutoff - 1e-6).to_bitmask() as u32;
+                    fragment.samples &= Fragment::samples_of(solid);
+                    tile.cover(s, *fragment, V3 { x: r, y: g, z: b });
                 }
-                tile.blend(s, *fragment, &color);
+                AlphaMode::Blend => tile.blend(s, *fragment, &premultiply([r, g, b, unit(a)])),
             }
         }
     }

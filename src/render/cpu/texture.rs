@@ -100,11 +100,11 @@ impl Level<'_> {
     }
 }
 
-/// How many blocks are read together, at most.
+/// How many vectors are read together, at most.
 pub(super) const RUN: usize = 8;
 
 /// Reads materials' textures. Finding, loading and blending the texels are separate loops, each
-/// short enough for the processor to have several blocks under way.
+/// short enough for the processor to have several vectors under way.
 pub(super) struct Sampler<S: Simd> {
     /// Set these before reading.
     pub coordinates: [[F<S>; 2]; RUN],

@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::lanes::{F, I, Mask, Rgba, mix4, scale4, splat, splat4};
+use super::lanes::{F, I, Mask, Rgba, V3, mix4, scale4, splat, splat4};
 use super::view::{TILE_HEIGHT, TILE_WIDTH};
 
 pub(super) const BLOCKS_ACROSS: usize = TILE_WIDTH / 4;
@@ -83,9 +83,18 @@ fn over<S: Simd>(source: &Rgba<S>, below: &mut Rgba<S>) {
 }
 
 #[inline(always)]
-fn only<S: Simd>(s: S, mask: Mask<S>, &[r, g, b, a]: &Rgba<S>) -> Rgba<S> {
-    let zero = splat(s, 0.0);
-    [mask.select(r, zero), mask.select(g, zero), mask.select(b, zero), mask.select(a, zero)]
+fn choose<S: Simd>(mask: Mask<S>, a: &Rgba<S>, b: &Rgba<S>) -> Rgba<S> {
+    [
+        mask.select(a[0], b[0]),
+        mask.select(a[1], b[1]),
+        mask.select(a[2], b[2]),
+        mask.select(a[3], b[3]),
+    ]
+}
+
+#[inline(always)]
+fn only<S: Simd>(s: S, mask: Mask<S>, color: &Rgba<S>) -> Rgba<S> {
+    choose(mask, color, &splat4(s, [0.0; 4]))
 }
 
 /// Bytes with straight alpha. Where alpha rounds to zero, so does the colour.
@@ -121,7 +130,7 @@ impl<S: Simd> Colors<S> {
         self.plain = Some([0.0; 4]);
     }
 
-    /// Makes the blocks hold the tile's colours. It comes before any call to `blend`.
+    /// Makes the blocks hold the tile's colours. It comes before any call to `blend` or `cover`.
     #[inline(always)]
     pub fn wake(&mut self, s: S) {
         if let Some(color) = self.plain.take() {
@@ -156,6 +165,21 @@ impl<S: Simd> Colors<S> {
             for (other, below) in self.others[block].iter_mut().enumerate() {
                 over(&only(s, sample_mask(s, samples, other + 1), source), below);
             }
+        }
+    }
+
+    /// Replaces some samples with an opaque colour.
+    #[inline(always)]
+    pub fn cover(&mut self, s: S, Fragment { block, samples }: Fragment, color: V3<S>) {
+        let (block, source) = (block % BLOCKS, [color.x, color.y, color.z, splat(s, 1.0)]);
+        if samples == Fragment::ALL {
+            (self.first[block], self.split[block]) = (source, false);
+            return;
+        }
+        self.split(block);
+        self.first[block] = choose(sample_mask(s, samples, 0), &source, &self.first[block]);
+        for (other, below) in self.others[block].iter_mut().enumerate() {
+            *below = choose(sample_mask(s, samples, other + 1), &source, below);
         }
     }
 

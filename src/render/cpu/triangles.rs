@@ -5,7 +5,7 @@ use glam::{DVec2, DVec4, IVec2, Vec3, Vec4, Vec4Swizzles};
 use super::bins::Bins;
 use super::coverage::Edges;
 use super::pose::extent;
-use super::view::{Grid, TILE_HEIGHT, TILE_WIDTH, View};
+use super::view::{GUARD, Grid, TILE_HEIGHT, TILE_WIDTH, View};
 use crate::draw::{MeshDraw, Topology};
 use crate::render::shading::{line_width, point_size};
 
@@ -62,14 +62,15 @@ const BOTH: Sides = Sides { both: true, mirrored: false };
 
 impl Target<'_> {
     #[inline]
-    fn snap(&self, point: DVec4) -> Corner {
-        let (band, inverse) = (self.grid.guard_band(), 1.0 / point.w);
-        let at = (point.xy() * inverse).max(DVec2::splat(band.min)).min(band.max);
-        // Truncation rounds down only what is not negative.
-        let scale = f64::from(1 << self.grid.fraction_bits);
-        let at = ((at - band.min) * scale + 0.5).as_ivec2() + (band.min * scale) as i32;
+    fn snap(&self, point: Vec4) -> Corner {
+        let (inverse, scale) = (1.0 / point.w, (1 << self.grid.fraction_bits) as f32);
+        let at = (point * inverse).max(Vec4::splat(-GUARD)).min(self.grid.far_corner() + GUARD);
+        // Adding 1.5 × 2²³ rounds to a whole number, and leaves that in the low bits.
+        const ROUNDER: f32 = 12_582_912.0;
+        let whole =
+            |value: f32| (value * scale + ROUNDER).to_bits() as i32 - ROUNDER.to_bits() as i32;
         let nearness = if self.view.perspective { inverse } else { -point.z * inverse };
-        Corner { at, nearness: nearness as f32 }
+        Corner { at: IVec2::new(whole(at.x), whole(at.y)), nearness }
     }
 }
 
@@ -107,14 +108,16 @@ impl Triangles {
     }
 
     fn add_faces(&mut self, draw: &MeshDraw, positions: &[Vec3], target: &mut Target<'_>) {
-        let (volume, band) = (target.grid.volume(), target.grid.guard_band());
+        let (near, far) = (Vec4::new(0.0, 0.0, -1.0, 1.0), target.grid.far_corner());
+        let guard = Vec4::new(GUARD, GUARD, 0.0, 0.0);
         self.projected.clear();
         self.projected.extend(positions.iter().map(|&position| {
-            let point: Vec4 = target.view.project(position);
-            let (finite, point) = (point.is_finite(), point.as_dvec4());
-            let outside = volume.outcode(point);
-            let tame = finite && point.w > 0.0 && (outside == 0 || band.outcode(point) == 0);
-            Projected { corner: target.snap(point), outside, tame }
+            let point = target.view.project(position);
+            let (low, high) = (near * point.w, far * point.w);
+            let outside = point.cmplt(low).bitmask() | point.cmpgt(high).bitmask() << 4;
+            let within = point.cmpge(low - guard * point.w) & point.cmple(high + guard * point.w);
+            let tame = within.all() && point.w > 0.0 && point.is_finite();
+            Projected { corner: target.snap(point), outside: outside as u8, tame }
         }));
         let mirrored = draw.transform.matrix3.determinant() < 0.0;
         let sides = Sides { both: draw.material.double_sided, mirrored };
@@ -147,7 +150,8 @@ impl Triangles {
         self.polygon.extend(points);
         target.grid.guard_band().clip(&mut self.polygon, &mut self.spare);
         for last in 2..self.polygon.len() {
-            let corners = [0, last - 1, last].map(|index| target.snap(self.polygon[index]));
+            let corners =
+                [0, last - 1, last].map(|index| target.snap(self.polygon[index].as_vec4()));
             self.add(corners, primitive, sides, target);
         }
     }

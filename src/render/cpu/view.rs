@@ -9,7 +9,7 @@ use crate::draw::Pass;
 pub(super) const TILE_WIDTH: usize = 64;
 pub(super) const TILE_HEIGHT: usize = 16;
 /// How far outside the picture a triangle may reach before it is clipped, in pixels.
-const GUARD: f32 = 512.0;
+pub(super) const GUARD: f32 = 512.0;
 
 /// The picture, cut into tiles.
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,6 +44,12 @@ impl Grid {
             DVec4::Z,
             half.extend(0.0).extend(1.0),
         )
+    }
+
+    /// The picture's bottom right corner on the far plane.
+    #[inline]
+    pub fn far_corner(&self) -> Vec4 {
+        Vec4::new(self.width as i32 as f32, self.height as i32 as f32, 1.0, 1.0)
     }
 
     /// The picture itself, between the near and far planes.
