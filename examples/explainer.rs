@@ -54,8 +54,8 @@ fn kinora(stage: &mut Stage, layer: Handle<Layer>, fonts: &Type) -> Result<Anima
     let arrow = stage.add_to(layer, arrow);
     let ring = Solid::torus(1.4, 0.55).material(MINT).turned(Vec3::X, degrees(65.0));
     let ring = stage.add_to(layer, ring.at(3.9, 1.0, 0.0));
-    let moral = fonts.display("Flat or solid, Kinora draws every one.", 0.75).fill(PAPER);
-    let moral = stage.add_to(layer, moral.highlight("every one.", AMBER).at(0.0, -2.7, 0.0));
+    let moral = fonts.display("Flat or solid, Kinora draws every frame.", 0.75).fill(PAPER);
+    let moral = stage.add_to(layer, moral.highlight("every frame.", AMBER).at(0.0, -2.7, 0.0));
 
     let play = stage.find(logo, "play")?;
     let press = play.scale_to(0.7).over(0.15).ping_pong();

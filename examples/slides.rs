@@ -46,24 +46,26 @@ fn main() -> kinora::Result<()> {
         // A mark for each frame shows the ease as spacing.
         let marks =
             (0..=30).map(|frame| vec3(-3.6 + 8.2 * ease.apply(frame as f32 / 30.0), y, 0.0));
-        let marks =
-            Points::new(marks, 0.0).mark(Circle::new(0.42)).stroke(color.with_alpha(0.3), 0.025);
+        let marks = Points::new(marks, 0.42).stroke(color.with_alpha(0.3), 0.025);
         let marks = stage.add_to(points, marks);
         let ball = stage.add_to(points, Circle::new(0.43).fill(color).at(-3.6, y, 0.0));
         let cross = ball.x().by(8.2).over(1.4).ease(ease).with(marks.draw_on().over(1.7));
         name.reveal(Reveal::Letters).over(0.5).with(ball.grow_in()).then(cross).then(next())
     });
-    let steps = wait(0.6).then(sequence(steps.collect::<Vec<_>>()));
+    let steps = sequence(steps);
 
     stage.add_to(end, Background::new(INK));
     let logo = stage.add_to(end, logo()?.fit(3.4).at(-0.15, 1.1, 0.0));
     let thanks = stage.add_to(end, fonts.display("Thank you.", 1.3).fill(PAPER).at(0.0, -1.7, 0.0));
 
-    let push = || Transition::slide(0.6, Vec2::NEG_X);
-    (stage.timeline().scene(cover, opening.then(next()).then(wait(0.6))))
-        .transition(push())
-        .scene(points, steps.then(wait(0.6)))
-        .transition(push())
-        .scene(end, logo.draw_on().then_early(0.6, thanks.reveal(Reveal::Letters)).then(wait(1.0)));
+    let push = Transition::slide(0.6, Vec2::NEG_X);
+    let closing = logo.draw_on().then_early(0.6, thanks.reveal(Reveal::Letters)).then(wait(1.0));
+    stage.set_visible(points, false);
+    stage.set_visible(end, false);
+    stage.play(sequence([
+        chapter("Cover").then(opening).then(next()),
+        chapter("Eases").then(push.between(cover, points)).then(steps),
+        chapter("End").then(push.between(points, end).with(closing)),
+    ]));
     kinora::run(stage)
 }

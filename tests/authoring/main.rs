@@ -7,6 +7,7 @@ mod support;
 mod effects;
 mod gallery;
 mod hostile;
+mod memory;
 mod mutation;
 mod pieces;
 mod references;

@@ -38,6 +38,9 @@ impl Handle<Shape> {
 impl Handle<Composite> {
     /// An entrance: draws on each shape and text within it, such as the paths of an SVG, from back
     /// to front.
+    ///
+    /// It always hides them until it starts. To bring back what showed before and was drawn off,
+    /// reverse `draw_off`.
     pub fn draw_on(self) -> DrawOn {
         let (duration, ease) = (Time::seconds(1.5 * SECONDS), Ease::SineInOut);
         DrawOn { whole: self, parts: Vec::new(), is_entrance: true, duration, ease }

@@ -5,7 +5,7 @@ use glam::{Affine3A, Vec3};
 use super::figure::Figure;
 use super::{Style, Styled};
 use crate::draw::Path;
-use crate::error::{Result, ensure_finite};
+use crate::error::{Result, Warning, ensure_finite};
 use crate::math::Aabb;
 use crate::scene::{Canvas, GraphicObject};
 
@@ -54,7 +54,9 @@ impl GraphicObject for Points {
         let count = self.positions.len();
         for (index, &position) in self.positions.iter().enumerate() {
             let size = super::staggered(self.style.drawn, index, count, 0.25);
-            if size > 0.0 {
+            if let Err(error) = ensure_finite("a point", &position.to_array()) {
+                canvas.warn(Warning::new(error.to_string()));
+            } else if size > 0.0 {
                 let place = Affine3A::from_translation(position);
                 let place = place * Affine3A::from_scale(Vec3::splat(size));
                 canvas.transformed(place, |c| self.mark.draw_partly(c, &self.style, 1.0, 0.0));

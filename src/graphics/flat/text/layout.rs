@@ -52,7 +52,9 @@ const SEPARATORS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}
 impl Layout {
     pub fn new(text: &str, setting: &Setting, most_width: Option<f32>) -> Self {
         let shaper = Shaper { text, font: &setting.font, spacing: setting.letter_spacing };
-        let breaks: Vec<usize> = unicode_linebreak::linebreaks(text).map(|(at, _)| at).collect();
+        // No hyphens are added, so a line must not break at a soft one.
+        let breaks = unicode_linebreak::linebreaks(text).map(|(at, _)| at);
+        let breaks: Vec<usize> = breaks.filter(|&at| !text[..at].ends_with('\u{ad}')).collect();
         let lines: Vec<_> =
             paragraphs(text).flat_map(|range| lines(&shaper, range, &breaks, most_width)).collect();
 
@@ -209,6 +211,7 @@ mod tests {
         assert_eq!(seen("one two three\r\nfour", Some(4.5)), "onetwo/three/four");
         assert_eq!(seen("a mmmmm", Some(2.0)), "a/mm/mm/m");
         assert_eq!(seen("ab", Some(0.0)), "a/b");
+        assert_eq!(seen("m m\u{ad}m", Some(2.5)), "m/mm");
         let height = |text| layout(text, None).frame.size().y;
         assert!((height("a\r\n\nb") - height("") - 2.5).abs() < 1e-6);
     }
