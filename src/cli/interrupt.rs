@@ -21,7 +21,7 @@ pub(super) fn listen() {
             let insists = first.get_or_insert_with(Instant::now).elapsed() > Duration::from_secs(2);
             match &*writing {
                 Some(cancel) if !insists => cancel.store(true, Ordering::Relaxed),
-                _ => std::process::exit(STATUS.into()),
+                _ => exit_at_once(),
             }
         };
         // A program that has set its own handler keeps it.
@@ -40,6 +40,17 @@ pub(super) fn while_writing<T>(write: impl FnOnce(Arc<AtomicBool>) -> T) -> T {
         std::process::exit(STATUS.into());
     }
     result
+}
+
+/// Skips the exit handlers, which would tear down a graphics driver that another thread is in.
+fn exit_at_once() -> ! {
+    #[cfg(unix)]
+    // SAFETY: `_exit` touches none of the process's memory, and does not return.
+    unsafe {
+        libc::_exit(STATUS.into())
+    }
+    #[cfg(not(unix))]
+    std::process::exit(STATUS.into())
 }
 
 /// Keeps a run under `nohup` deaf to hang-ups, and makes a file-size limit a plain write error.

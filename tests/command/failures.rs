@@ -188,3 +188,16 @@ fn each_limit_is_checked_before_allocating() {
     desk.ok("render deep --max-depth 100k --size 8x8 -o a.png");
     desk.ok("info deep --max-depth 100k");
 }
+
+#[test]
+fn a_run_under_nohup_outlives_a_hang_up() {
+    let desk = Desk::new();
+    let script = "trap '' HUP; exec \"$0\" render slide.gltf --size 320x180 --frames 0..9 -o -";
+    let mut command = desk.program("sh");
+    command.args(["-c", script, crate::desk::KINORA]).stdout(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    signal(&desk, "HUP", &child);
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stdout.len() + 1), (Some(0), 9 * 320 * 180 * 4));
+}

@@ -21,4 +21,6 @@ mod failures;
 mod files;
 mod inputs;
 mod models;
+mod previews;
+mod programs;
 mod sprites;
