@@ -52,6 +52,8 @@ pub(super) enum Switch {
     Bounds,
     Frustum,
     Fullscreen,
+    /// Keeps the controls away, even while paused.
+    Bare,
     Help,
 }
 
@@ -96,6 +98,7 @@ pub(super) fn action_of(key: KeyCode, waiting: bool) -> Option<Action> {
         Key2 => return Some(Action::Toggle(Switch::Bounds)),
         Key3 => return Some(Action::Toggle(Switch::Frustum)),
         F | F11 => return Some(Action::Toggle(Switch::Fullscreen)),
+        H => return Some(Action::Toggle(Switch::Bare)),
         F1 => return Some(Action::Toggle(Switch::Help)),
         Key0 => return Some(Action::ResetView),
         E => return Some(Action::SaveFrame),

@@ -172,7 +172,7 @@ impl Session {
     pub fn cursor(&self) -> Option<CursorIcon> {
         match (self.pointer.drag, self.target()) {
             (Some(Drag::Orbit | Drag::Pan), _) => Some(CursorIcon::Move),
-            _ if self.opacity == 0.0 => None,
+            _ if self.opacity == 0.0 && !self.is_on(Switch::Bare) => None,
             _ if self.is_on(Switch::Help) => Some(CursorIcon::Default),
             (_, Some(Target::Button(_) | Target::Track)) => Some(CursorIcon::Pointer),
             _ => Some(CursorIcon::Default),

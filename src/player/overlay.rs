@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use glam::{Affine2, Affine3A, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles, vec2};
+use glam::{Affine2, Affine3A, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::action::Switch;
 use super::hud::{Sheet, theme};
@@ -89,7 +89,7 @@ impl Marks {
     fn edges(&mut self, corners: [Vec4; 8], color: Color) {
         let lines: Vec<_> =
             EDGES.iter().filter_map(|edge| self.project(edge.map(|end| corners[end]))).collect();
-        for (width, color) in [(2.5, SHADOW.with_alpha(0.25)), (1.25, color)] {
+        for (width, color) in [(2.5, SHADOW.with_alpha(0.25 * color.a)), (1.25, color)] {
             lines.iter().for_each(|&ends| self.stretch(self.line.clone(), ends, width, color));
         }
     }
@@ -162,20 +162,25 @@ pub(super) fn draw(
             }
         }
     }
-    if let Some([own, seen]) = viewing.frustum().filter(|_| frustum) {
+    if let Some((layer, [own, seen])) = viewing.frustum().filter(|_| frustum) {
         let back = seen.as_dmat4() * own.as_dmat4().inverse();
-        // A hair inside, so that from the camera itself it shows as a frame.
-        let cube = Aabb::new(vec2(-0.995, -0.995).extend(-1.0), vec2(0.995, 0.995).extend(1.0));
-        marks.edges(
-            cube.corners().map(|corner| (back * corner.as_dvec3().extend(1.0)).as_vec4()),
-            FRUSTUM,
-        );
+        // The far plane is usually too far away to tell much, so the part up to the subject is bold.
+        let middle = scene.bounds(layer).map(|bounds| own.project_point3(bounds.center()).z);
+        let middle = middle.filter(|depth| depth.abs() < 1.0).unwrap_or(1.0);
+        for (near, far, opacity) in [(middle, 1.0, 0.3), (-1.0, middle, 1.0)] {
+            // A hair inside, so that from the camera itself it shows as a frame.
+            let corners = Aabb::new([-0.995, -0.995, near], [0.995, 0.995, far]).corners();
+            let corners = corners.map(|corner| (back * corner.as_dvec3().extend(1.0)).as_vec4());
+            marks.edges(corners, FRUSTUM.with_alpha(opacity));
+        }
     }
     sheet.put(marks.clipped(Path::rectangle(Rect::centered(area.size()))), area.center());
 }
 
 #[cfg(test)]
 mod tests {
+    use glam::vec2;
+
     use super::*;
 
     #[test]

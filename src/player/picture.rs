@@ -1,7 +1,7 @@
 //! Where the picture goes in the window, and the lists that make one frame of the window.
 
 use std::fs::File;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::Path;
 
 use glam::{UVec2, Vec2, uvec2, vec2};
@@ -50,16 +50,6 @@ fn fitted(stage: UVec2, window: UVec2, scale: f32) -> (UVec2, UVec2) {
     }
     let size = (stage * factor).round().max(Vec2::ONE);
     (((room - size) / 2.0).as_uvec2(), size.as_uvec2())
-}
-
-fn encode_png(pixels: &[u8], [width, height]: [u32; 2]) -> Result<Vec<u8>, png::EncodingError> {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, width, height);
-    encoder.set_color(png::ColorType::Rgba);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(pixels)?;
-    writer.finish()?;
-    Ok(bytes)
 }
 
 impl Session {
@@ -132,8 +122,7 @@ impl Session {
         let [width, height] = self.engine().scene().size();
         let mut list = DrawList::new(width, height);
         self.draw_picture(&mut list);
-        let png = encode_png(CpuRenderer::new().render(&list)?, [width, height]);
-        let png = png.map_err(|error| Error::Encoder(error.to_string()))?;
+        let image = CpuRenderer::new().image(&list)?;
 
         let title = Path::new(&self.title).file_stem().map(|stem| stem.to_string_lossy());
         let clip = self.piece.clip.map(|clip| format!("-{}", self.piece.clips[clip]));
@@ -143,11 +132,12 @@ impl Session {
         let (mut name, mut copy) = (format!("{stem}-{:04}.png", self.readout.frame), 1);
         loop {
             let path = folder.join(&name);
-            let written = File::create_new(&path).and_then(|mut file| {
-                file.write_all(&png).inspect_err(|_| drop(std::fs::remove_file(&path)))
-            });
-            match written {
-                Ok(()) => return Ok(name),
+            // An empty file claims the name, and the picture then takes its place.
+            match File::create_new(&path).map(drop) {
+                Ok(()) => {
+                    image.save_png(&path).inspect_err(|_| _ = std::fs::remove_file(&path))?;
+                    return Ok(name);
+                }
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => copy += 1,
                 Err(error) => return Err(Error::io("write", path, error)),
             }

@@ -139,7 +139,8 @@ impl Session {
 
     /// Whether the next frame would be the same as the last, unless there is input.
     pub fn is_idle(&self) -> bool {
-        self.unsettled == 0 && !self.readout.playing && self.opacity >= 1.0 && self.toast.is_none()
+        let settled = self.opacity == f32::from(!self.is_on(Switch::Bare));
+        self.unsettled == 0 && !self.readout.playing && settled && self.toast.is_none()
     }
 
     pub fn wake(&mut self) {
@@ -181,7 +182,7 @@ impl Session {
         if in_use || !self.readout.playing || self.readout.speed != 1.0 && self.hook.is_none() {
             self.show_controls();
         }
-        let rate = if self.linger > 0.0 { 3.0 } else { -1.0 };
+        let rate = if self.linger > 0.0 && !self.is_on(Switch::Bare) { 3.0 } else { -1.0 };
         self.opacity = (self.opacity + rate * seconds / FADE).clamp(0.0, 1.0);
         self.toast = self
             .toast
@@ -248,6 +249,9 @@ impl Session {
             Action::Toggle(switch) => {
                 if !self.switches.remove(&switch) {
                     self.switches.insert(switch);
+                    if switch == Switch::Bare {
+                        self.tell("H brings the controls back");
+                    }
                 }
             }
             Action::ResetView => self.viewing.reset(),

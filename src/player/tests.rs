@@ -227,6 +227,8 @@ fn the_controls_fade_during_play_and_a_paused_player_goes_idle() {
     assert_eq!(user.session.opacity, 1.0);
     user.session.input(Input::Expose);
     assert!(!user.session.is_idle());
+    assert!(user.press(&[H]).wait(9000).session.is_idle());
+    assert_eq!(user.session.opacity, 0.0);
 }
 
 #[test]

@@ -169,15 +169,16 @@ impl Viewing {
         orbited.or_else(|| self.sights.iter().rev().max_by_key(|sight| sight.depth))
     }
 
-    /// The piece's own camera and the view from which it is seen, each from the world to clip space.
-    pub fn frustum(&self) -> Option<[Mat4; 2]> {
+    /// The main layer, then its own camera and the view from which it is seen, each from the world
+    /// to clip space.
+    pub fn frustum(&self) -> Option<(LayerId, [Mat4; 2])> {
         let sight = self.main_sight()?;
         let Affine2 { matrix2, translation } = self.reframe.inverse();
         let unframe = Mat4::from_translation(translation.extend(0.0))
             * Mat4::from_scale(Vec3::new(matrix2.x_axis.x, matrix2.y_axis.y, 1.0));
         let orbited = Some(sight.layer) == self.subject();
         let orbit = if orbited { self.orbit_transform() } else { Affine3A::IDENTITY };
-        Some([unframe * sight.to_clip() * Mat4::from(orbit), sight.to_clip()])
+        Some((sight.layer, [unframe * sight.to_clip() * Mat4::from(orbit), sight.to_clip()]))
     }
 
     /// Turns the camera about what it looks at, for a drag of this many points.

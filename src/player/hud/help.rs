@@ -47,8 +47,16 @@ const VIEWING: Section = (
         ("C T", "Clip list, layer tree"),
     ],
 );
-const WINDOW: Section =
-    ("WINDOW", &[("E", "Save this frame"), ("F", "Fullscreen"), ("?", "Help"), ("Q Esc", "Quit")]);
+const WINDOW: Section = (
+    "WINDOW",
+    &[
+        ("E", "Save this frame"),
+        ("F", "Fullscreen"),
+        ("H", "Hide the controls"),
+        ("?", "Help"),
+        ("Q Esc", "Quit"),
+    ],
+);
 
 const COLUMN: f32 = 290.0;
 const LINE: f32 = 26.0;
@@ -73,7 +81,9 @@ pub(super) fn draw(sheet: &mut Sheet, status: &Status) {
     sheet.target(window, Target::Button(Action::Toggle(Switch::Help)));
     let shrink = ((sheet.size - 2.0 * GAP) / size).min_element().clamp(0.05, 1.0);
     sheet.scaled(shrink, (window.center() - size * shrink / 2.0).round(), |sheet| {
-        sheet.panel(rect(0.0, 0.0, size.x, size.y), 14.0);
+        let card = rect(0.0, 0.0, size.x, size.y);
+        sheet.block(card, 14.0, PANEL.with_alpha(1.0));
+        sheet.panel(card, 14.0);
         for (index, column) in columns.iter().enumerate() {
             let (x, mut y) = (PAD + index as f32 * COLUMN, 6.0);
             for (heading, lines) in *column {
