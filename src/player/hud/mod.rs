@@ -17,7 +17,10 @@ pub(super) use self::bar::{fraction_at, speed_name};
 pub(super) use self::lists::rows_that_fit;
 pub(super) use self::sheet::{Kit, Sheet};
 use super::action::{Action, Switch};
+use crate::draw::Path;
+use crate::graphics::{Shape, Styled};
 use crate::math::Rect;
+use crate::scene::Place;
 use crate::time::FrameRate;
 
 /// What lies under a part of the window.
@@ -117,13 +120,18 @@ pub(super) fn draw(sheet: &mut Sheet, status: &Status) {
 
 /// Fills `area` with the checks that show through a transparent picture.
 pub(super) fn checks(sheet: &mut Sheet, area: Rect) {
-    const SIDE: f32 = 20.0;
     sheet.block(area, 0.0, theme::CHECKS[0]);
-    let counts = (area.size() / SIDE).ceil().as_uvec2();
-    for row in 0..counts.y {
-        for column in (row % 2..counts.x).step_by(2) {
-            let min = area.min + Vec2::new(column as f32, row as f32) * SIDE;
-            sheet.block(Rect { min, max: (min + SIDE).min(area.max) }, 0.0, theme::CHECKS[1]);
-        }
+    let (side, size) = (sheet.snapped(Vec2::splat(8.0)).x.max(1.0), area.size());
+    let counts = (size / side).ceil().as_uvec2();
+    // Every other column is the same path, one unit wide.
+    let columns = [0, 1].map(|first| {
+        let tops = (first..counts.y).step_by(2).map(|row| row as f32 * side);
+        let cell = |top: f32| Rect::new([0.0, -top], [1.0, -(top + side).min(size.y)]);
+        Shape::new(tops.map(cell).map(Path::rectangle).collect::<Path>()).fill(theme::CHECKS[1])
+    });
+    for column in 0..counts.x as usize {
+        let left = column as f32 * side;
+        let shape = columns[column % 2].clone().scaled([side.min(size.x - left), 1.0, 1.0]);
+        sheet.put(shape, area.min + Vec2::X * left);
     }
 }

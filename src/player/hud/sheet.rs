@@ -107,7 +107,8 @@ impl<'a> Sheet<'a> {
         self.targets.push((area, target));
     }
 
-    fn snapped(&self, point: Vec2) -> Vec2 {
+    /// The nearest point that lies between pixels.
+    pub fn snapped(&self, point: Vec2) -> Vec2 {
         (point * self.scale).round() / self.scale
     }
 

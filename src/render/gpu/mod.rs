@@ -26,7 +26,7 @@ use self::paint::{Painter, Target};
 use self::plan::{Plan, Planner};
 use self::shader::Shaders;
 use self::store::Store;
-use self::surface::Surface;
+use self::surface::{Surface, Surfaces};
 use self::table::Table;
 use crate::draw::{DrawList, Image};
 use crate::error::{Error, Result};
@@ -59,7 +59,7 @@ pub struct GpuRenderer {
     shaders: Shaders,
     store: Store,
     outlines: Outlines,
-    surfaces: Vec<Surface>,
+    surfaces: Surfaces,
     plan: Plan,
     draw_calls: usize,
 }
@@ -92,7 +92,7 @@ impl GpuRenderer {
             shaders: Shaders::default(),
             store: Store::default(),
             outlines: Outlines::default(),
-            surfaces: Vec::new(),
+            surfaces: Surfaces::default(),
             plan: Plan::default(),
             draw_calls: 0,
         })
@@ -143,7 +143,7 @@ impl GpuRenderer {
         self.outlines.delete(gl);
         self.frame.delete(gl);
         self.shaders.delete(gl);
-        self.surfaces.drain(..).for_each(|surface| surface.delete(gl));
+        self.surfaces.delete(gl);
         gl.delete_buffer(self.instances);
         gl.delete_vertex_array(self.vertex_array);
     }
@@ -163,9 +163,6 @@ impl GpuRenderer {
         gl.begin(self.vertex_array);
         self.store.sweep(gl, false);
         self.outlines.sweep(gl);
-        if self.surfaces.first().is_some_and(|surface| surface.size() != list.size) {
-            self.surfaces.drain(..).for_each(|surface| surface.delete(gl));
-        }
         Ok(host)
     }
 
@@ -180,6 +177,7 @@ impl GpuRenderer {
         self.frame.write(gl, &plan.frame, 0, plan.frame.0.len() / 2)?;
         gl.stream_instances(self.instances, &plan.instances);
         let (frame, outlines, size) = (self.frame.texture, self.outlines.upload(gl)?, list.size);
+        let surfaces = surfaces.of_size(gl, size);
         let mut painter =
             Painter { gl, plan, shaders, surfaces, size, frame, outlines, draw_calls: 0 };
         painter.paint(target)?;

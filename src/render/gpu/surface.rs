@@ -1,7 +1,32 @@
 //! The offscreen buffers on which a group is drawn.
 
+use std::collections::HashMap;
+
 use super::gl::{Framebuffer, Gl, Renderbuffer, Texture};
 use crate::error::Result;
+
+/// For how many lists of other sizes the surfaces of one size are kept. A host may draw several
+/// lists on each frame, and a window that is being resized leaves a trail of sizes.
+const PATIENCE: u32 = 6;
+
+/// A stack of surfaces for each size of picture, with how many lists ago it was used.
+#[derive(Default)]
+pub(super) struct Surfaces(HashMap<[u32; 2], (u32, Vec<Surface>)>);
+
+impl Surfaces {
+    pub fn of_size(&mut self, gl: Gl, size: [u32; 2]) -> &mut Vec<Surface> {
+        let stale = self.0.extract_if(|other, (age, _)| {
+            *age = if *other == size { 0 } else { *age + 1 };
+            *age > PATIENCE
+        });
+        stale.flat_map(|(_, (_, stack))| stack).for_each(|surface| surface.delete(gl));
+        &mut self.0.entry(size).or_default().1
+    }
+
+    pub fn delete(&mut self, gl: Gl) {
+        self.0.drain().flat_map(|(_, (_, stack))| stack).for_each(|surface| surface.delete(gl));
+    }
+}
 
 /// The buffers for one level of groups. All but the finished picture are made when first needed.
 pub(super) struct Surface {
@@ -28,10 +53,6 @@ impl Surface {
                 Err(error)
             }
         }
-    }
-
-    pub fn size(&self) -> [u32; 2] {
-        self.size
     }
 
     /// The framebuffer with several samples a pixel, over a borrowed depth buffer or its own.
