@@ -103,7 +103,7 @@ fn stride(gait: Gait, phase: f32) -> Pose {
     let lean = swing(phase + 0.25 - gait.stance / 2.0);
 
     let mut pose = Pose::rest();
-    let height = by_effort(-0.032, -0.04) + by_effort(0.02, 0.04) * bounce(0.0);
+    let height = by_effort(-0.032, -0.056) + by_effort(0.02, 0.035) * bounce(0.0);
     pose.0[HIPS].position += vec3(by_effort(0.018, 0.008) * lean, height, 0.0);
     pose.turn(HIPS, by_effort(2.0, 9.0), 8.0 * left_back(0.0), 3.0 * lean);
     pose.turn(SPINE, by_effort(1.0, 8.0), by_effort(-14.0, -20.0) * left_back(0.0), -4.0 * lean);

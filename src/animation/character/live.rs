@@ -74,7 +74,8 @@ fn change(model: Handle<Model>, scene: &mut Scene, change: impl FnOnce(&mut Mode
 impl ClipMotion {
     /// Starts it now, to play once.
     ///
-    /// An overlay fades out any other that has the same mask, unless one of them is additive.
+    /// An overlay fades out any other that has the same mask, unless one of them is additive. One
+    /// with a fade that is still playing goes on from where it is, rather than jump.
     pub fn start(self, scene: &mut Scene) {
         change(self.model, scene, |model| self.start_on(model));
     }

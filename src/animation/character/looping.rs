@@ -12,31 +12,44 @@ use crate::math::Transform;
 use crate::scene::{Handle, Scene, Target};
 use crate::time::Time;
 
-/// These stand in for the combinators of the same names, and know that they hold a clip: it fades
-/// in once, its root motion adds up, and it keeps cycling while the next clip fades over it.
+/// Unlike the general combinators, these know that they loop a clip: it fades in once, its root
+/// motion adds up, and it keeps cycling while the next clip fades over it.
 impl ClipMotion {
     /// Loops it, `passes` times in all.
     pub fn repeat(self, passes: u32) -> Animation {
-        self.looped(Some(passes))
+        self.looped(Extent::Passes(Some(passes)), |pass| Compose::repeat(pass, passes))
     }
 
-    /// Loops it without end. Add [`lasting`](Compose::lasting) to loop it for a time.
+    /// Loops it without end.
     pub fn forever(self) -> Animation {
-        self.looped(None)
+        self.looped(Extent::Passes(None), Compose::forever)
     }
 
-    fn looped(self, passes: Option<u32>) -> Animation {
-        let repeated = |pass: Self| match passes {
-            Some(passes) => Compose::repeat(pass, passes),
-            None => Compose::forever(pass),
-        };
-        let mut whole = self.changed(|recipe| recipe.looping = true);
-        if whole.recipe.is_memoryless() {
-            return repeated(whole);
+    /// Loops it for `duration`, after which an overlay has let go.
+    pub fn loop_for(self, duration: impl Into<Time>) -> Animation {
+        let duration = duration.into();
+        // A marker at the very end belongs to a pass that is not played.
+        let heard = (duration - self.recipe.keyed_until() - Time::TICK).max(Time::ZERO);
+        self.looped(Extent::Span(duration), |pass| Compose::forever(pass).lasting(heard))
+    }
+
+    fn looped(self, extent: Extent, repeated: impl FnOnce(Self) -> Animation) -> Animation {
+        let counted = matches!(extent, Extent::Passes(Some(_)));
+        let whole = self.changed(|recipe| (recipe.looping, recipe.endless) = (true, !counted));
+        let keyed = whole.recipe.keyed_until();
+        match extent {
+            Extent::Passes(_) if whole.recipe.is_memoryless() => repeated(whole),
+            Extent::Span(duration) if duration <= keyed => Animation::new(whole.covering(extent)),
+            _ => {
+                let beat = repeated(whole.clone().covering(Extent::Beat)).delay(keyed);
+                whole.covering(extent).with(beat)
+            }
         }
-        let (mut beat, keyed) = (whole.clone(), whole.recipe.keyed_until());
-        (whole.extent, beat.extent) = (Extent::Passes(passes), Extent::Beat);
-        whole.with(repeated(beat).delay(keyed))
+    }
+
+    fn covering(mut self, extent: Extent) -> Self {
+        self.extent = extent;
+        self
     }
 }
 

@@ -59,6 +59,8 @@ pub(super) enum Extent {
     Pass,
     /// This many passes, or all. Their markers and `Looped` events come from a `Beat` beside it.
     Passes(Option<u32>),
+    /// Passes for this long, with a `Beat` likewise.
+    Span(Time),
     /// One pass after the parameter's last key. It shows nothing, and has only the markers.
     Beat,
 }
@@ -177,10 +179,14 @@ impl ClipMotion {
             Track { parameter: self.recipe.parameter_at(keyed).unwrap_or(0.0), ..track.clone() };
         let pace = settled.pace(data).abs();
         let pass = if pace == 0.0 { Time::ZERO } else { track.period(data).scaled(1.0 / pace) };
+        // A pose takes no time, and can still be held for ever.
+        let pass =
+            if pass == Time::ZERO && self.recipe.endless { Time::millis(1000) } else { pass };
         Ok(match self.extent {
             Extent::Passes(None) => Time::MAX,
+            Extent::Span(duration) => duration.checked("the time to loop a clip for")?,
             Extent::Passes(_) if keyed > Time::ZERO => {
-                let problem = "has no passes to count; use `forever` and `lasting`";
+                let problem = "has no passes to count; use `loop_for`";
                 return Err(Error::invalid("a blend whose parameter has keys", problem));
             }
             Extent::Passes(Some(passes)) => pass * passes.into(),
@@ -250,10 +256,8 @@ impl Motion for ClipMotion {
             (Script::new(model.data(), recipe.parameter.clone(), playback), recipe.keyed_until());
         let markers = match self.extent {
             Extent::Pass => script.markers(model.data(), Time::ZERO, self.duration),
-            Extent::Passes(_) if keyed > Time::ZERO => {
-                script.markers(model.data(), Time::ZERO, keyed)
-            }
-            Extent::Passes(_) => Vec::new(),
+            Extent::Passes(_) | Extent::Span(_) if keyed == Time::ZERO => Vec::new(),
+            Extent::Passes(_) | Extent::Span(_) => script.markers(model.data(), Time::ZERO, keyed.min(self.duration)),
             Extent::Beat => script.markers(model.data(), keyed, keyed + self.duration),
         };
         let simple =

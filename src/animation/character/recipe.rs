@@ -23,6 +23,7 @@ pub(super) struct Recipe {
     pub root: Option<NameOrIndex>,
     pub layering: Option<Layering>,
     pub looping: bool,
+    pub endless: bool,
 }
 
 /// How an overlay lies on the pose beneath it.
@@ -46,6 +47,7 @@ impl Recipe {
             root,
             layering,
             looping: false,
+            endless: false,
         }
     }
 

@@ -64,6 +64,10 @@ impl Adjustments {
         self.overrides.retain(|&(spot, _)| !curves.clone().any(|curve| curve.covers(spot)));
     }
 
+    pub(super) fn changes_pose(&self) -> bool {
+        !(self.overlays.is_empty() && self.overrides.is_empty() && self.constraints.is_empty())
+    }
+
     pub(super) fn clear_pose(&mut self) {
         self.overlays.clear();
         self.overrides.clear();

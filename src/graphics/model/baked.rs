@@ -1,7 +1,7 @@
 //! A clip laid out for fast sampling, with nothing approximated.
 //!
 //! Cutting a line or an arc in two changes neither, so every linear and stepped channel can be cut
-//! at the keys of all the others. One search then finds the row for a time, whatever time was
+//! at the keys of all the others. One look-up then finds the row for a time, whatever time was
 //! asked for last, and the row holds every joint's stretch, eight to an instruction.
 
 use std::collections::BTreeMap;
@@ -10,9 +10,10 @@ use std::sync::Arc;
 use glam::DVec4;
 
 use super::curve::{Curve, Interpolation, Spot};
-use super::kernels::{self, Moving, Strip};
-use super::lanes::{Lanes, WIDTH, write};
+use super::kernels::{Moment, Moving, Sample, Strip};
+use super::lanes::{Block, Lanes, WIDTH, write};
 use super::pose::Locals;
+use super::vector::dispatch;
 use crate::time::Time;
 
 /// A table may be this many times the size of its keys, and this many bytes at most. Beyond that,
@@ -21,11 +22,17 @@ const MOST_GROWTH: usize = 32;
 const MOST_BYTES: usize = 64 << 20;
 const ALWAYS_AFFORDABLE: usize = 256 << 10;
 
+/// A stretch that turns less than this, in radians, is lost in rounding.
+const LEAST_TURN: f64 = 3e-8;
+
 pub(super) struct Baked {
     /// The rest pose, with the channels that never change.
     still: Locals,
     /// When each row starts: zero, and then every key.
     starts: Vec<Time>,
+    /// The row at each multiple of `1 << guide_shift` ticks, which spares most searches.
+    guide: Vec<u32>,
+    guide_shift: u32,
     /// One over each row's length in ticks. The last row holds for ever.
     paces: Vec<f32>,
     strips: Vec<Strip>,
@@ -78,16 +85,54 @@ impl Baked {
                 }
             }
         }
-        Self { still, starts, paces, strips: groups.into_keys().collect(), row_size, rows, loose }
+        let last = starts[starts.len() - 1].ticks();
+        let guide_shift = (last / (2 * starts.len() as i64)).max(1).ilog2();
+        let row_at = |ticks| starts.partition_point(|start| start.ticks() <= ticks) as u32 - 1;
+        let guide = (0..=last >> guide_shift).map(|step| row_at(step << guide_shift)).collect();
+        let strips = groups.into_keys().collect();
+        Self { still, starts, guide, guide_shift, paces, strips, row_size, rows, loose }
+    }
+
+    #[inline]
+    fn moment(&self, time: Time) -> Moment<'_> {
+        let guess =
+            self.guide[((time.ticks() >> self.guide_shift) as usize).min(self.guide.len() - 1)];
+        let passed = |row: usize| self.starts.get(row).is_some_and(|&start| start <= time);
+        let mut row = guess as usize + usize::from(passed(guess as usize + 1));
+        if passed(row + 1) {
+            row = self.starts.partition_point(|&start| start <= time) - 1;
+        }
+        Moment {
+            still: &self.still.blocks,
+            strips: &self.strips,
+            row: &self.rows[row * self.row_size..],
+            t: (time - self.starts[row]).ticks() as f32 * self.paces[row],
+        }
     }
 
     /// Overwrites all of `locals` with the pose at `time`, which is not negative.
-    #[inline]
     pub fn sample(&self, time: Time, locals: &mut Locals) {
-        locals.clone_from(&self.still);
-        let row = self.starts.partition_point(|&start| start <= time).saturating_sub(1);
-        let t = (time - self.starts[row]).ticks() as f32 * self.paces[row];
-        kernels::sample(&self.strips, &self.rows[row * self.row_size..], t, &mut locals.blocks);
+        locals.blocks.resize(self.still.blocks.len(), Block::ZERO);
+        dispatch(Sample(self.moment(time), &mut locals.blocks));
+        self.sample_loose(time, locals);
+    }
+
+    /// If the table holds every placement, gives them at `time` and writes only the other values
+    /// into `locals`.
+    #[inline]
+    pub fn sample_values(&self, time: Time, locals: &mut Locals) -> Option<Moment<'_>> {
+        self.loose.iter().all(|curve| matches!(curve.spot, Spot::Value(_))).then(|| {
+            self.sample_loose(time, locals);
+            self.moment(time)
+        })
+    }
+
+    #[inline]
+    fn sample_loose(&self, time: Time, locals: &mut Locals) {
+        locals.values.clear();
+        if !self.still.values.is_empty() {
+            locals.values.extend_from_slice(&self.still.values);
+        }
         for curve in &self.loose {
             curve.sample(time, |spot, value| locals.set(spot, value));
         }
@@ -122,8 +167,10 @@ fn write_stretch(row: &mut [Lanes], lane: usize, part: Moving, from: DVec4, to: 
     if part == Moving::Rotation {
         let to = if from.dot(to) < 0.0 { -to } else { to };
         let across = to - from * from.dot(to);
-        write(&mut row[4..], lane, &across.normalize_or_zero().as_vec4().to_array());
-        row[8].0[lane] = across.length().atan2(from.dot(to)) as f32;
+        if across.length() > LEAST_TURN {
+            write(&mut row[4..], lane, &across.normalize().as_vec4().to_array());
+            row[8].0[lane] = across.length().atan2(from.dot(to)) as f32;
+        }
     } else {
         write(&mut row[3..], lane, &(to - from).as_vec4().to_array());
     }
@@ -134,7 +181,6 @@ mod tests {
     use glam::{Quat, Vec4};
 
     use super::super::curve::Target;
-    use super::super::lanes::Block;
     use super::*;
     use crate::math::Random;
 

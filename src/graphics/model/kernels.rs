@@ -1,12 +1,13 @@
-//! The two inner loops of posing, compiled for each instruction set and chosen at run time.
-//!
-//! Every version is the same source, made of separately rounded sums and products, so all give
-//! the same bytes.
-#![allow(unsafe_code, reason = "calls functions that need AVX2, after detecting it")]
+//! The inner loops of posing: from keys to placements, and from placements to matrices.
 
 use glam::{Affine3A, Mat3A, Vec3A};
 
 use super::lanes::{Block, Lanes, WIDTH};
+use super::vector::{Kernel, Vector};
+
+/// How many blocks are sampled before their nodes are composed. Sampling a block is one long chain
+/// of dependent steps, and the processor overlaps the chains of neighbours.
+const BATCH: usize = 4;
 
 /// One moving part of one block. Its numbers for a stretch of time lie together in a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,122 +33,164 @@ impl Moving {
     }
 }
 
-macro_rules! dispatch {
-    ($(#[$doc:meta])* $name:ident = $portable:ident($($argument:ident: $kind:ty),*)) => {
-        $(#[$doc])*
-        #[inline]
-        pub(super) fn $name($($argument: $kind),*) {
-            #[cfg(target_arch = "x86_64")]
-            if is_x86_feature_detected!("avx2") {
-                #[target_feature(enable = "avx2")]
-                fn wide($($argument: $kind),*) {
-                    $portable($($argument),*)
-                }
-                // SAFETY: the processor has just been seen to have AVX2.
-                return unsafe { wide($($argument),*) };
-            }
-            $portable($($argument),*)
-        }
+/// Every node's placement: `still`, except for `strips`, which are `t` of the way through `row`.
+#[derive(Clone, Copy)]
+pub(super) struct Moment<'a> {
+    pub still: &'a [Block],
+    /// In order.
+    pub strips: &'a [Strip],
+    pub row: &'a [Lanes],
+    pub t: f32,
+}
+
+impl<'a> Moment<'a> {
+    pub fn still(still: &'a [Block]) -> Self {
+        Self { still, strips: &[], row: &[], t: 0.0 }
+    }
+
+    /// Takes the keys of the next strip, if it is this one.
+    #[inline(always)]
+    fn keys<const N: usize>(&mut self, block: usize, part: Moving) -> Option<&'a [Lanes; N]> {
+        let (_, strips) =
+            self.strips.split_first().filter(|(next, _)| **next == Strip { block, part })?;
+        let (keys, row) = self.row.split_first_chunk()?;
+        (self.strips, self.row) = (strips, row);
+        Some(keys)
+    }
+
+    /// The positions, rotations and scales of the next block.
+    #[inline(always)]
+    fn next<V: Vector>(&mut self, index: usize) -> ([V; 3], [V; 4], [V; 3]) {
+        let (block, t) = (&self.still[index], V::splat(self.t));
+        let position = slide(&block.position, self.keys(index, Moving::Position), t);
+        let rotation = turn(&block.rotation, self.keys(index, Moving::Rotation), t);
+        (position, rotation, slide(&block.scale, self.keys(index, Moving::Scale), t))
+    }
+}
+
+#[inline(always)]
+fn slide<V: Vector>([x, y, z]: &[Lanes; 3], keys: Option<&[Lanes; 6]>, t: V) -> [V; 3] {
+    match keys {
+        None => [V::load(x), V::load(y), V::load(z)],
+        Some([x, y, z, dx, dy, dz]) => [
+            V::load(x) + V::load(dx) * t,
+            V::load(y) + V::load(dy) * t,
+            V::load(z) + V::load(dz) * t,
+        ],
+    }
+}
+
+#[inline(always)]
+fn turn<V: Vector>([x, y, z, w]: &[Lanes; 4], keys: Option<&[Lanes; 9]>, t: V) -> [V; 4] {
+    let Some([x, y, z, w, to_x, to_y, to_z, to_w, angle]) = keys else {
+        return [V::load(x), V::load(y), V::load(z), V::load(w)];
     };
-}
-
-dispatch! {
-    /// Writes into `locals` where each of `strips` is, a fraction `t` of the way through `row`.
-    sample = sample_portable(strips: &[Strip], row: &[Lanes], t: f32, locals: &mut [Block])
-}
-
-dispatch! {
-    /// Fills `matrices[1..]` with each node's placement in the model. `parents` index `matrices`,
-    /// whose first is the model's own, and each parent comes before its children.
-    compose = compose_portable(locals: &[Block], parents: &[u32], matrices: &mut [Affine3A])
-}
-
-#[inline(always)]
-fn sample_portable(strips: &[Strip], mut row: &[Lanes], t: f32, locals: &mut [Block]) {
-    let t = Lanes::splat(t);
-    for strip in strips {
-        let block = &mut locals[strip.block];
-        let keys;
-        (keys, row) = row.split_at(strip.part.size());
-        match strip.part {
-            Moving::Position => slide(&mut block.position, keys, t),
-            Moving::Scale => slide(&mut block.scale, keys, t),
-            Moving::Rotation => {
-                let (sine, cosine) = sin_cos(keys[8] * t);
-                for i in 0..4 {
-                    block.rotation[i] = keys[i] * cosine + keys[4 + i] * sine;
-                }
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn slide(values: &mut [Lanes; 3], keys: &[Lanes], t: Lanes) {
-    for i in 0..3 {
-        values[i] = keys[i] + keys[3 + i] * t;
-    }
+    let (sine, cosine) = sin_cos(V::load(angle) * t);
+    [
+        V::load(x) * cosine + V::load(to_x) * sine,
+        V::load(y) * cosine + V::load(to_y) * sine,
+        V::load(z) * cosine + V::load(to_z) * sine,
+        V::load(w) * cosine + V::load(to_w) * sine,
+    ]
 }
 
 /// Taylor series, good to single precision up to a right angle, which is as far as unit
-/// quaternions lie apart on the short way round.
+/// quaternions lie apart on the short way round. Terms are paired so that few wait on each other.
 #[inline(always)]
-fn sin_cos(x: Lanes) -> (Lanes, Lanes) {
-    const SINE: [f32; 6] = [-2.505211e-8, 2.755732e-6, -1.984127e-4, 8.333334e-3, -1.0 / 6.0, 1.0];
-    const COSINE: [f32; 7] =
-        [2.087676e-9, -2.755732e-7, 2.480159e-5, -1.388889e-3, 1.0 / 24.0, -0.5, 1.0];
+fn sin_cos<V: Vector>(x: V) -> (V, V) {
+    const SINE: [f32; 6] = [1.0, -1.0 / 6.0, 8.333334e-3, -1.984127e-4, 2.755732e-6, -2.505211e-8];
+    const COSINE: [f32; 6] =
+        [-0.5, 1.0 / 24.0, -1.388889e-3, 2.480159e-5, -2.755732e-7, 2.087676e-9];
     let square = x * x;
-    (horner(SINE, square) * x, horner(COSINE, square))
+    (polynomial(SINE, square) * x, polynomial(COSINE, square) * square + V::splat(1.0))
 }
 
 #[inline(always)]
-fn horner<const N: usize>(coefficients: [f32; N], x: Lanes) -> Lanes {
-    let mut sum = Lanes::splat(coefficients[0]);
-    for &coefficient in &coefficients[1..] {
-        sum = sum * x + Lanes::splat(coefficient);
-    }
-    sum
+fn polynomial<V: Vector>([a, b, c, d, e, f]: [f32; 6], x: V) -> V {
+    let (low, middle) = (V::splat(a) + V::splat(b) * x, V::splat(c) + V::splat(d) * x);
+    low + (middle + (V::splat(e) + V::splat(f) * x) * (x * x)) * (x * x)
 }
 
-#[inline(always)]
-fn compose_portable(locals: &[Block], parents: &[u32], matrices: &mut [Affine3A]) {
-    let mut next = 1;
-    for (block, parents) in locals.iter().zip(parents.chunks(WIDTH)) {
-        let [x, y, z] = basis(block);
-        for (lane, &parent) in (0..WIDTH).zip(parents) {
-            let parent = matrices[parent as usize];
-            let turn = |column: &[Lanes; 3]| {
-                parent.matrix3.x_axis * Vec3A::splat(column[0].0[lane])
-                    + parent.matrix3.y_axis * Vec3A::splat(column[1].0[lane])
-                    + parent.matrix3.z_axis * Vec3A::splat(column[2].0[lane])
-            };
-            matrices[next] = Affine3A {
-                matrix3: Mat3A::from_cols(turn(&x), turn(&y), turn(&z)),
-                translation: turn(&block.position) + parent.translation,
-            };
-            next += 1;
+/// Writes out the placements of a moment.
+pub(super) struct Sample<'a>(pub Moment<'a>, pub &'a mut [Block]);
+
+impl Kernel for Sample<'_> {
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        let Self(mut moment, blocks) = self;
+        for (index, block) in blocks.iter_mut().enumerate() {
+            let ([px, py, pz], [x, y, z, w], [sx, sy, sz]) = moment.next::<V>(index);
+            block.position = [px.store(), py.store(), pz.store()];
+            block.rotation = [x.store(), y.store(), z.store(), w.store()];
+            block.scale = [sx.store(), sy.store(), sz.store()];
         }
     }
 }
 
-/// The columns of each node's rotation and scale.
+/// Fills `matrices[1..]` with each node's placement in the model.
+pub(super) struct Compose<'a> {
+    pub moment: Moment<'a>,
+    /// Indices into `matrices`. Each parent comes before its children.
+    pub parents: &'a [u32],
+    /// The first is the model's own.
+    pub matrices: &'a mut [Affine3A],
+}
+
+impl Kernel for Compose<'_> {
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        let Self { mut moment, parents, matrices } = self;
+        let mut batch = [[[Lanes::default(); 3]; 4]; BATCH];
+        for (number, parents) in parents.chunks(BATCH * WIDTH).enumerate() {
+            for (index, block) in batch.iter_mut().take(parents.len().div_ceil(WIDTH)).enumerate() {
+                *block = columns(moment.next::<V>(number * BATCH + index));
+            }
+            let first = 1 + number * BATCH * WIDTH;
+            let matrices = &mut matrices[..first + parents.len()];
+            for (node, &parent) in parents.iter().enumerate() {
+                let Affine3A { matrix3: basis, translation } = matrices[parent as usize];
+                let ([x, y, z, position], lane) = (&batch[node / WIDTH % BATCH], node % WIDTH);
+                let (x, y, z) =
+                    (times(&basis, x, lane), times(&basis, y, lane), times(&basis, z, lane));
+                let translation = times(&basis, position, lane) + translation;
+                matrices[first + node] =
+                    Affine3A { matrix3: Mat3A::from_cols(x, y, z), translation };
+            }
+        }
+    }
+}
+
 #[inline(always)]
-fn basis(block: &Block) -> [[Lanes; 3]; 3] {
-    let ([x, y, z, w], [sx, sy, sz]) = (block.rotation, block.scale);
-    let (x2, y2, z2, one) = (x + x, y + y, z + z, Lanes::splat(1.0));
+fn times(basis: &Mat3A, [x, y, z]: &[Lanes; 3], lane: usize) -> Vec3A {
+    basis.x_axis * x.0[lane] + basis.y_axis * y.0[lane] + basis.z_axis * z.0[lane]
+}
+
+/// The four columns of each node's matrix within its parent.
+#[inline(always)]
+fn columns<V: Vector>(
+    (position, [x, y, z, w], [sx, sy, sz]): ([V; 3], [V; 4], [V; 3]),
+) -> [[Lanes; 3]; 4] {
+    let (x2, y2, z2, one) = (x + x, y + y, z + z, V::splat(1.0));
     let (xx, xy, xz, yy, yz, zz) = (x * x2, x * y2, x * z2, y * y2, y * z2, z * z2);
     let (wx, wy, wz) = (w * x2, w * y2, w * z2);
     [
-        [(one - (yy + zz)) * sx, (xy + wz) * sx, (xz - wy) * sx],
-        [(xy - wz) * sy, (one - (xx + zz)) * sy, (yz + wx) * sy],
-        [(xz + wy) * sz, (yz - wx) * sz, (one - (xx + yy)) * sz],
+        store([(one - (yy + zz)) * sx, (xy + wz) * sx, (xz - wy) * sx]),
+        store([(xy - wz) * sy, (one - (xx + zz)) * sy, (yz + wx) * sy]),
+        store([(xz + wy) * sz, (yz - wx) * sz, (one - (xx + yy)) * sz]),
+        store(position),
     ]
+}
+
+#[inline(always)]
+fn store<V: Vector>([x, y, z]: [V; 3]) -> [Lanes; 3] {
+    [x.store(), y.store(), z.store()]
 }
 
 #[cfg(test)]
 mod tests {
     use std::array::from_fn;
 
+    use super::super::vector::{Portable, dispatch};
     use super::*;
     use crate::math::Random;
 
@@ -155,27 +198,30 @@ mod tests {
     fn the_series_hold_up_to_a_right_angle() {
         for step in 0..=100 {
             let x = step as f32 / 100.0 * std::f32::consts::FRAC_PI_2;
-            let (sine, cosine) = sin_cos(Lanes::splat(x));
-            assert!((sine.0[0] - x.sin()).abs() < 3e-7 && (cosine.0[7] - x.cos()).abs() < 3e-7);
+            let (sine, cosine) = sin_cos(Portable::splat(x));
+            assert!((sine.store().0[0] - x.sin()).abs() < 3e-7);
+            assert!((cosine.store().0[7] - x.cos()).abs() < 3e-7);
         }
     }
 
     #[test]
-    fn every_instruction_set_gives_the_same_bytes() {
+    fn every_instruction_set_gives_the_same_bytes_in_one_pass_or_two() {
         let mut random = Random::new(1);
         let row: [Lanes; 21] = from_fn(|_| Lanes(from_fn(|_| random.between(-1.0..1.0))));
         let strips = [Moving::Position, Moving::Rotation, Moving::Scale]
             .map(|part| Strip { block: 0, part });
-        let parents = [0, 1, 1, 2, 4, 3, 6];
+        let moment = Moment { still: &[Block::ZERO], strips: &strips, row: &row, t: 0.37 };
         let (mut chosen, mut portable) = ([Block::ZERO], [Block::ZERO]);
-        sample(&strips, &row, 0.37, &mut chosen);
-        sample_portable(&strips, &row, 0.37, &mut portable);
+        dispatch(Sample(moment, &mut chosen));
+        Sample(moment, &mut portable).run::<Portable>();
         assert_eq!(chosen, portable);
 
-        let mut matrices = [[Affine3A::IDENTITY; 8]; 2];
-        compose(&chosen, &parents, &mut matrices[0]);
-        compose_portable(&portable, &parents, &mut matrices[1]);
-        assert_eq!(matrices[0], matrices[1]);
-        assert_ne!(matrices[0][7], Affine3A::IDENTITY);
+        let parents = &[0, 1, 1, 2, 4, 3, 6];
+        let [mut direct, mut staged] = [[Affine3A::IDENTITY; 8]; 2];
+        dispatch(Compose { moment, parents, matrices: &mut direct });
+        Compose { moment: Moment::still(&portable), parents, matrices: &mut staged }
+            .run::<Portable>();
+        assert_eq!(direct, staged);
+        assert_ne!(direct[7], Affine3A::IDENTITY);
     }
 }

@@ -1,7 +1,7 @@
 //! Placements stored eight nodes at a time, so that one instruction works on all eight.
 
 use std::array::from_fn;
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Mul};
 
 use glam::{Quat, Vec3};
 
@@ -9,7 +9,11 @@ use crate::math::Transform;
 
 pub(super) const WIDTH: usize = 8;
 
-/// One number for each of eight nodes. Its operations round each lane as plain `f32` does.
+/// Exporters leave numbers like 1e-24 where they mean zero. The products of those are subnormal,
+/// which processors take many times as long over.
+const NOISE: f32 = 1e-15;
+
+/// One number for each of eight nodes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C, align(32))]
 pub(super) struct Lanes(pub [f32; WIDTH]);
@@ -36,7 +40,7 @@ macro_rules! lanewise {
     )*};
 }
 
-lanewise!(Add add Sub sub Mul mul);
+lanewise!(Add add Mul mul);
 
 /// The placements of eight nodes, each within its parent.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -94,7 +98,7 @@ fn read<const N: usize>(rows: &[Lanes; N], lane: usize) -> [f32; N] {
 
 pub(super) fn write(rows: &mut [Lanes], lane: usize, values: &[f32]) {
     for (row, value) in rows.iter_mut().zip(values) {
-        row.0[lane] = *value;
+        row.0[lane] = if value.abs() < NOISE { 0.0 } else { *value };
     }
 }
 

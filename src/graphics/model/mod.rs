@@ -24,6 +24,7 @@ mod posing;
 mod surface;
 mod track;
 mod travel;
+mod vector;
 
 pub use builder::ModelBuilder;
 pub use channel::Channel;

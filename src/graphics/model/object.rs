@@ -11,7 +11,7 @@ use super::curve::Owner;
 use super::data::{ModelData, ModelNode};
 use super::fixtures::{ModelCamera, with_values};
 use super::playback::Playback;
-use super::pose::Pose;
+use super::pose::{Locals, Pose};
 use super::surface::Surface;
 use super::{Clip, NameOrIndex};
 use crate::draw::{Deform, LightSource};
@@ -48,6 +48,7 @@ pub struct Model {
     camera: Option<u32>,
     pose: Cached<Pose>,
     surface: Cached<Box<Surface>>,
+    unabridged: Cached<Box<Pose>>,
     world: Affine3A,
 }
 
@@ -61,6 +62,7 @@ impl Model {
             camera: None,
             pose: Cached::default(),
             surface: Cached::default(),
+            unabridged: Cached::default(),
             world: Affine3A::IDENTITY,
         }
     }
@@ -229,6 +231,7 @@ impl Model {
     pub(super) fn invalidate(&mut self) {
         self.pose.invalidate();
         self.surface.invalidate();
+        self.unabridged.invalidate();
     }
 
     #[inline]
@@ -236,12 +239,24 @@ impl Model {
         self.pose.get(|pose| {
             let matrix3 = Mat3A::from_diagonal(Vec3::splat(self.fit.0));
             let root = Affine3A { matrix3, translation: self.fit.1.into() };
+            let adjustments = self.adjustments.as_deref().filter(|own| own.changes_pose());
+            if adjustments.is_none() && pose.shortcut(&self.data, &self.playback, root) {
+                return;
+            }
             pose.sample(&self.data, &self.playback);
-            match &self.adjustments {
+            match adjustments {
                 Some(adjustments) => adjustments.finish(&self.data, root, &self.world, pose),
                 None => pose.compose(&self.data, root),
             }
         })
+    }
+
+    /// The pose's locals, with the placements that a shortcut leaves out.
+    pub(super) fn locals(&self) -> &Locals {
+        match &self.pose().locals {
+            locals if !locals.blocks.is_empty() => locals,
+            _ => &self.unabridged.get(|pose| pose.sample(&self.data, &self.playback)).locals,
+        }
     }
 
     pub(super) fn surface(&self) -> &Surface {
@@ -319,7 +334,10 @@ impl GraphicObject for Model {
     fn heap_bytes(&self) -> usize {
         let adjustments = self.adjustments.as_ref().map_or(0, |own| own.heap_bytes());
         let pose = self.pose.peek(Pose::heap_bytes) + self.surface.peek(|own| own.heap_bytes());
-        self.playback.heap_bytes() + adjustments + pose
+        self.playback.heap_bytes()
+            + adjustments
+            + pose
+            + self.unabridged.peek(|own| own.heap_bytes())
     }
 }
 
@@ -331,6 +349,7 @@ impl Clone for Model {
             adjustments: self.adjustments.clone(),
             pose: Cached::default(),
             surface: Cached::default(),
+            unabridged: Cached::default(),
             ..*self
         }
     }

@@ -4,9 +4,10 @@ use glam::{Affine3A, Vec4};
 
 use super::curve::Spot;
 use super::data::ModelData;
-use super::kernels;
+use super::kernels::{Compose, Moment};
 use super::lanes::{Block, WIDTH, write};
 use super::playback::Playback;
+use super::vector::dispatch;
 use crate::math::Transform;
 
 /// Everything that clips animate: each node's placement by slot, and all other numbers.
@@ -68,6 +69,7 @@ impl Locals {
 
 #[derive(Default)]
 pub(super) struct Pose {
+    /// Without blocks after a [`shortcut`](Self::shortcut).
     pub locals: Locals,
     /// The model's own placement, and then each node's in the model, by slot.
     pub matrices: Vec<Affine3A>,
@@ -106,11 +108,24 @@ impl Pose {
     }
 
     /// Works out the matrices from the locals, under `root`.
-    #[inline]
     pub fn compose(&mut self, data: &ModelData, root: Affine3A) {
-        self.matrices.resize(data.parents.len() + 1, Affine3A::IDENTITY);
-        self.matrices[0] = root;
-        kernels::compose(&self.locals.blocks, &data.parents, &mut self.matrices);
+        compose(Moment::still(&self.locals.blocks), data, root, &mut self.matrices);
+    }
+
+    /// Goes straight from one clip to matrices, if that is all that `playback` has playing. It
+    /// gives what `sample` and `compose` would, and never stores the nodes' local placements.
+    #[inline]
+    pub fn shortcut(&mut self, data: &ModelData, playback: &Playback, root: Affine3A) -> bool {
+        let Some(track) = playback.alone().filter(|track| track.root.is_none()) else {
+            return false;
+        };
+        let (clip, time) = track.position(data);
+        let Some(moment) = data.baked(clip).sample_values(time, &mut self.locals) else {
+            return false;
+        };
+        self.locals.blocks.clear();
+        compose(moment, data, root, &mut self.matrices);
+        true
     }
 
     pub fn heap_bytes(&self) -> usize {
@@ -122,4 +137,11 @@ impl Pose {
     pub fn matrix(&self, slot: usize) -> &Affine3A {
         &self.matrices[slot + 1]
     }
+}
+
+#[inline]
+fn compose(moment: Moment<'_>, data: &ModelData, root: Affine3A, matrices: &mut Vec<Affine3A>) {
+    matrices.resize(data.parents.len() + 1, Affine3A::IDENTITY);
+    matrices[0] = root;
+    dispatch(Compose { moment, parents: &data.parents, matrices });
 }

@@ -54,7 +54,7 @@ impl Model {
 
     /// A node's placement within its parent, in the pose as it is now.
     pub fn local_transform(&self, node: impl Into<NameOrIndex>) -> Result<Transform> {
-        Ok(self.pose().locals.transform(self.slot(node)?))
+        Ok(self.locals().transform(self.slot(node)?))
     }
 
     /// Places a node within its parent.
@@ -155,7 +155,7 @@ impl Model {
     }
 
     pub(crate) fn value(&self, spot: Spot) -> Vec4 {
-        self.pose().locals.get(spot)
+        self.locals().get(spot)
     }
 
     pub(crate) fn set_value(&mut self, spot: Spot, value: Vec4) {

@@ -19,24 +19,19 @@ pub(super) struct Reach {
 impl Reach {
     pub fn of(mesh: &Mesh) -> Self {
         let data = mesh.data();
-        let mut boxes = std::collections::BTreeMap::<usize, Aabb>::new();
-        for (influences, &position) in
-            data.influences.iter().flat_map(|set| set.iter().zip(&data.positions))
-        {
-            for (joint, weight) in influences.joints.into_iter().zip(influences.weights) {
-                if weight != 0.0 {
-                    let point = Aabb::new(position, position);
-                    boxes
-                        .entry(joint.into())
-                        .and_modify(|all| *all = all.union(point))
-                        .or_insert(point);
-                }
+        let mut boxes = vec![None::<Aabb>; mesh.0.joint_count];
+        for (set, &position) in data.influences.iter().flat_map(|set| set.iter().zip(&data.positions)) {
+            let point = Aabb { min: position, max: position };
+            for (joint, _) in set.joints.into_iter().zip(set.weights).filter(|&(_, weight)| weight != 0.0) {
+                let around = &mut boxes[usize::from(joint)];
+                *around = Some(around.map_or(point, |around| around.union(point)));
             }
         }
+        let joints = boxes.into_iter().enumerate().filter_map(|(joint, around)| Some((joint, around?)));
         let widest =
             |offsets: &[Vec3]| offsets.iter().fold(Vec3::ZERO, |most, one| most.max(one.abs()));
         let morphs = data.morph_targets.iter().map(|target| widest(&target.positions)).collect();
-        Self { joints: boxes.into_iter().collect(), morphs }
+        Self { joints: joints.collect(), morphs }
     }
 }
 

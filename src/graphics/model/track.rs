@@ -171,11 +171,15 @@ impl Track {
     }
 
     /// The leading clip, and the time in it.
+    #[inline]
     pub fn position(&self, data: &ModelData) -> (usize, Time) {
-        let (clip, time) = (self.leader(), self.locate(self.cursor, self.period(data)).1);
+        let time = self.locate(self.cursor, self.period(data)).1;
         match self.source {
-            Source::Clip(_) => (clip, time),
-            Source::Blend(_) => (clip, data.clips[clip].duration.scaled(time.as_seconds_f64())),
+            Source::Clip(stop) => (stop.clip as usize, time),
+            Source::Blend(_) => {
+                let clip = self.leader();
+                (clip, data.clips[clip].duration.scaled(time.as_seconds_f64()))
+            }
         }
     }
 

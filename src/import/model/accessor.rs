@@ -103,6 +103,12 @@ impl<'a> Layout<'a> {
         }
     }
 
+    /// The same elements, stored as floats whatever the accessor says.
+    #[cfg(feature = "draco")]
+    pub fn into_floats(self) -> Self {
+        Self { component: Component::F32, unit: None, ..self }
+    }
+
     /// Normalises raw values, and checks that they are finite.
     pub fn finish(&self, mut values: Vec<f32>) -> Result<Numbers> {
         if let Some(at) = values.iter().position(|value| !value.is_finite()) {

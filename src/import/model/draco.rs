@@ -1,6 +1,6 @@
 //! `KHR_draco_mesh_compression`.
 
-use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
+use draco_core::{DataType, DecodeLimits, DecoderBuffer, MeshDecoder};
 
 use super::accessor::Numbers;
 use super::document::{Document, extension};
@@ -57,6 +57,8 @@ impl Document<'_> {
             self.source.spend(id.place(), mesh.num_points(), layout.width * size_of::<f32>())?;
             let values =
                 guarded(id.place(), || Ok(attribute.read_f32s(mesh.num_points(), layout.width)))?;
+            let is_float = attribute.data_type() == DataType::Float32;
+            let layout = if is_float { layout.into_floats() } else { layout };
             unpacked.push((name.to_owned(), layout.finish(values)?));
         }
         let indices = mesh.faces().iter().flatten().map(|point| point.0).collect();
