@@ -111,8 +111,8 @@ impl<'a> Export<'a> {
         self
     }
 
-    /// How many threads render and compress. The default, zero, is one for each core. The bytes do
-    /// not depend on it.
+    /// How many threads render and compress. The default, zero, is one for each core. Only a
+    /// video's bytes depend on it.
     pub fn threads(mut self, threads: usize) -> Self {
         self.threads = threads;
         self

@@ -16,6 +16,8 @@ pub(super) enum Raw {
 impl Raw {
     pub fn open(context: &Context<'_>) -> Result<Self> {
         if context.path == Path::new("-") {
+            #[cfg(target_os = "linux")]
+            widen_pipe(io::stdout());
             return Ok(Self::Output(io::stdout()));
         }
         Staged::create(context.path, &context.inputs).map(|(staged, file)| Self::File(staged, file))
@@ -43,6 +45,12 @@ impl Encoder for Raw {
             Self::File(staged, _) => vec![staged],
         })
     }
+}
+
+/// Lets a frame through a pipe in a few turns and not in dozens. What is not a pipe stays as it is.
+#[cfg(target_os = "linux")]
+pub(super) fn widen_pipe(pipe: impl std::os::fd::AsFd) {
+    let _ = rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20);
 }
 
 /// Goes round the standard library's buffer where it can, which would search each frame for lines.

@@ -96,6 +96,7 @@ pub(super) fn run(mut export: Export<'_>, mut views: Views<'_>) -> Result<Report
         rate: schedule.video_rate(),
         audio: audio.as_deref().map(|path| (path, schedule.start())),
         alpha: export.background.a < 1.0,
+        threads: export.threads,
     };
     let (format, number, max_side) = (export.format, schedule.first_number(), export.max_side);
     let mut job = Job { export, views, schedule };

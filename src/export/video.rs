@@ -20,6 +20,8 @@ pub(super) struct Settings<'a> {
     /// A sound file, and where in it to start.
     pub audio: Option<(&'a Path, Time)>,
     pub alpha: bool,
+    /// Zero leaves it to ffmpeg.
+    pub threads: usize,
 }
 
 /// WebM if `WEBM`, and otherwise MP4.
@@ -61,6 +63,8 @@ impl Process {
         let child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let mut process = Self { child, progress: None, errors: None };
+        #[cfg(target_os = "linux")]
+        process.child.stdin.iter().for_each(super::raw::widen_pipe);
         process.progress = process.child.stdout.take().map(tail).transpose()?;
         process.errors = process.child.stderr.take().map(tail).transpose()?;
         Ok(process)
@@ -170,6 +174,7 @@ impl<const WEBM: bool> Video<WEBM> {
                 "-c:v libx264 -crf 17 -preset veryfast -movflags +faststart -f mp4"
             },
         );
+        command.args(["-threads", &settings.threads.min(64).to_string()]);
         command.arg(file_url(staged.temporary()));
         let ffmpeg = Process::start(&mut command).map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => Error::Encoder(

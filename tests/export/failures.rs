@@ -100,7 +100,8 @@ fn an_input_is_never_overwritten() {
 
 #[test]
 fn limits_and_nonsense_are_refused_before_rendering() {
-    let cases: [(&str, fn(Export) -> Export, &str); 9] = [
+    type Options = fn(Export) -> Export;
+    let cases: [(&str, Options, &str); 9] = [
         ("x.gif", |export| export.frames(0..1_000_001), "--max-output-frames"),
         ("x.gif", |export| export.max_side(47), "--max-image-side"),
         ("x.json", |export| export.max_side(100), "--max-image-side"),

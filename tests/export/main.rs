@@ -1,4 +1,5 @@
 //! Export, checked by decoding what it writes.
+#![cfg(feature = "export")]
 
 mod animations;
 mod failures;

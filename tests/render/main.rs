@@ -1,4 +1,5 @@
 //! The software renderer, against answers worked out from geometry and from specifications.
+#![cfg(feature = "cpu")]
 
 mod allocation;
 mod flat;

@@ -20,7 +20,7 @@ use gif::{DisposalMethod, EncodingError, Repeat};
 use palette::{MOST_COLORS, Palette};
 use runs::{CLEAR, ColorMap, Rgb, Runs};
 use screen::{EMPTY, Patch, Picture, Screen};
-use shade::Shade;
+use shade::{Shade, leaves_bands};
 
 use super::encoder::{Context, Encoder, Frame, InOrder, rounded};
 use super::staging::Staged;
@@ -45,7 +45,9 @@ pub(super) struct Gif {
     held: VecDeque<(Arc<Runs>, i64)>,
     held_bytes: usize,
     budget: usize,
-    dither: bool,
+    may_dither: bool,
+    /// It is decided along with the palette, so that a pattern does not come and go.
+    dithering: bool,
     end: i64,
     starts_empty: Option<bool>,
     screen: Screen,
@@ -86,7 +88,8 @@ impl Gif {
             held: VecDeque::new(),
             held_bytes: 0,
             budget: BUDGET,
-            dither,
+            may_dither: dither,
+            dithering: false,
             end: 0,
             starts_empty: None,
             screen: Screen::new(context.size.map(|side| side as usize)),
@@ -114,9 +117,12 @@ impl Gif {
         let fresh = Palette::fit(&colors);
         let kept = self.shared.take().map(|(old, _)| old);
         let kept = kept.filter(|old| old.error(&colors) <= TOLERATED * fresh.error(&colors));
-        let palette = kept.unwrap_or_else(|| Arc::new(fresh));
+        let palette = kept.unwrap_or_else(|| {
+            self.dithering = self.may_dither && leaves_bands(&fresh, &colors);
+            Arc::new(fresh)
+        });
         let entries =
-            colors.iter().map(|&(color, _)| (color, Shade::new(color, &palette, self.dither)));
+            colors.iter().map(|&(color, _)| (color, Shade::new(color, &palette, self.dithering)));
         let entries = entries.chain([(CLEAR, Shade::plain(EMPTY))]).collect();
         self.shared = Some((palette, entries));
     }

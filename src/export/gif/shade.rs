@@ -9,10 +9,20 @@ use super::runs::Rgb;
 /// An entry within this squared distance needs no help: the bands that it leaves cannot be seen.
 const CLOSE: i32 = 6;
 /// Two entries further apart than this squared distance would look like speckle.
-const FURTHEST: i32 = 40 * 40;
+const FURTHEST: i32 = 32 * 32;
 
 /// Bayer's matrix, which spreads any number of its cells evenly.
 const THRESHOLDS: [[u8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
+
+/// Whether the pixels that a palette cannot draw exactly are, on average, not even close. If they
+/// are close, the few that are not lie along edges, where mixing would only add noise.
+pub(super) fn leaves_bands(palette: &Palette, colors: &[(Rgb, u64)]) -> bool {
+    let excess = |&(color, count): &(Rgb, u64)| match palette.nearest(color).1 {
+        0 => 0.0,
+        error => f64::from(error - CLOSE) * count as f64,
+    };
+    colors.iter().map(excess).sum::<f64>() > 0.0
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Shade {
