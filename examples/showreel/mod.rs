@@ -30,7 +30,7 @@ pub fn showreel() -> Result<Stage> {
         ("Depth", depth::build, 4.2, Some(Transition::slide(BEAT, Vec2::NEG_X))),
         ("Characters", characters::build, 5.0, Some(Transition::wipe(BEAT, Vec2::NEG_Y))),
         ("Rewind", rewind::build, 5.6, Some(Transition::wipe(BEAT, Vec2::X))),
-        ("End", titles::closing, 3.6, None),
+        ("End", titles::closing, 3.4, None),
     ];
 
     let (mut stage, fonts) = (Stage::new(), Type::load()?);

@@ -14,7 +14,7 @@ const ROOF: f32 = BASELINE + 0.546 * SIZE;
 /// When the ball strikes the a, the o and the i, and when it settles as the i's dot.
 const STRIKES: [f32; 4] = [0.75, 1.35, 1.95, 2.25];
 
-/// The name rises, and a ball hops along it to dot the i, leaving its frames behind it.
+/// The name draws together, and a ball hops along it to dot the i, leaving its frames behind it.
 pub fn opening(chapter: &mut Chapter) -> Result<Animation> {
     let fonts = chapter.fonts;
     chapter.add(Background::new(INK));
@@ -22,19 +22,17 @@ pub fn opening(chapter: &mut Chapter) -> Result<Animation> {
     // Each letter is a text of its own, where the whole word would have set it.
     let name = "Kınora";
     let width = |part: &str| fonts.display(part, SIZE).measure().size().x;
-    let window = Path::rectangle(Rect::new([-8.0, BASELINE - 0.06], [8.0, 4.5]));
-    let word = chapter.add(Composite.clipped(window));
     let (mut letters, mut xs) = (Vec::new(), Vec::new());
     for (start, letter) in name.char_indices() {
         let end = start + letter.len_utf8();
         let x = width(&name[..end]) - width(&name[start..end]) / 2.0 - width(name) / 2.0;
         let text = fonts.display(&name[start..end], SIZE).fill(PAPER);
         let foot = Anchor::point([0.0, text.measure().min.y, 0.0]);
-        letters.push(chapter.stage.add_to(word, text.anchored(foot).at(x, BASELINE, 0.0)));
+        letters.push(chapter.write(text.anchored(foot).at(x, BASELINE, 0.0)));
         xs.push(x);
     }
-    let rise = letters.iter().map(|l| l.slide_in(Vec3::NEG_Y * 2.6).over(0.6).ease(Ease::QuintOut));
-    let rise = stagger(0.045, rise);
+    let gather = letters.iter().zip(&xs).map(|(letter, x)| letter.slide_in(Vec3::X * x * 0.4));
+    let gather = parallel(gather.map(|slide| slide.over(0.9).ease(Ease::QuartOut)));
 
     let xs = [xs[5], xs[3], xs[1] - 0.02];
     let ghosts = (3..59).map(|frame| {
@@ -61,7 +59,7 @@ pub fn opening(chapter: &mut Chapter) -> Result<Animation> {
     let page = chapter.write(Circle::new(0.0).fill(PAPER).at_point(flight(STRIKES[3], xs)));
     let page = page.radius().to(14.0).over(0.55).ease(Ease::QuartIn).delay(0.15);
 
-    Ok(rise
+    Ok(gather
         .with(hops)
         .with(ghosts)
         .with(parallel(squashes))
@@ -101,6 +99,5 @@ pub fn closing(chapter: &mut Chapter) -> Result<Animation> {
     Ok((logo.draw_on().over(1.2).delay(0.1))
         .with(arrive)
         .with(words.delay(1.15))
-        .with(press.delay(2.3))
-        .with(chapter.words.fade_out().over(0.35).delay(3.25)))
+        .with(press.delay(2.3)))
 }
