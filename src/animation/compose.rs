@@ -58,7 +58,8 @@ pub(super) enum Wrapper {
     Delay(Time),
     /// The child is the nth of a stagger with this gap.
     Stagger(Time, i64),
-    Early(Time),
+    /// With `true`, it overlaps less if what comes before is of unknown length.
+    Early(Time, bool),
     Repeat(Option<u32>),
     Reverse,
     PingPong,
@@ -96,6 +97,11 @@ impl Animation {
 
     fn of(tree: Tree) -> Self {
         Self { tree, embedded: None }
+    }
+
+    /// Like [`Compose::then_early`], but `next` does not overlap what is of unknown length.
+    pub(crate) fn then_as_early_as(self, overlap: Time, next: Self) -> Self {
+        self.then(wrap(next, Wrapper::Early(overlap, true)))
     }
 
     /// Cuts it off at `length`, if it would last longer.
@@ -193,7 +199,7 @@ pub trait Compose: AnimationObject {
     /// This, and `next` starting `overlap` before this ends. That much of this must have a known
     /// length.
     fn then_early(self, overlap: impl Into<Time>, next: impl AnimationObject) -> Animation {
-        self.then(wrap(next, Wrapper::Early(overlap.into())))
+        self.then(wrap(next, Wrapper::Early(overlap.into(), false)))
     }
 
     /// This, after a wait.

@@ -13,8 +13,9 @@ mod frame;
 mod keyframes;
 mod object;
 mod program;
+mod ramp;
 mod schedule;
-mod time_value;
+
 mod tween;
 mod verbs;
 
@@ -24,7 +25,7 @@ pub use closure::{Stepper, motion, step};
 pub use compose::{
     Animation, Compose, chapter, edit, marker, parallel, sequence, stagger, wait, wait_for_key,
 };
-pub use controller::{AnimationController, ControllerKey, Running};
+pub use controller::{AnimationController, ControllerKey, Running, TimeValue};
 pub use effects::*;
 pub use flipbook::*;
 pub use frame::{Frame, FrameState};
@@ -32,6 +33,6 @@ pub use keyframes::Keyframes;
 pub use object::{AnimationObject, Motion};
 pub(crate) use program::Program;
 pub(crate) use schedule::{Arrival, Control, Landmark, Outbox, Schedule};
-pub use time_value::TimeValue;
+
 pub use tween::{IntoValue, Set, Tween};
 pub use verbs::NodeVerbs;

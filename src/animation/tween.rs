@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 
 use super::Motion;
+use super::ramp::{Ramp, blend};
 use crate::draw::{Gradient, Paint};
 use crate::error::{Error, Result};
 use crate::math::{Color, Ease, Interpolate, Offset, Spring};
@@ -152,11 +153,25 @@ impl<T: Interpolate> Tween<T> {
         let Some([start, end]) = &self.ends else { return };
         let value = match &self.rule {
             Rule::Along(curve) => curve(start, progress),
-            _ if progress == 1.0 => end.clone(),
-            _ if progress == 0.0 => start.clone(),
-            _ => start.interpolate(end, progress),
+            _ => blend(start, end, progress),
         };
         self.property.write(scene, value);
+    }
+
+    /// The same tween as a ramp, if it can be one and lasts `length`.
+    pub(super) fn ramp(&self, length: Time, widen: fn(&T) -> Vec3) -> Option<Ramp> {
+        let ends = self
+            .ends
+            .as_ref()
+            .filter(|_| length == self.duration && !matches!(self.rule, Rule::Along(_)))?;
+        let (field, ease) = (self.property.field()?, self.ease.named()?);
+        Some(Ramp {
+            node: self.property.target().node(),
+            ends: ends.each_ref().map(widen),
+            field,
+            ease,
+        })
+        .filter(Ramp::is_safe)
     }
 }
 

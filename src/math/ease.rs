@@ -43,32 +43,56 @@ macro_rules! eases {
             Custom(fn(f32) -> f32),
         }
 
-        impl Ease {
-            /// The progress at `t`, a fraction of the time. From 1 on it is exactly 1.
-            #[inline]
-            pub fn apply(&self, t: f32) -> f32 {
-                if t >= 1.0 {
-                    return 1.0;
-                }
-                let t = t.max(0.0);
-                match *self {
+        /// The eases that have no parameters, in one byte.
+        #[derive(Clone, Copy)]
+        pub(crate) enum NamedEase {
+            Linear,
+            $($start, $end, $both,)*
+        }
+
+        impl NamedEase {
+            #[inline(always)]
+            pub fn apply(self, t: f32) -> f32 {
+                let curve = match self {
                     Self::Linear => t,
-                    Self::Steps(n) => level(t, n) / n as f32,
-                    Self::StepsFromStart(n) => (level(t, n) + 1.0) / n as f32,
-                    Self::Levels(n) => level(t, n) / (n as f32 - 1.0),
-                    Self::StepsAtBothEnds(n) => (level(t, n) + 1.0) / (n as f32 + 1.0),
-                    _ if t == 0.0 => 0.0,
                     $(
                         Self::$start => $curve(t, false),
                         Self::$end => 1.0 - $curve(1.0 - t, false),
                         Self::$both => {
-                            let half = $curve(2.0 * t.min(1.0 - t), true) / 2.0;
-                            std::hint::select_unpredictable(t < 0.5, half, 1.0 - half)
+                            let half = $curve(2.0 * (0.5 - (t - 0.5).abs()), true) / 2.0;
+                            0.5 + (0.5 - half).copysign(t - 0.5)
                         }
                     )*
-                    Self::Bezier(x1, y1, x2, y2) => bezier([x1, y1, x2, y2], t),
-                    Self::Spring(spring) => spring.eased(t),
-                    Self::Custom(curve) => curve(t),
+                };
+                let curve = if t > 0.0 { curve } else { 0.0 };
+                if t >= 1.0 { 1.0 } else { curve }
+            }
+        }
+
+        impl Ease {
+            #[inline]
+            pub(crate) fn named(&self) -> Option<NamedEase> {
+                Some(match self {
+                    Self::Linear => NamedEase::Linear,
+                    $(
+                        Self::$start => NamedEase::$start,
+                        Self::$end => NamedEase::$end,
+                        Self::$both => NamedEase::$both,
+                    )*
+                    _ => return None,
+                })
+            }
+
+            /// Eases many values at once, in loops that the compiler can vectorise.
+            pub(crate) fn apply_to_all(&self, values: &mut [f32]) {
+                let values = values.iter_mut();
+                match self {
+                    $(
+                        Self::$start => values.for_each(|t| *t = NamedEase::$start.apply(*t)),
+                        Self::$end => values.for_each(|t| *t = NamedEase::$end.apply(*t)),
+                        Self::$both => values.for_each(|t| *t = NamedEase::$both.apply(*t)),
+                    )*
+                    _ => values.for_each(|t| *t = self.apply(*t)),
                 }
             }
         }
@@ -157,6 +181,26 @@ fn bezier(points: [f32; 4], t: f32) -> f32 {
 }
 
 impl Ease {
+    /// The progress at `t`, a fraction of the time. From 1 on it is exactly 1.
+    #[inline]
+    pub fn apply(&self, t: f32) -> f32 {
+        if let Some(named) = self.named() {
+            return named.apply(t);
+        }
+        match (*self, t.max(0.0)) {
+            (_, 1.0..) => 1.0,
+            (Self::Steps(n), t) => level(t, n) / n as f32,
+            (Self::StepsFromStart(n), t) => (level(t, n) + 1.0) / n as f32,
+            (Self::Levels(n), t) => level(t, n) / (n as f32 - 1.0),
+            (Self::StepsAtBothEnds(n), t) => (level(t, n) + 1.0) / (n as f32 + 1.0),
+            (_, 0.0) => 0.0,
+            (Self::Bezier(x1, y1, x2, y2), t) => bezier([x1, y1, x2, y2], t),
+            (Self::Spring(spring), t) => spring.eased(t),
+            (Self::Custom(curve), t) => curve(t),
+            (_, t) => t,
+        }
+    }
+
     /// Rejects parameters that make no sense.
     pub fn check(&self) -> Result<()> {
         match *self {

@@ -13,6 +13,7 @@ pub use angle::{Angle, degrees, radians, turns};
 pub use bounds::{Aabb, Rect};
 pub use color::Color;
 pub use ease::Ease;
+pub(crate) use ease::NamedEase;
 pub use interpolate::{Interpolate, Offset};
 pub use random::Random;
 pub use spring::Spring;

@@ -16,6 +16,7 @@ mod world;
 pub use canvas::Canvas;
 pub use graph::Scene;
 pub use handle::{Handle, NodeId};
+pub(crate) use movement::Field;
 pub use movement::Scale;
 pub use node::Anchor;
 pub use object::GraphicObject;

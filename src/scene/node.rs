@@ -13,6 +13,7 @@ pub(super) const ROOT: u32 = 0;
 
 /// The part of a node that animations write, in one cache line.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 pub(super) struct Placement {
     pub transform: Transform,
     /// Zero in a free slot.

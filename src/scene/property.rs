@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use glam::{Mat3, Quat, Vec3};
 
-use super::{GraphicObject, Handle, NodeId, Scene};
+use super::{Field, GraphicObject, Handle, NodeId, Scene};
 use crate::error::{Error, Result};
 
 /// One value of one node, which can be read, written and therefore animated.
@@ -118,6 +118,23 @@ impl<T: 'static> Property<T> {
     /// Its node and name.
     pub fn target(&self) -> Target {
         self.target
+    }
+
+    /// Which of a node's own numbers it is, if it is one.
+    pub(crate) fn field(&self) -> Option<Field> {
+        Some(match (&self.access, self.target.name) {
+            (Access::Shared(_), _) => return None,
+            (_, "position") => Field::Position,
+            (_, "position.x") => Field::X,
+            (_, "position.y") => Field::Y,
+            (_, "position.z") => Field::Z,
+            (_, "scale") => Field::Scale,
+            (_, "scale.x") => Field::ScaleX,
+            (_, "scale.y") => Field::ScaleY,
+            (_, "scale.z") => Field::ScaleZ,
+            (_, "opacity") => Field::Opacity,
+            _ => return None,
+        })
     }
 
     pub(crate) fn describe(&self, scene: &Scene) -> String {

@@ -22,6 +22,7 @@ impl Stage {
         let last = spans.map(|[start, end]| if end == Time::MAX { start } else { end }).max();
         self.schedule.set_least_length(last.unwrap_or_default());
         self.commit(out);
+        self.schedule.lay_out();
         self.setup.started = true;
         self.scene.resolve();
         self.scene.take_error()

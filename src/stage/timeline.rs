@@ -62,8 +62,9 @@ impl Timeline {
         self
     }
 
-    /// Joins the last scene to the next, which overlap for as long as the transition lasts. It
-    /// stays at this place when the scenes are reordered.
+    /// Joins the last scene to the next, which overlap for as long as the transition lasts;
+    /// after a scene of unknown length, it starts when that ends. It stays at this place when the
+    /// scenes are reordered.
     pub fn transition(&mut self, transition: Transition) -> &mut Self {
         self.transitions.resize(self.scenes.len(), None);
         self.transitions.push(Some(transition));
@@ -110,20 +111,15 @@ impl Timeline {
 
         let (mut whole, mut previous) = (wait(Time::ZERO), None);
         let transitions = self.transitions.into_iter().chain(std::iter::repeat(None));
-        for (place, ((layer, animation), transition)) in
-            self.scenes.into_iter().zip(transitions).enumerate()
-        {
-            whole = match previous.replace(layer).zip(transition) {
+        for ((layer, animation), transition) in self.scenes.into_iter().zip(transitions) {
+            whole = match previous.replace(layer) {
                 None => whole.then(open(layer)).then(animation),
-                Some((leaving, transition)) => {
-                    let opening =
-                        open(layer).then(transition.between(leaving, layer).with(animation));
-                    whole.then_early(transition.duration(), opening)
+                Some(leaving) => {
+                    let transition = transition.unwrap_or_else(Transition::cut);
+                    let joined = transition.between(leaving, layer).with(animation);
+                    whole.then_as_early_as(transition.duration(), open(layer).then(joined))
                 }
             };
-            if place + 1 < count {
-                whole = whole.then(layer.hide());
-            }
         }
         for (start, layer, animation) in self.pinned {
             whole = whole.with(open(layer).then(animation).then(layer.hide()).delay(start));

@@ -129,6 +129,9 @@ impl Transition {
     /// starts, which should be in front, and hides `leaving` as it ends.
     pub fn between(&self, leaving: impl Into<LayerId>, entering: impl Into<LayerId>) -> Animation {
         let (leaving, entering) = (leaving.into(), entering.into());
+        if self.duration == Time::ZERO {
+            return leaving.hide().then(entering.show());
+        }
         (entering.show())
             .then((self.build)(leaving, entering, self.duration).lasting(self.duration))
             .then(leaving.hide())

@@ -81,6 +81,26 @@ fn the_order_changes_at_run_time_and_the_later_scene_stays_in_front() {
 }
 
 #[test]
+fn after_a_scene_that_waits_for_a_key_the_transition_starts_when_it_ends() {
+    let mut stage = Stage::new();
+    let [first, second] = ["first", "second"].map(|name| stage.add_layer(name));
+    stage
+        .timeline()
+        .scene(first, wait(1.0).then(wait_for_key()))
+        .transition(Transition::cross_fade(1.0))
+        .scene(second, wait(2.0));
+    let mut engine = Engine::new(stage).unwrap();
+    engine.advance(frames(89)).unwrap();
+    engine.edit(Stage::proceed).unwrap();
+    engine.play_to(3.5).unwrap();
+    assert!(
+        engine.scene().is_visible(first)
+            && (engine.scene().opacity(second).unwrap() - 0.5).abs() < 1e-6
+    );
+    assert_eq!(engine.chapters()[1].time(), Time::seconds(3.0));
+}
+
+#[test]
 fn a_shuffle_depends_on_its_seed_alone_and_each_scene_keeps_its_own_time() {
     let order = |seed| {
         let mut stage = Stage::new();

@@ -1,5 +1,6 @@
 use super::Warp;
 use crate::animation::erased::{AnyAnimation, Voice};
+use crate::animation::ramp::Ramp;
 use crate::scene::{NodeId, Scene, Target};
 use crate::time::Time;
 
@@ -65,6 +66,14 @@ impl Actor {
         match &mut self.role {
             Role::Object(object) => object.show(time, scene, voice),
             Role::Warp(warp) => warp.show(time, scene, voice),
+        }
+    }
+
+    /// The same motion as a ramp, if it can be one and lasts `length`.
+    pub fn ramp(&self, length: Time) -> Option<Ramp> {
+        match &self.role {
+            Role::Object(object) => object.ramp(length),
+            Role::Warp(_) => None,
         }
     }
 

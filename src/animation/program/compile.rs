@@ -214,12 +214,13 @@ impl<'a> Compiler<'a> {
     fn sequence(&mut self, trees: Vec<Tree>) -> Result<Body> {
         let mut parts: Vec<Body> = Vec::new();
         for tree in trees {
-            let (overlap, tree) = match tree {
-                Tree::Wrapped(wrapped) => match *wrapped {
-                    (Wrapper::Early(overlap), tree) => (overlap.checked("an overlap")?, tree),
-                    (wrapper, tree) => (Time::ZERO, tree.wrapped(wrapper)),
-                },
-                tree => (Time::ZERO, tree),
+            let overlap = match &tree {
+                Tree::Wrapped(wrapped) => overlap_of(&wrapped.0, &parts)?,
+                _ => Time::ZERO,
+            };
+            let tree = match tree {
+                Tree::Wrapped(early) if matches!(early.0, Wrapper::Early(..)) => early.1,
+                other => other,
             };
             match (parts.last_mut(), self.member(tree)?) {
                 (Some(Body::Fixed(run)), Body::Fixed(next)) if overlap <= run.length => {
@@ -231,13 +232,8 @@ impl<'a> Compiler<'a> {
                 (_, next) if overlap == Time::ZERO => parts.push(next),
                 (_, next) => {
                     let (mut tail, mut length) = (Vec::new(), Time::ZERO);
-                    while length < overlap {
-                        let needs = "at least that much before it, of known length";
-                        let last =
-                            parts.pop().and_then(|part| Some((part.length().finite()?, part)));
-                        let (more, part) =
-                            last.ok_or(Error::Composition { composite: "an overlap", needs })?;
-                        length += more;
+                    while let Some(part) = parts.pop_if(|_| length < overlap) {
+                        length += part.length().finite().unwrap_or_default();
                         tail.insert(0, part);
                     }
                     let before = self.in_turn(tail);
@@ -265,7 +261,7 @@ impl<'a> Compiler<'a> {
         let body = match wrapper {
             Wrapper::Delay(delay) => delayed(body, delay.checked("a delay")?),
             Wrapper::Stagger(gap, nth) => delayed(body, gap.checked("a stagger's gap")? * nth),
-            Wrapper::Early(_) => body,
+            Wrapper::Early(..) => body,
             Wrapper::Repeat(passes) => repeated(body, passes)?,
             Wrapper::Reverse => self.turned(body, Bend::Reverse, "reverse")?,
             Wrapper::PingPong => self.turned(body, Bend::PingPong, "ping_pong")?,
@@ -366,6 +362,24 @@ impl<'a> Compiler<'a> {
             _ => Plan::Parallel { parts, least: block.length, led: block.led },
         }
     }
+}
+
+/// How far a part with this wrapper reaches back over the parts `before` it.
+fn overlap_of(wrapper: &Wrapper, before: &[Body]) -> Result<Time> {
+    let Wrapper::Early(overlap, yields) = *wrapper else { return Ok(Time::ZERO) };
+    let (overlap, mut known) = (overlap.checked("an overlap")?, Time::ZERO);
+    for part in before.iter().rev() {
+        match part.length().finite() {
+            _ if known >= overlap => break,
+            Some(length) => known += length,
+            None if yields => return Ok(known),
+            None => break,
+        }
+    }
+    let needs = "at least that much before it, of known length";
+    (known >= overlap)
+        .then_some(overlap)
+        .ok_or(Error::Composition { composite: "an overlap or a transition", needs })
 }
 
 fn check_mark(time: Time, length: Length) -> Result<()> {

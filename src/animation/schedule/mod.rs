@@ -10,11 +10,13 @@
 //! at every time, `present` can be left out of any frame that nobody looks at.
 
 mod control;
+mod layout;
 mod load;
 mod motions;
 mod outbox;
 mod queue;
 mod run;
+mod solos;
 mod step;
 mod steppers;
 
@@ -24,6 +26,7 @@ pub(crate) use outbox::{Landmark, Outbox};
 
 use self::motions::Running;
 use self::queue::Queue;
+use self::solos::Solos;
 use self::step::{NONE, Step, Track};
 use super::program::Actor;
 use crate::event::AnimationId;
@@ -38,6 +41,7 @@ pub(crate) struct Schedule {
     tracks: Chunked<Track>,
     /// For each slot of the scene, the running motion on that node that started last.
     latest_on_node: Chunked<u32>,
+    solos: Solos,
     lists: Lists,
     state: State,
 }
@@ -45,7 +49,7 @@ pub(crate) struct Schedule {
 #[derive(Clone, Default)]
 struct Lists {
     queue: Queue,
-    /// In order of their starts. Those that have ended linger until the list is next swept.
+    /// All but solos, in order of their starts. Those that have ended linger until the list is next swept.
     running: Vec<Running>,
     /// Running motions that may touch any node.
     untargeted: Vec<u32>,
@@ -188,6 +192,7 @@ impl Schedule {
         self.actors.freeze();
         self.tracks.freeze();
         self.latest_on_node.freeze();
+        self.solos.table.freeze();
         self.clone()
     }
 
@@ -197,9 +202,10 @@ impl Schedule {
         self.actors.thaw();
         self.tracks.thaw();
         self.latest_on_node.thaw();
+        self.solos.table.thaw();
         let (motions, lists) = (self.actors.len(), &mut self.lists);
         lists.queue.reserve(self.steps.len());
-        lists.running.reserve(motions);
+        lists.running.reserve(2 * motions + 64);
         for list in
             [&mut lists.untargeted, &mut lists.cued, &mut lists.steppers, &mut lists.scratch]
         {
@@ -218,6 +224,7 @@ impl Schedule {
         self.steps.restore(&source.steps);
         self.tracks.restore(&source.tracks);
         self.latest_on_node.restore(&source.latest_on_node);
+        self.solos.restore(&source.solos);
         self.lists.queue.restore(&source.lists.queue);
         macro_rules! copy {
             ($($list:ident)*) => { $(self.lists.$list.clone_from(&source.lists.$list);)* };
@@ -232,6 +239,7 @@ impl Schedule {
             &self.lists;
         let indices = [untargeted, cued, steppers, free_steps, free_actors].map(Vec::len);
         queue.bytes()
+            + self.solos.bytes_beyond(&other.solos)
             + size_of_val(&running[..])
             + indices.iter().sum::<usize>() * size_of::<u32>()
             + self.steps.bytes_beyond(&other.steps, |step, _| step.heap_bytes())

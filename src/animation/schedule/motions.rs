@@ -4,6 +4,7 @@ use super::queue::Due;
 use super::step::{Kind, MotionStep, NONE};
 use super::{Outbox, Schedule};
 use crate::animation::program::{Actor, Probe, Span, Warp};
+use crate::animation::ramp::Ramp;
 use crate::scene::{NodeId, Scene};
 use crate::time::Time;
 
@@ -16,6 +17,7 @@ pub(super) struct Running {
     actor: u32,
     step: u32,
     backward: bool,
+    ramp: Option<Ramp>,
 }
 
 impl Running {
@@ -49,18 +51,23 @@ impl Schedule {
 
     /// Lets the running motions write, in order of their starts. They are `heard` on whole frames.
     pub fn present(&mut self, heard: bool, scene: &mut Scene, out: &mut Outbox) {
+        self.solos.show(self.state.clock, scene);
         if heard && self.state.talkers > 0 {
             return self.present_from(0, scene, out);
         }
-        let (now, actors) = (self.state.clock, &mut self.actors);
-        self.lists.running.retain(|running| {
-            let live = running.end > now;
-            if live && let Some(actor) = &mut actors[running.actor] {
-                actor.show(running.local(now), scene, None);
+        let now = self.state.clock;
+        for running in self.lists.running.iter().filter(|running| running.end > now) {
+            match (&running.ramp, now - running.start) {
+                (Some(ramp), elapsed) => {
+                    ramp.show(elapsed.fraction_of(running.end - running.start), scene)
+                }
+                (None, _) => {
+                    if let Some(actor) = &mut self.actors[running.actor] {
+                        actor.show(running.local(now), scene, None);
+                    }
+                }
             }
-            live
-        });
-        self.state.ended = 0;
+        }
     }
 
     fn present_from(&mut self, first: usize, scene: &mut Scene, out: &mut Outbox) {
@@ -77,7 +84,7 @@ impl Schedule {
     }
 
     pub(super) fn sweep_if_cluttered(&mut self) {
-        if self.state.late_from.is_none() && self.state.ended > 64.max(self.lists.running.len() / 2)
+        if self.state.late_from.is_none() && self.state.ended > 16.max(self.lists.running.len() / 8)
         {
             self.sweep();
         }
@@ -130,6 +137,9 @@ impl Schedule {
             return;
         }
         self.state.synced = Some(time);
+        if self.state.late_from.is_none() {
+            self.solos.show(time, scene);
+        }
         for running in &self.lists.running[self.state.late_from.unwrap_or(0)..] {
             if running.end > time
                 && let Some(actor) = &mut self.actors[running.actor]
@@ -184,22 +194,28 @@ impl Schedule {
         if self.state.synced == Some(time) {
             self.show(step, time, scene, None);
         }
-        self.enter_running(step);
+        self.enter_running(step, self.state.late_from.is_none());
     }
 
-    pub(super) fn enter_running(&mut self, step: u32) {
+    /// With `in_turn`, every running motion started no later than this one.
+    pub(super) fn enter_running(&mut self, step: u32, in_turn: bool) {
         let Some((motion, actor)) = self.motion(step) else { return };
         let (node, talks, cued) =
             (actor.node(), actor.talks, actor.warp().is_some_and(Warp::has_cues));
+        // A motion that is cut short or mirrored has to be asked.
+        let ramp = actor.ramp(motion.length).filter(|_| !motion.backward);
         let start = self.steps[step].start;
         let end = start + motion.length;
-        self.lists.running.push(Running {
-            start,
-            end,
-            actor: motion.actor,
-            step,
-            backward: motion.backward,
-        });
+        let alone = |ramp: &Ramp| {
+            self.latest_on_node[ramp.node.slot()] == NONE && self.lists.untargeted.is_empty()
+        };
+        match ramp.filter(|ramp| in_turn && alone(ramp)) {
+            Some(ramp) => self.solos.insert(start, motion.length, ramp),
+            None => {
+                let MotionStep { actor, backward, .. } = motion;
+                self.lists.running.push(Running { start, end, actor, step, backward, ramp });
+            }
+        }
         self.queue(step, end, Due::End);
         self.state.talkers += usize::from(talks);
         if cued {
@@ -229,13 +245,16 @@ impl Schedule {
         let Some((motion, actor)) = self.motion(step) else { return };
         let (node, talks, cued) =
             (actor.node(), actor.talks, actor.warp().is_some_and(Warp::has_cues));
-        if time < self.steps[step].start + motion.length
+        let first_on_node = node.filter(|_| motion.earlier_on_node == NONE);
+        let solo = first_on_node.is_some_and(|node| self.solos.remove(node.slot()));
+        if !solo
+            && time < self.steps[step].start + motion.length
             && let Some(running) =
                 self.lists.running.iter_mut().rfind(|one| one.step == step && one.end > time)
         {
             running.end = -Time::TICK;
         }
-        self.state.ended += 1;
+        self.state.ended += usize::from(!solo);
         self.state.synced = None;
         self.state.talkers -= usize::from(talks);
         if cued {

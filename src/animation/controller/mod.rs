@@ -1,12 +1,15 @@
 //! Timers with data attached, for programs that need no scene.
 
-use std::cmp::Ordering;
-use std::collections::BinaryHeap;
+mod heap;
+mod time_value;
 
-use slotmap::DenseSlotMap;
+pub use time_value::TimeValue;
 
-use super::TimeValue;
+use slotmap::SlotMap;
+
+use self::heap::WideHeap;
 use crate::error::{Error, Result};
+use crate::math::Ease;
 
 slotmap::new_key_type! {
     /// An entry of an [`AnimationController`]. Once the entry is over, the key finds nothing.
@@ -34,47 +37,25 @@ slotmap::new_key_type! {
 #[derive(Clone)]
 pub struct AnimationController<Time: TimeValue, Data> {
     now: Time::Clock,
-    entries: DenseSlotMap<ControllerKey, Entry<Time, Data>>,
+    /// For each key, its place in the four lists that follow.
+    places: SlotMap<ControllerKey, Place>,
+    keys: Vec<ControllerKey>,
+    starts: Vec<Time::Clock>,
+    durations: Vec<Time>,
+    data: Vec<Data>,
     /// It may hold ends of cancelled entries, which are passed over.
-    ends: BinaryHeap<End<Time::Clock>>,
+    ends: WideHeap<Time::Clock, ControllerKey>,
     added: u64,
-    finished: Vec<Data>,
+    /// Each with its end and its order of adding.
+    finished: Vec<((Time::Clock, u64), Data)>,
 }
 
-#[derive(Clone)]
-struct Entry<Time: TimeValue, Data> {
-    start: Time::Clock,
-    duration: Time,
-    data: Data,
-}
-
-#[derive(Clone)]
-struct End<Clock> {
-    at: Clock,
+#[derive(Clone, Copy)]
+struct Place {
+    index: u32,
+    /// How many were added before it.
     added: u64,
-    key: ControllerKey,
 }
-
-impl<Clock: Ord> Ord for End<Clock> {
-    /// The earliest is the greatest, and so comes off the heap first.
-    fn cmp(&self, other: &Self) -> Ordering {
-        (&other.at, other.added).cmp(&(&self.at, self.added))
-    }
-}
-
-impl<Clock: Ord> PartialOrd for End<Clock> {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl<Clock: Ord> PartialEq for End<Clock> {
-    fn eq(&self, other: &Self) -> bool {
-        self.added == other.added
-    }
-}
-
-impl<Clock: Ord> Eq for End<Clock> {}
 
 impl<Time: TimeValue, Data> Default for AnimationController<Time, Data> {
     fn default() -> Self {
@@ -87,8 +68,12 @@ impl<Time: TimeValue, Data> AnimationController<Time, Data> {
     pub fn new() -> Self {
         Self {
             now: Time::Clock::default(),
-            entries: DenseSlotMap::with_key(),
-            ends: BinaryHeap::new(),
+            places: SlotMap::with_key(),
+            keys: Vec::new(),
+            starts: Vec::new(),
+            durations: Vec::new(),
+            data: Vec::new(),
+            ends: WideHeap::new(),
             added: 0,
             finished: Vec::new(),
         }
@@ -98,9 +83,13 @@ impl<Time: TimeValue, Data> AnimationController<Time, Data> {
     /// duration is an error.
     pub fn add(&mut self, duration: Time, data: Data) -> Result<ControllerKey> {
         let at = self.later(duration, "the duration")?;
-        let key = self.entries.insert(Entry { start: self.now, duration, data });
+        let key = self.places.insert(Place { index: self.keys.len() as u32, added: self.added });
+        self.keys.push(key);
+        self.starts.push(self.now);
+        self.durations.push(duration);
+        self.data.push(data);
         self.added += 1;
-        self.ends.push(End { at, added: self.added, key });
+        self.ends.push(at, key);
         Ok(key)
     }
 
@@ -108,11 +97,14 @@ impl<Time: TimeValue, Data> AnimationController<Time, Data> {
     /// and then of adding. They are removed whether or not the iterator is used.
     pub fn update(&mut self, delta: Time) -> Result<impl ExactSizeIterator<Item = Data>> {
         self.now = self.later(delta, "the time step")?;
-        while self.ends.peek().is_some_and(|end| end.at <= self.now) {
-            let entry = self.ends.pop().and_then(|end| self.entries.remove(end.key));
-            self.finished.extend(entry.map(|entry| entry.data));
+        while let Some((end, key)) = self.ends.pop_until(self.now) {
+            let removed = self.remove(key);
+            self.finished.extend(removed.map(|(added, data)| ((end, added), data)));
         }
-        Ok(self.finished.drain(..))
+        for tied in self.finished.chunk_by_mut(|a, b| a.0.0 == b.0.0) {
+            tied.sort_unstable_by_key(|entry| entry.0.1);
+        }
+        Ok(self.finished.drain(..).map(|entry| entry.1))
     }
 
     fn later(&self, by: Time, what: &str) -> Result<Time::Clock> {
@@ -123,54 +115,96 @@ impl<Time: TimeValue, Data> AnimationController<Time, Data> {
 
     /// Stops an animation and returns its data, if it was still running.
     pub fn cancel(&mut self, key: ControllerKey) -> Option<Data> {
-        let entry = self.entries.remove(key)?;
-        if self.ends.len() > 2 * self.entries.len() + 32 {
-            self.ends.retain(|end| self.entries.contains_key(end.key));
+        let (_, data) = self.remove(key)?;
+        if self.ends.len() > 2 * self.len() + 32 {
+            self.ends.retain(|key| self.places.contains_key(key));
         }
-        Some(entry.data)
+        Some(data)
+    }
+
+    fn remove(&mut self, key: ControllerKey) -> Option<(u64, Data)> {
+        let Place { index, added } = self.places.remove(key)?;
+        let at = index as usize;
+        self.keys.swap_remove(at);
+        self.starts.swap_remove(at);
+        self.durations.swap_remove(at);
+        if let Some(&moved) = self.keys.get(at) {
+            self.places[moved].index = index;
+        }
+        Some((added, self.data.swap_remove(at)))
     }
 
     /// One running animation.
     pub fn get(&self, key: ControllerKey) -> Option<Running<Time, &Data>> {
-        let Entry { start, duration, data } = self.entries.get(key)?;
-        Some(Running { key, now: self.now, start: *start, duration: *duration, data })
+        let at = self.places.get(key)?.index as usize;
+        Some(Running {
+            key,
+            now: self.now,
+            start: self.starts[at],
+            duration: self.durations[at],
+            data: &self.data[at],
+        })
     }
 
     /// The running animations, in no particular order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Running<Time, &Data>> {
-        let now = self.now;
-        let (keys, entries) = self.entries.as_slices();
-        keys.iter().zip(entries).map(move |(&key, Entry { start, duration, data })| Running {
-            key,
-            now,
-            start: *start,
-            duration: *duration,
-            data,
-        })
+        running(self.now, &self.keys, &self.starts, &self.durations, self.data.iter())
     }
 
     /// Like [`iter`](Self::iter), with data that can be changed.
     pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = Running<Time, &mut Data>> {
-        let now = self.now;
-        let (keys, entries) = self.entries.as_mut_slices();
-        keys.iter().zip(entries).map(move |(&key, Entry { start, duration, data })| Running {
-            key,
-            now,
-            start: *start,
-            duration: *duration,
-            data,
-        })
+        running(self.now, &self.keys, &self.starts, &self.durations, self.data.iter_mut())
+    }
+
+    /// Calls `write` with each running animation's data and its position after `ease`. Positions
+    /// are worked out many at a time, which makes this the fastest way to drive a great many.
+    pub fn for_each_eased(&mut self, ease: Ease, mut write: impl FnMut(&mut Data, f32)) {
+        const BATCH: usize = 256;
+        let (now, mut batch) = (self.now, [0.0; BATCH]);
+        let timings = self.starts.chunks(BATCH).zip(self.durations.chunks(BATCH));
+        for ((starts, durations), data) in timings.zip(self.data.chunks_mut(BATCH)) {
+            let positions = &mut batch[..data.len()];
+            for ((to, &start), &duration) in positions.iter_mut().zip(starts).zip(durations) {
+                *to = position(Time::between(start, now), duration);
+            }
+            ease.apply_to_all(positions);
+            data.iter_mut().zip(positions).for_each(|(data, position)| write(data, *position));
+        }
     }
 
     /// How many are running.
     pub fn len(&self) -> usize {
-        self.entries.len()
+        self.keys.len()
     }
 
     /// Whether none is running.
     pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
+        self.keys.is_empty()
     }
+}
+
+fn running<Time: TimeValue, DataRef>(
+    now: Time::Clock,
+    keys: &[ControllerKey],
+    starts: &[Time::Clock],
+    durations: &[Time],
+    data: impl ExactSizeIterator<Item = DataRef>,
+) -> impl ExactSizeIterator<Item = Running<Time, DataRef>> {
+    let entries = keys.iter().zip(starts).zip(durations).zip(data);
+    entries.map(move |(((&key, &start), &duration), data)| Running {
+        key,
+        now,
+        start,
+        duration,
+        data,
+    })
+}
+
+#[inline]
+fn position<Time: TimeValue>(elapsed: Time, duration: Time) -> f32 {
+    // The NaN of 0 / 0 fails the comparison, and so becomes 1.
+    let ratio = elapsed.ratio(duration);
+    if ratio < 1.0 { ratio } else { 1.0 }
 }
 
 /// A running entry of an [`AnimationController`], with a reference to its data.
@@ -202,8 +236,7 @@ impl<Time: TimeValue, DataRef> Running<Time, DataRef> {
     /// How far through it is, in 0..=1. One of no duration is at 1.
     #[inline]
     pub fn position(&self) -> f32 {
-        // `min` turns the NaN of 0 / 0 into 1.
-        self.elapsed().ratio(self.duration).min(1.0)
+        position(self.elapsed(), self.duration)
     }
 }
 
@@ -272,6 +305,18 @@ mod tests {
         assert!([-1.0, f64::NAN, f64::INFINITY].iter().all(|&bad| floats.add(bad, ()).is_err()));
         assert!(floats.update(-1.0).is_err() && floats.is_empty());
         assert!(AnimationController::<i32, ()>::new().add(-1, ()).is_err());
+    }
+
+    #[test]
+    fn easing_in_batches_gives_each_entry_its_own_value() {
+        let mut controller = AnimationController::<f32, (f32, f32)>::new();
+        (2..600).for_each(|seconds| _ = controller.add(seconds as f32, (seconds as f32, 0.0)));
+        drop(controller.update(1.0).unwrap());
+        controller.for_each_eased(Ease::QuadIn, |data, value| data.1 = value);
+        let error = |entry: Running<f32, &(f32, f32)>| {
+            (entry.data().1 * entry.data().0.powi(2) - 1.0).abs()
+        };
+        assert!(controller.len() == 598 && controller.iter().all(|entry| error(entry) < 1e-5));
     }
 
     #[test]
