@@ -136,7 +136,7 @@ fn set_scene(stage: &mut Stage, body: NodeId) {
     let (camera, position) = (stage.camera(), vec3(0.0, 2.6, 6.0));
     let rotation = Transform::facing(Vec3::Y * 0.9 - position, Vec3::Y);
     stage.set_transform(camera, Transform { position, rotation, ..Transform::IDENTITY });
-    stage.set_follow(camera, Some(body));
+    stage.set_leader(camera, Some(body));
 }
 
 fn press(scene: &mut Scene, pad: Handle<Pad>, controls: Controls) {

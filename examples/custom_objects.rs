@@ -1,7 +1,6 @@
 //! Objects of one's own: a flashlight that re-aims its light when it moves, a cube composed of six
 //! faces, and a creature that falls apart and revives by returning `Previous`.
 
-use kinora::draw::LightSource;
 use kinora::prelude::*;
 
 /// Keeps a spot of light on a target in the world, wherever it is carried.
@@ -19,15 +18,9 @@ impl GraphicObject for Flashlight {
 
     fn draw(&self, canvas: &mut Canvas) {
         canvas.transformed(Affine3A::from_quat(self.aim), |canvas| {
-            let (position, direction, cone) = (Vec3::NEG_Z * 0.5, Vec3::NEG_Z, [0.93, 0.88]);
-            let color = vec3(26.0, 22.0, 15.0);
-            canvas.light(LightSource::Spot {
-                color,
-                position,
-                direction,
-                cone,
-                range: f32::INFINITY,
-            });
+            let light = Light::spot(Color::hex(0xffedc8), 26.0, degrees(21.0), degrees(28.0));
+            let tip = Affine3A::from_translation(Vec3::NEG_Z * 0.5);
+            canvas.transformed(tip, |canvas| light.draw(canvas));
             canvas.transformed(Affine3A::from_rotation_x(90f32.to_radians()), |canvas| {
                 self.body.draw(canvas)
             });

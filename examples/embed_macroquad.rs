@@ -104,7 +104,7 @@ async fn main() -> kinora::Result<()> {
         block([0.0, 1.0, -2.6], [7.0, 2.0, 0.4], 0x60a060);
         mq::set_default_camera();
         mq::draw_text(
-            &format!("Kinora in macroquad: {steps} steps"),
+            format!("Kinora in macroquad: {steps} steps"),
             24.0,
             44.0,
             32.0,

@@ -10,6 +10,14 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// What went wrong. Each message is a sentence that names the culprit.
 ///
 /// `Debug` prints the same sentence, so an error returned from `main` reads well.
+///
+/// ```
+/// use kinora::prelude::*;
+///
+/// let mut stage = Stage::new();
+/// stage.add(Circle::new(f32::NAN));
+/// assert!(matches!(Engine::new(stage), Err(kinora::Error::Invalid { .. })));
+/// ```
 #[derive(Clone, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {

@@ -109,6 +109,18 @@ pub enum Direction {
 }
 
 /// One occurrence. It belongs to one engine frame, and fires each time the playhead enters it.
+///
+/// ```
+/// use kinora::prelude::*;
+///
+/// let mut stage = Stage::new();
+/// stage.play(wait(1.0).then(marker("bell")).then(wait(1.0)));
+/// let mut engine = Engine::new(stage)?;
+/// engine.advance(1.5)?;
+/// let bell = engine.events().find(|event| event.name() == "bell");
+/// assert_eq!(bell.map(|event| (event.frame(), event.direction())), Some((30, Direction::Forward)));
+/// # Ok::<(), kinora::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Event {
     pub(crate) cue: Cue,

@@ -1,5 +1,41 @@
 //! Kinora is a scene-graph animation framework in which any frame is the same frame, whether it
 //! was played, rewound or sought, and can be drawn with or without a GPU.
+//!
+//! ```
+//! use kinora::prelude::*;
+//!
+//! let mut stage = Stage::new();
+//! let dot = stage.add(Circle::new(0.5).fill(GOLD));
+//! stage.play(dot.fade_in().over(1.0).then(dot.x().to(4.0).over(2.0)));
+//!
+//! let mut engine = Engine::new(stage)?;
+//! engine.seek(2.0)?;
+//! assert_eq!(engine.scene().position(dot), Some(vec3(2.0, 0.0, 0.0)));
+//! # Ok::<(), kinora::Error>(())
+//! ```
+//!
+//! Add [graphic objects](graphics) to a [`Stage`](stage::Stage), and play [animations](animation)
+//! of them. Then hand the stage to `kinora::run`, which plays it in a window or writes it to a
+//! file, or drive an [`Engine`](engine::Engine) from a loop of your own.
+//!
+//! To extend it, implement [`GraphicObject`](scene::GraphicObject), [`Motion`](animation::Motion)
+//! or [`AnimationObject`](animation::AnimationObject). The manual is the package's `docs` folder.
+
+// Each private helper serves some feature, which a smaller build may leave out.
+#![cfg_attr(
+    not(all(
+        feature = "cli",
+        feature = "gltf",
+        feature = "draco",
+        feature = "meshopt",
+        feature = "aseprite",
+        feature = "sheet",
+        feature = "jpeg",
+        feature = "webp",
+        feature = "svg"
+    )),
+    allow(dead_code, unused_imports)
+)]
 
 mod error;
 mod event;
@@ -55,4 +91,43 @@ pub mod prelude {
     pub use crate::scene::*;
     pub use crate::stage::*;
     pub use crate::{AnimationId, Direction, Event, EventKind, FrameRate, Length, Signal, Time};
+}
+
+/// The code in the README and the manual, as documentation tests.
+#[cfg(all(doctest, feature = "cli", feature = "gltf", feature = "svg"))]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    mod readme {}
+    #[doc = include_str!("../docs/getting-started.md")]
+    mod getting_started {}
+    #[doc = include_str!("../docs/objects.md")]
+    mod objects {}
+    #[doc = include_str!("../docs/time.md")]
+    mod time {}
+    #[doc = include_str!("../docs/authoring.md")]
+    mod authoring {}
+    #[doc = include_str!("../docs/sprites.md")]
+    mod sprites {}
+    #[doc = include_str!("../docs/characters.md")]
+    mod characters {}
+    #[doc = include_str!("../docs/formats.md")]
+    mod formats {}
+    #[doc = include_str!("../docs/gltf.md")]
+    mod gltf {}
+    #[doc = include_str!("../docs/command.md")]
+    mod command {}
+    #[doc = include_str!("../docs/player.md")]
+    mod player {}
+    #[doc = include_str!("../docs/export.md")]
+    mod export {}
+    #[doc = include_str!("../docs/embedding.md")]
+    mod embedding {}
+    #[doc = include_str!("../docs/rendering.md")]
+    mod rendering {}
+    #[doc = include_str!("../docs/architecture.md")]
+    mod architecture {}
+    #[doc = include_str!("../docs/performance.md")]
+    mod performance {}
+    #[doc = include_str!("../docs/credits.md")]
+    mod credits {}
 }

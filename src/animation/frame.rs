@@ -1,3 +1,5 @@
+use std::fmt;
+
 use crate::error::Error;
 use crate::event::Signal;
 use crate::scene::Scene;
@@ -96,5 +98,14 @@ impl Frame<'_> {
     pub fn fail(&mut self, error: Error) -> FrameState {
         self.scene.fail(error);
         FrameState::Stop
+    }
+}
+
+impl fmt::Debug for Frame<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Frame")
+            .field("number", &self.number())
+            .field("time", &self.time)
+            .finish_non_exhaustive()
     }
 }

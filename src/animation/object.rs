@@ -115,7 +115,7 @@ pub trait AnimationObject: Clone + Send + Sync + 'static {
 
 /// The answers to a [`Motion`]'s optional questions.
 #[doc(hidden)]
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct MotionFacts {
     pub(super) target: Option<Target>,
     pub(super) is_entrance: bool,

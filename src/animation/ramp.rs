@@ -1,8 +1,9 @@
 //! The commonest tweens in a form that is shown without a call or a pointer to follow.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 
 use crate::math::{Interpolate, NamedEase};
+use crate::scene::chunked::CHUNK;
 use crate::scene::{Field, NodeId, Scene};
 
 /// A tween of a node's position, scale or opacity with a named ease, once it has begun. It writes
@@ -24,17 +25,10 @@ impl Ramp {
 
     #[inline(always)]
     pub fn show(&self, fraction: f32, scene: &mut Scene) {
-        let ([start, end], progress) = (&self.ends, self.ease.apply(fraction));
-        match self.field {
-            Field::Position | Field::Scale => {
-                scene.write_field(self.node, self.field, blend(start, end, progress))
-            }
-            _ => scene.write_field(
-                self.node,
-                self.field,
-                Vec3::X.with_x(blend(&start.x, &end.x, progress)),
-            ),
-        }
+        let ([start, end], progress) = (self.ends, self.ease.apply(fraction));
+        let (slot, first) = (self.node.slot() as usize, blend(&start.x, &end.x, progress));
+        let others = || blend(&start.yz(), &end.yz(), progress);
+        scene.fields(slot / CHUNK).write(slot % CHUNK, self.node.serial, self.field, first, others);
     }
 }
 

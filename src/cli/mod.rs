@@ -24,6 +24,7 @@ use flags::Flags;
 
 /// Runs the `kinora` command on this process's arguments, and gives its exit status: 0 for done,
 /// 1 for failed, 2 for wrong usage and 130 for interrupted.
+#[doc(hidden)]
 pub fn main() -> ExitCode {
     let Some((name, flags)) = flags::command().get_matches().remove_subcommand() else {
         return console::USAGE.into();

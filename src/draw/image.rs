@@ -6,6 +6,14 @@ use crate::error::{Error, Result};
 /// An immutable picture: sRGB with straight alpha, four bytes a pixel, top row first.
 ///
 /// Clones share their pixels.
+///
+/// ```
+/// use kinora::prelude::*;
+///
+/// let flag = Image::new(2, 1, [RED.to_rgba8(), WHITE.to_rgba8()].concat())?;
+/// assert_eq!(flag.pixel(0, 0), Some([255, 0, 0, 255]));
+/// # Ok::<(), kinora::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Image(pub(crate) Arc<ImageData>);
 

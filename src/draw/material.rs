@@ -5,6 +5,14 @@ use crate::math::Color;
 use crate::math::color::{BLACK, WHITE};
 
 /// A surface in glTF's metallic-roughness model.
+///
+/// ```
+/// use kinora::prelude::*;
+///
+/// let mut brass = Material::metal(GOLD, 0.3);
+/// brass.double_sided = true;
+/// Scene::new().add(Solid::torus(2.0, 0.4).material(brass));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Material {

@@ -125,6 +125,16 @@ impl Topology {
 }
 
 /// Checked, immutable geometry. Clones share it, on the GPU too.
+///
+/// ```
+/// use kinora::prelude::*;
+///
+/// let corners = [[-1.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 2.0, 0.0]];
+/// let sail = Mesh::new(MeshData::new(corners, [0, 1, 2]))?;
+/// Scene::new().add(Solid::new(sail).material(WHITE));
+/// assert!(Mesh::new(MeshData::new(corners, [0, 1, 3])).is_err());
+/// # Ok::<(), kinora::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Mesh(pub(crate) Arc<CheckedMesh>);
 

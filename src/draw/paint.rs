@@ -85,6 +85,13 @@ impl From<Gradient> for Paint {
 }
 
 /// A linear or radial gradient in a path's own coordinates, blended in sRGB as in SVG.
+///
+/// ```
+/// use kinora::prelude::*;
+///
+/// let dusk = Gradient::linear([0.0, -1.0], [0.0, 1.0], [(0.0, CORAL), (1.0, NAVY)]);
+/// Scene::new().add(Background::new(dusk));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gradient(pub(crate) Arc<GradientData>);
 

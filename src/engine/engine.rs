@@ -1,4 +1,5 @@
 use std::collections::VecDeque;
+use std::fmt;
 
 use super::callbacks::Callbacks;
 use super::history::Record;
@@ -249,5 +250,14 @@ impl Engine {
         self.stage.present(&mut self.out);
         self.marks.absorb(&mut self.out.landmarks);
         self.stage.take_error()
+    }
+}
+
+impl fmt::Debug for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Engine")
+            .field("frame", &self.frame)
+            .field("transport", &self.transport)
+            .finish_non_exhaustive()
     }
 }

@@ -15,6 +15,14 @@ const MAX_CHECKPOINTS: usize = 4096;
 ///
 /// It matters only to a stage with a stepper or an edit; one of motions needs no history. By
 /// default all of it is kept, within 64 MiB of checkpoints. Going back to frame 0 always works.
+///
+/// ```
+/// use kinora::prelude::*;
+///
+/// let mut engine = Engine::new(Stage::new())?;
+/// engine.set_history(History::window(10.0).budget(8 << 20))?;
+/// # Ok::<(), kinora::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct History {
     window: Time,

@@ -190,15 +190,20 @@ impl<'a> Export<'a> {
     /// `engine` makes the one for each index into `names`. They must agree in size, rate and length.
     pub fn run_views(
         self,
-        names: &[String],
+        names: &[impl AsRef<str>],
         mut engine: impl FnMut(usize) -> Result<Engine>,
     ) -> Result<Report> {
         if names.is_empty() {
             return Err(Error::invalid("the list of views", "is empty"));
         }
+        let names: Vec<_> = names.iter().map(|name| name.as_ref().to_owned()).collect();
         run(
             self,
-            Views::Many { names, current: Box::new(guarded(|| engine(0))?), make: &mut engine },
+            Views::Many {
+                names: &names,
+                current: Box::new(guarded(|| engine(0))?),
+                make: &mut engine,
+            },
         )
     }
 }

@@ -75,7 +75,7 @@ mod tests {
     fn a_gradient_spans_the_picture_within_the_frustum() {
         for frustum in [
             Frustum::perspective(degrees(30.0), 0.1, 500.0),
-            Frustum::cuboid(0., 4., 1., 2., 0., 9.),
+            Frustum::off_center_orthographic(0., 4., 1., 2., 0., 9.),
         ] {
             let projection = frustum.projection(1.5);
             let corner = far_plane(&projection).transform_point3(Vec3::new(1.0, -1.0, 0.0));

@@ -7,6 +7,15 @@ use crate::scene::{Canvas, GraphicObject, Place, Placed};
 /// so every movement operation steers it. Its node's scale is ignored.
 ///
 /// What it takes in is set by a [`Frustum`](super::Frustum).
+///
+/// ```
+/// use kinora::prelude::*;
+///
+/// let mut stage = Stage::new();
+/// let above = stage.add(Camera::looking([0.0, 10.0, 0.0], Vec3::NEG_Y, Vec3::NEG_Z));
+/// let frustum = stage.add_to(above, Frustum::orthographic(9.0, 0.1, 100.0));
+/// stage.set_camera(above, frustum);
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Camera;
 

@@ -1,3 +1,4 @@
+use std::fmt;
 use std::sync::Arc;
 
 use crate::scene::{Canvas, GraphicObject, Handle, NodeId, Scene, Spawn};
@@ -64,6 +65,12 @@ impl Spawn for Assembly {
         let whole = Composite.spawn(scene, parent);
         self.0.into_iter().for_each(|add| add(scene, whole.id()));
         whole
+    }
+}
+
+impl fmt::Debug for Assembly {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Assembly").field("parts", &self.0.len()).finish_non_exhaustive()
     }
 }
 

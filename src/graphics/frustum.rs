@@ -47,7 +47,14 @@ impl Frustum {
     }
 
     /// A parallel projection of exactly this box.
-    pub fn cuboid(left: f32, right: f32, bottom: f32, top: f32, near: f32, far: f32) -> Self {
+    pub fn off_center_orthographic(
+        left: f32,
+        right: f32,
+        bottom: f32,
+        top: f32,
+        near: f32,
+        far: f32,
+    ) -> Self {
         Self::from_sides([left, right, bottom, top], Vec2::X, near, far)
     }
 
@@ -176,7 +183,11 @@ mod tests {
         assert_projects(off_center, [0.0, 1.0, -2.0], [-1.0, -1.0, -1.0]);
         assert_projects(off_center, [3.0, 12.0, -6.0], [1.0, 1.0, 1.0]);
         assert_projects(Frustum::orthographic(4.0, -1.0, 3.0), [4.0, -2.0, 1.0], [1.0, -1.0, -1.0]);
-        assert_projects(Frustum::cuboid(0., 8., 0., 2., 0., 4.), [8.0, 1.0, -4.0], [1.0, 0.0, 1.0]);
+        assert_projects(
+            Frustum::off_center_orthographic(0., 8., 0., 2., 0., 4.),
+            [8.0, 1.0, -4.0],
+            [1.0, 0.0, 1.0],
+        );
     }
 
     #[test]
@@ -194,7 +205,7 @@ mod tests {
             Frustum::perspective(degrees(400.0), 0.1, 1.0),
             Frustum::orthographic(1.0, 2.0, 2.0),
             Frustum::orthographic(f32::NAN, 0.0, 2.0),
-            Frustum::cuboid(1.0, 1.0, 0.0, 1.0, 0.0, 1.0),
+            Frustum::off_center_orthographic(1.0, 1.0, 0.0, 1.0, 0.0, 1.0),
         ] {
             assert!(frustum.check().is_err(), "{frustum:?}");
         }

@@ -7,9 +7,5 @@ mod preview;
 mod source;
 mod sprite;
 
-pub use flat::*;
-#[cfg(feature = "gltf")]
-pub use model::*;
 pub use preview::*;
 pub use source::*;
-pub use sprite::*;

@@ -6,6 +6,17 @@ use crate::error::{Error, Result};
 ///
 /// As an [`Ease`](super::Ease) it is stretched to come to rest as the tween ends. To keep its own
 /// pace, give the tween [`settling_seconds`](Self::settling_seconds), which `Tween::spring` does.
+///
+/// ```
+/// use kinora::prelude::*;
+///
+/// let spring = Spring::bouncy(0.5, 0.4);
+/// assert!(spring.position(0.3) > 1.0);
+///
+/// let mut stage = Stage::new();
+/// let dot = stage.add(Circle::new(0.5));
+/// stage.play(dot.x().to(4.0).spring(spring));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Spring {
     /// The undamped angular frequency.

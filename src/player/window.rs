@@ -53,7 +53,9 @@ pub(super) fn run(session: Session) -> Result<()> {
     let open = {
         let (hook, outcome, display) = (hook.clone(), outcome.clone(), display.clone());
         move || -> Box<dyn EventHandler> {
-            hook.take().map(panic::set_hook);
+            if let Some(hook) = hook.take() {
+                panic::set_hook(hook);
+            }
             // X11 takes a window's size in pixels, and the other systems in points.
             if cfg!(target_os = "linux")
                 && window::screen_size().0 <= size.x as f32

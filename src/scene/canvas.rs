@@ -1,3 +1,4 @@
+use std::fmt;
 use std::ops::Range;
 
 use glam::{Affine2, Affine3A, Mat4, Vec3};
@@ -13,6 +14,24 @@ use crate::math::{Color, Rect};
 ///
 /// Flat things lie in the plane z = 0, are seen from both sides and are not lit. Those that share
 /// a plane cover one another in the order in which they were drawn.
+///
+/// ```
+/// use kinora::prelude::*;
+///
+/// /// Any object, over a faint copy of itself upside down.
+/// #[derive(Clone)]
+/// struct Mirrored<T>(T);
+///
+/// impl<T: GraphicObject> GraphicObject for Mirrored<T> {
+///     fn draw(&self, canvas: &mut Canvas) {
+///         let flip = Affine3A::from_scale(vec3(1.0, -1.0, 1.0));
+///         canvas.faded(0.3, |canvas| canvas.transformed(flip, |canvas| self.0.draw(canvas)));
+///         self.0.draw(canvas);
+///     }
+/// }
+///
+/// Scene::new().add(Mirrored(Polygon::new([[-1.0, 0.0], [1.0, 0.0], [0.0, 2.0]])));
+/// ```
 pub struct Canvas<'a> {
     pub(super) list: &'a mut DrawList,
     pub(super) transform: Affine3A,
@@ -214,4 +233,10 @@ fn append<T: Copy + PartialEq>(pool: &mut Vec<T>, items: &[T]) -> Range<usize> {
         pool.extend_from_slice(items);
     }
     pool.len() - items.len()..pool.len()
+}
+
+impl fmt::Debug for Canvas<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Canvas").field("size", &self.size()).finish_non_exhaustive()
+    }
 }

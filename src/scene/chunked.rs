@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-const CHUNK: usize = 64;
+pub(crate) const CHUNK: usize = 64;
 
 /// A growable list in chunks. After [`Chunked::freeze`], a clone shares every chunk, and the first
 /// write to one copies it. Later writes cost a branch and no atomic operation.
@@ -67,6 +67,17 @@ impl<T: Clone> Chunked<T> {
     #[inline]
     pub fn get_mut(&mut self, index: u32) -> Option<&mut T> {
         self.chunks.get_mut(index as usize / CHUNK)?.items_mut().get_mut(index as usize % CHUNK)
+    }
+
+    /// The items from `index * CHUNK` on, up to `CHUNK` of them.
+    #[inline]
+    pub fn chunk(&self, index: usize) -> &[T] {
+        self.chunks.get(index).map_or(&[], Chunk::items)
+    }
+
+    #[inline]
+    pub fn chunk_mut(&mut self, index: usize) -> &mut [T] {
+        self.chunks.get_mut(index).map_or(&mut [], |chunk| chunk.items_mut())
     }
 
     /// Appends `item` and returns its index.
@@ -165,7 +176,7 @@ mod tests {
     #[test]
     fn a_copy_pays_only_for_the_chunk_that_it_writes() {
         let mut original = Chunked::default();
-        (0..1000_u64).for_each(|value| drop(original.push(value)));
+        (0..1000_u64).for_each(|value| _ = original.push(value));
         original.freeze();
         let mut copy = original.clone();
         let table = copy.bytes_beyond(&original, |_, _| 0);

@@ -1,5 +1,6 @@
 //! The scene, and the shape of its tree.
 
+use std::fmt;
 use std::sync::Arc;
 
 use glam::Affine3A;
@@ -304,6 +305,12 @@ impl Scene {
             + self.extras.bytes_beyond(&other.extras, extras)
             + self.objects.bytes_beyond(&other.objects, SharedObject::bytes_beyond)
             + self.worlds.bytes_beyond(&other.worlds, |_, _| 0)
+    }
+}
+
+impl fmt::Debug for Scene {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scene").field("nodes", &self.nodes().count()).finish_non_exhaustive()
     }
 }
 

@@ -32,6 +32,16 @@ impl fmt::Debug for NodeId {
 }
 
 /// A node whose object is a `T`. It converts to a [`NodeId`], and goes stale in the same way.
+///
+/// ```
+/// use kinora::prelude::*;
+///
+/// let mut scene = Scene::new();
+/// let dot = scene.add(Circle::new(1.0));
+/// assert_eq!(scene.get(dot).map(Circle::radius), Some(1.0));
+/// scene.remove(dot);
+/// assert!(scene.get(dot).is_none());
+/// ```
 pub struct Handle<T> {
     id: NodeId,
     object: PhantomData<fn() -> T>,

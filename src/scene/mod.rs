@@ -3,6 +3,7 @@
 mod access;
 mod canvas;
 pub(crate) mod chunked;
+mod fields;
 mod graph;
 mod handle;
 mod movement;
@@ -14,9 +15,9 @@ mod spawn;
 mod world;
 
 pub use canvas::Canvas;
+pub(crate) use fields::Field;
 pub use graph::Scene;
 pub use handle::{Handle, NodeId};
-pub(crate) use movement::Field;
 pub use movement::Scale;
 pub use node::Anchor;
 pub use object::GraphicObject;

@@ -30,20 +30,6 @@ impl From<[f32; 3]> for Scale {
     }
 }
 
-/// One of the numbers or vectors that every node has.
-#[derive(Clone, Copy)]
-pub(crate) enum Field {
-    Position,
-    X,
-    Y,
-    Z,
-    Scale,
-    ScaleX,
-    ScaleY,
-    ScaleZ,
-    Opacity,
-}
-
 impl Scene {
     /// A node's position, rotation and scale within its parent.
     #[inline]
@@ -185,27 +171,6 @@ impl Scene {
                 self.moved.push(slot);
             }
         }
-    }
-
-    /// Writes a finite value to a field; a single number is in x. A stale node is passed over.
-    #[inline(always)]
-    pub(crate) fn write_field(&mut self, node: NodeId, field: Field, value: Vec3) {
-        if let Field::Opacity = field {
-            if let Some(slot) = self.slot(node) {
-                self.placements[slot].opacity = value.x.clamp(0.0, 1.0);
-            }
-            return;
-        }
-        self.write_transform(node, |Transform { position, scale, .. }| match field {
-            Field::Position => *position = value,
-            Field::X => position.x = value.x,
-            Field::Y => position.y = value.x,
-            Field::Z => position.z = value.x,
-            Field::Scale => *scale = value,
-            Field::ScaleX => scale.x = value.x,
-            Field::ScaleY => scale.y = value.x,
-            Field::ScaleZ | Field::Opacity => scale.z = value.x,
-        });
     }
 
     fn slot_if_finite(&mut self, node: NodeId, property: &str, finite: bool) -> Option<u32> {

@@ -290,13 +290,13 @@ pub trait NodeProperties: Into<NodeId> + Copy {
         })
     }
 
-    /// The node that it follows: see [`Scene::set_follow`].
+    /// The node that it follows: see [`Scene::set_leader`].
     fn leader(self) -> Property<Option<NodeId>> {
         let get =
             |scene: &Scene, node| Some(scene.extras_of(scene.slot(node)?).and_then(|e| e.follow));
         Property::plain(self, "leader", get, |scene, node, target| {
             if scene.contains(node) {
-                scene.set_follow(node, target.filter(|&target| scene.contains(target)));
+                scene.set_leader(node, target.filter(|&target| scene.contains(target)));
             }
         })
     }

@@ -50,7 +50,7 @@ impl Scene {
 
     /// Adds `target`'s position in the world to the node's own, so that its position becomes an
     /// offset from the target. `None` lets go.
-    pub fn set_follow(&mut self, node: impl Into<NodeId>, target: Option<NodeId>) {
+    pub fn set_leader(&mut self, node: impl Into<NodeId>, target: Option<NodeId>) {
         self.tie(node.into(), target, |extras| &mut extras.follow);
     }
 
@@ -279,14 +279,14 @@ mod tests {
         let eye = scene.add(Probe::default().at(3.0, 0.0, 0.0));
         let target = scene.add(Probe::default());
         scene.set_aim(eye, Some(target.id()));
-        scene.set_follow(eye, Some(target.id()));
+        scene.set_leader(eye, Some(target.id()));
         scene.resolve();
         scene.displace(target, Vec3::Y);
         scene.resolve();
         let world = scene.world(eye).unwrap();
         assert_eq!(Vec3::from(world.translation), vec3(3.0, 1.0, 0.0));
         assert!(world.transform_vector3(Vec3::NEG_Z).abs_diff_eq(Vec3::NEG_X, 1e-6));
-        scene.set_follow(target, Some(eye.id()));
+        scene.set_leader(target, Some(eye.id()));
         assert!(scene.take_error().is_err());
     }
 

@@ -38,7 +38,8 @@ struct Inherited {
 const MAX_FOLDER_DEPTH: u32 = 64;
 
 impl Stage {
-    /// Adds the stage as it is now to `list`, at the list's size.
+    /// Adds the stage as it stands to `list`, over what is there and at the list's size. This
+    /// suits a still, such as an overlay: animations run only in an engine.
     pub fn draw(&mut self, list: &mut DrawList, view: &View) {
         self.scene.resolve();
         let mut canvas = Canvas::new(list);

@@ -9,6 +9,16 @@ use crate::time::Time;
 ///
 /// Make one with [`Stage::add_layer`](super::Stage::add_layer). It is a node, so it is named,
 /// hidden, faded, reordered and removed like any other; [`LayerId`] has its other properties.
+///
+/// ```
+/// use kinora::prelude::*;
+///
+/// let mut stage = Stage::new();
+/// let caption = stage.add_layer("caption");
+/// stage.add_to(caption, Rectangle::new(8.0, 1.0).at(0.0, -3.5, 0.0));
+/// stage.set_span(caption, 2.0, 5.0);
+/// stage.play_on(caption, caption.offset().from(Vec2::NEG_Y * 0.2).over(0.4));
+/// ```
 #[derive(Clone, Debug)]
 pub struct Layer(pub(super) Settings);
 

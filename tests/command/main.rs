@@ -16,6 +16,7 @@ mod batches;
 mod corpus;
 mod desk;
 mod drawings;
+mod examples;
 #[cfg(unix)]
 mod failures;
 mod files;

@@ -5,7 +5,7 @@ use std::process::Output;
 
 use crate::desk::{Desk, KINORA, assert_failed, errors};
 
-fn example(desk: &Desk, name: &str, line: &str) -> Output {
+pub fn example(desk: &Desk, name: &str, line: &str) -> Output {
     let program = Path::new(KINORA).with_file_name("examples").join(name);
     let mut command = desk.program(program.to_str().unwrap());
     command.env("TMPDIR", desk.path("")).args(line.split_whitespace());

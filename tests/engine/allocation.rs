@@ -1,44 +1,22 @@
 //! Steady playback allocates nothing.
-#![allow(unsafe_code, reason = "a global allocator is an unsafe trait")]
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
+#[path = "../support/allocations.rs"]
+mod allocations;
 
 use kinora::draw::DrawList;
 
 use crate::*;
 
-thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
-
-struct Counting;
-
-// SAFETY: every call is passed on to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller keeps `alloc`'s contract.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the pointer came from `System`, with this layout.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
 /// Allocations over 1,000 uneven advances and draws, after a few to warm up.
 fn steady_allocations(mut engine: Engine) -> u64 {
     let mut list = DrawList::default();
     let mut run = |count| {
-        let before = ALLOCATIONS.get();
+        let before = allocations::count();
         for _ in 0..count {
             engine.advance(0.021).unwrap();
             engine.draw(&mut list);
         }
-        ALLOCATIONS.get() - before
+        allocations::count() - before
     };
     run(10);
     run(1000)

@@ -31,7 +31,7 @@ fn refusal<A: AnimationObject>(make: impl FnOnce(Node) -> A) -> kinora::Error {
     let mut stage = Stage::new();
     let node = stage.add(Composite);
     stage.play(make(node));
-    Engine::new(stage).err().expect("it should be refused")
+    Engine::new(stage).expect_err("it should be refused")
 }
 
 fn frames(count: u64) -> Time {

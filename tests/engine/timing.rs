@@ -112,3 +112,55 @@ fn bad_times_are_errors_that_move_nothing() {
     engine.seek_frame(u64::MAX).unwrap();
     assert_eq!(engine.frame(), 30);
 }
+
+#[test]
+fn a_tween_of_a_nodes_own_field_writes_the_bits_that_one_through_closures_does() {
+    fn through_closures<T: 'static>(inner: Property<T>) -> Property<T> {
+        let (node, reader) = (inner.target().node(), inner.clone());
+        let write = move |scene: &mut Scene, value| inner.write(scene, value);
+        Property::new(node, "", move |scene| reader.read(scene), write)
+    }
+    let numbers: [fn(NodeId) -> Property<f32>; 7] = [
+        NodeId::x,
+        NodeId::y,
+        NodeId::z,
+        NodeId::scale_x,
+        NodeId::scale_y,
+        NodeId::scale_z,
+        NodeId::opacity,
+    ];
+    let eases = [Ease::Linear, Ease::CubicInOut, Ease::BackOut, Ease::ElasticIn, Ease::BounceOut];
+    let build = |plain: bool| {
+        let (mut stage, mut random) = (Stage::new(), Random::new(4));
+        let nodes: Vec<_> = (0..150).map(|_| stage.add(Composite).id()).collect();
+        // Some nodes have one tween, some several at once, and some are removed on the way.
+        for _ in 0..300 {
+            let (node, ease) = (nodes[random.below(150)], eases[random.below(5)]);
+            let [x, y, z, length, delay] = [(); 5].map(|()| random.between(0.01..2.0));
+            let tween = match random.below(10) {
+                kind @ 0..7 => {
+                    let own = numbers[kind](node);
+                    let property = if plain { own } else { through_closures(own) };
+                    property.to(x).over(length).ease(ease).delay(delay)
+                }
+                kind @ 7..9 => {
+                    let own = if kind == 7 { node.position() } else { node.scale() };
+                    let property = if plain { own } else { through_closures(own) };
+                    property.to([x, y, z]).over(length).ease(ease).delay(delay)
+                }
+                _ => node.remove().delay(delay + length),
+            };
+            stage.play(tween);
+        }
+        (Engine::new(stage).unwrap(), nodes)
+    };
+    let mut both = [true, false].map(build);
+    for _ in 0..170 {
+        let [plain, slow] = both.each_mut().map(|(engine, nodes)| {
+            engine.advance(0.0237).unwrap();
+            let state = |&node| (engine.scene().transform(node), engine.scene().opacity(node));
+            nodes.iter().map(state).collect::<Vec<_>>()
+        });
+        assert_eq!(plain, slow);
+    }
+}

@@ -24,7 +24,7 @@ fn stage(width: u32, height: u32) -> Stage {
     stage.set_size(width, height);
     let frustum = stage.frustum();
     *stage.get_mut(frustum).unwrap() =
-        Frustum::cuboid(0.0, width as f32, 0.0, height as f32, 0.1, 100.0);
+        Frustum::off_center_orthographic(0.0, width as f32, 0.0, height as f32, 0.1, 100.0);
     stage
 }
 

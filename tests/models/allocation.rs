@@ -1,34 +1,12 @@
 //! Posing allocates nothing once its buffers exist.
-#![allow(unsafe_code, reason = "a counting allocator")]
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
+#[path = "../support/allocations.rs"]
+mod allocations;
 
 use kinora::prelude::*;
 
 use crate::pip;
 use crate::puppet::Show;
-
-struct Counting;
-
-thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
-
-// SAFETY: every call is passed on to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promises are those that `System` needs.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: `pointer` came from `System`, with this layout.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 /// The allocations in 100 calls of `frame`, after 100 to warm up.
 fn allocations(mut show: Show, mut frame: impl FnMut(&mut Engine)) -> u64 {
@@ -38,7 +16,7 @@ fn allocations(mut show: Show, mut frame: impl FnMut(&mut Engine)) -> u64 {
             show.engine.events().for_each(drop);
             assert!(show.model().bounds().is_some());
         }
-        ALLOCATIONS.get()
+        allocations::count()
     };
     let before = run();
     assert!(before > 0);

@@ -1,30 +1,7 @@
-#![allow(unsafe_code, reason = "a global allocator")]
-
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
+#[path = "../support/allocations.rs"]
+mod allocations;
 
 use super::*;
-
-thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
-
-struct Counting;
-
-// SAFETY: every call is passed on to the system's allocator as it is.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promises are the ones that this needs.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: as above.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 #[test]
 fn recording_ordering_and_rendering_a_loop_again_allocates_nothing() {
@@ -46,10 +23,10 @@ fn recording_ordering_and_rendering_a_loop_again_allocates_nothing() {
         let mut count = 0;
         for frame in 0..30 {
             engine.seek_frame(frame).unwrap();
-            let before = ALLOCATIONS.get();
+            let before = allocations::count();
             engine.draw(&mut list);
             renderer.render(&list).unwrap();
-            count += ALLOCATIONS.get() - before;
+            count += allocations::count() - before;
         }
         count
     };

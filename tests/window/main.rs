@@ -1,4 +1,5 @@
 //! The GPU renderer, the player's window and embedding.
+#![cfg(all(feature = "cli", feature = "gltf", feature = "aseprite", feature = "svg"))]
 
 #[path = "../support/mod.rs"]
 mod support;

@@ -257,7 +257,9 @@ impl Motion for ClipMotion {
         let markers = match self.extent {
             Extent::Pass => script.markers(model.data(), Time::ZERO, self.duration),
             Extent::Passes(_) | Extent::Span(_) if keyed == Time::ZERO => Vec::new(),
-            Extent::Passes(_) | Extent::Span(_) => script.markers(model.data(), Time::ZERO, keyed.min(self.duration)),
+            Extent::Passes(_) | Extent::Span(_) => {
+                script.markers(model.data(), Time::ZERO, keyed.min(self.duration))
+            }
             Extent::Beat => script.markers(model.data(), keyed, keyed + self.duration),
         };
         let simple =

@@ -5,16 +5,17 @@ mod time_value;
 
 pub use time_value::TimeValue;
 
-use slotmap::SlotMap;
+use std::fmt;
+
+use slotmap::{DefaultKey, SlotMap};
 
 use self::heap::WideHeap;
 use crate::error::{Error, Result};
 use crate::math::Ease;
 
-slotmap::new_key_type! {
-    /// An entry of an [`AnimationController`]. Once the entry is over, the key finds nothing.
-    pub struct ControllerKey;
-}
+/// An entry of an [`AnimationController`]. Once the entry is over, the key finds nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ControllerKey(DefaultKey);
 
 /// Keeps time for any number of animations, each with data of your own.
 ///
@@ -38,7 +39,7 @@ slotmap::new_key_type! {
 pub struct AnimationController<Time: TimeValue, Data> {
     now: Time::Clock,
     /// For each key, its place in the four lists that follow.
-    places: SlotMap<ControllerKey, Place>,
+    places: SlotMap<DefaultKey, Place>,
     keys: Vec<ControllerKey>,
     starts: Vec<Time::Clock>,
     durations: Vec<Time>,
@@ -83,7 +84,8 @@ impl<Time: TimeValue, Data> AnimationController<Time, Data> {
     /// duration is an error.
     pub fn add(&mut self, duration: Time, data: Data) -> Result<ControllerKey> {
         let at = self.later(duration, "the duration")?;
-        let key = self.places.insert(Place { index: self.keys.len() as u32, added: self.added });
+        let place = Place { index: self.keys.len() as u32, added: self.added };
+        let key = ControllerKey(self.places.insert(place));
         self.keys.push(key);
         self.starts.push(self.now);
         self.durations.push(duration);
@@ -117,26 +119,26 @@ impl<Time: TimeValue, Data> AnimationController<Time, Data> {
     pub fn cancel(&mut self, key: ControllerKey) -> Option<Data> {
         let (_, data) = self.remove(key)?;
         if self.ends.len() > 2 * self.len() + 32 {
-            self.ends.retain(|key| self.places.contains_key(key));
+            self.ends.retain(|key| self.places.contains_key(key.0));
         }
         Some(data)
     }
 
     fn remove(&mut self, key: ControllerKey) -> Option<(u64, Data)> {
-        let Place { index, added } = self.places.remove(key)?;
+        let Place { index, added } = self.places.remove(key.0)?;
         let at = index as usize;
         self.keys.swap_remove(at);
         self.starts.swap_remove(at);
         self.durations.swap_remove(at);
         if let Some(&moved) = self.keys.get(at) {
-            self.places[moved].index = index;
+            self.places[moved.0].index = index;
         }
         Some((added, self.data.swap_remove(at)))
     }
 
     /// One running animation.
     pub fn get(&self, key: ControllerKey) -> Option<Running<Time, &Data>> {
-        let at = self.places.get(key)?.index as usize;
+        let at = self.places.get(key.0)?.index as usize;
         Some(Running {
             key,
             now: self.now,
@@ -251,6 +253,21 @@ impl<Time: TimeValue, Data> Running<Time, &mut Data> {
     /// Its data.
     pub fn data(&mut self) -> &mut Data {
         self.data
+    }
+}
+
+impl<Time: TimeValue, Data> fmt::Debug for AnimationController<Time, Data> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AnimationController").field("len", &self.len()).finish_non_exhaustive()
+    }
+}
+
+impl<Time: TimeValue, DataRef: fmt::Debug> fmt::Debug for Running<Time, DataRef> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Running")
+            .field("elapsed", &self.elapsed())
+            .field("data", &self.data)
+            .finish_non_exhaustive()
     }
 }
 

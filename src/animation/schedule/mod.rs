@@ -49,7 +49,7 @@ pub(crate) struct Schedule {
 #[derive(Clone, Default)]
 struct Lists {
     queue: Queue,
-    /// All but solos, in order of their starts. Those that have ended linger until the list is next swept.
+    /// All but solos, in order of their starts. Those that have ended linger until the next sweep.
     running: Vec<Running>,
     /// Running motions that may touch any node.
     untargeted: Vec<u32>,
@@ -192,7 +192,7 @@ impl Schedule {
         self.actors.freeze();
         self.tracks.freeze();
         self.latest_on_node.freeze();
-        self.solos.table.freeze();
+        self.solos.freeze();
         self.clone()
     }
 
@@ -202,7 +202,7 @@ impl Schedule {
         self.actors.thaw();
         self.tracks.thaw();
         self.latest_on_node.thaw();
-        self.solos.table.thaw();
+        self.solos.thaw();
         let (motions, lists) = (self.actors.len(), &mut self.lists);
         lists.queue.reserve(self.steps.len());
         lists.running.reserve(2 * motions + 64);

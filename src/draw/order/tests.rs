@@ -82,7 +82,8 @@ fn fills_come_first_then_opaque_meshes_then_the_rest_from_far_to_near() {
 fn coplanar_things_keep_their_order_under_any_camera() {
     let tilt = Affine3A::from_rotation_translation(Quat::from_scaled_axis(Vec3::ONE), Vec3::X);
     let place = |id: usize| {
-        let mirror = Affine3A::from_scale(vec3(if id % 3 == 0 { -0.1 } else { 2.0 }, 1.0, 1.0));
+        let mirror =
+            Affine3A::from_scale(vec3(if id.is_multiple_of(3) { -0.1 } else { 2.0 }, 1.0, 1.0));
         tilt * at(id as f32 * 7.0 % 11.0 - 5.0, 0.0) * Affine3A::from_rotation_z(id as f32) * mirror
     };
     for (eye, perspective) in cameras() {
@@ -94,7 +95,8 @@ fn coplanar_things_keep_their_order_under_any_camera() {
 #[test]
 fn parallel_planes_go_by_their_distance_and_not_by_their_centres() {
     for count in [3, 400] {
-        let place = |id: usize| at(if id % 2 == 0 { 30.0 } else { 0.0 }, id as f32 * -0.001);
+        let place =
+            |id: usize| at(if id.is_multiple_of(2) { 30.0 } else { 0.0 }, id as f32 * -0.001);
         let squares = || (0..count).map(|id| square(id, place(id)));
         assert!(ordered(vec3(3.0, 1.0, 9.0), true, squares()).iter().rev().is_sorted());
         assert!(ordered(vec3(3.0, 1.0, -9.0), true, squares()).is_sorted());

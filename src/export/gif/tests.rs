@@ -40,9 +40,13 @@ fn a_long_animation_changes_palette_only_when_its_colours_do() {
     let frames = options.read_info(File::open(staged[0].temporary()).unwrap()).unwrap();
     let (mut screen, mut palettes) = ([[0; 4]; 1024], Vec::new());
     for (number, frame) in frames.into_iter().map(Result::unwrap).enumerate() {
-        assert_eq!((frame.width, frame.height, frame.delay), (32, 32, 10));
-        let drawn = screen.iter_mut().zip(frame.buffer.as_chunks().0);
-        drawn.filter(|(_, new)| new[3] != 0).for_each(|(old, new)| *old = *new);
+        assert_eq!(frame.delay, 10);
+        let [left, top, width] = [frame.left, frame.top, frame.width].map(usize::from);
+        for (at, pixel) in frame.buffer.as_chunks().0.iter().enumerate() {
+            if pixel[3] != 0 {
+                screen[(top + at / width) * 32 + left + at % width] = *pixel;
+            }
+        }
         assert!(screen.as_flattened().iter().zip(picture(number)).all(|(a, b)| a.abs_diff(b) <= 4));
         palettes.push(frame.palette);
     }

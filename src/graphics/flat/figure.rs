@@ -190,9 +190,10 @@ macro_rules! painted {
     };
 }
 
-/// Gives each dimension of a shape a getter, and a setter that calls the shape's `rebuild`.
+/// Gives each dimension of a shape a getter, and a setter that takes the second of its types and
+/// calls the shape's `rebuild`.
 macro_rules! dimensions {
-    ($type:ty { $($(#[$doc:meta])* $name:ident, $set:ident: $value:ty;)* }) => {
+    ($type:ty { $($(#[$doc:meta])* $name:ident, $set:ident: $value:ty, $given:ty;)* }) => {
         impl $type {$(
             $(#[$doc])*
             pub fn $name(&self) -> $value {
@@ -200,8 +201,8 @@ macro_rules! dimensions {
             }
 
             #[doc = concat!("Sets [`", stringify!($name), "`](Self::", stringify!($name), ").")]
-            pub fn $set(&mut self, $name: impl Into<$value>) {
-                let $name = $name.into();
+            pub fn $set(&mut self, $name: $given) {
+                let $name: $value = $name.into();
                 if self.$name != $name {
                     self.$name = $name;
                     self.rebuild();

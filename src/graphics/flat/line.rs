@@ -32,9 +32,9 @@ impl Line {
 
 dimensions!(Line {
     /// Where it starts.
-    start, set_start: Vec2;
+    start, set_start: Vec2, impl Into<Vec2>;
     /// Where it ends.
-    end, set_end: Vec2;
+    end, set_end: Vec2, impl Into<Vec2>;
 });
 painted!(
     Line,
@@ -96,11 +96,11 @@ impl Arrow {
 
 dimensions!(Arrow {
     /// The tail.
-    start, set_start: Vec2;
+    start, set_start: Vec2, impl Into<Vec2>;
     /// The tip.
-    end, set_end: Vec2;
+    end, set_end: Vec2, impl Into<Vec2>;
     /// How far to the left of the straight line it sets off.
-    bend, set_bend: Angle;
+    bend, set_bend: Angle, Angle;
 });
 painted!(
     Arrow,

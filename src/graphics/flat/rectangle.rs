@@ -45,11 +45,11 @@ fn outline(width: f32, height: f32, corner_radius: f32) -> Path {
 
 dimensions!(Rectangle {
     /// The width.
-    width, set_width: f32;
+    width, set_width: f32, f32;
     /// The height.
-    height, set_height: f32;
+    height, set_height: f32, f32;
     /// The radius of the corners, of which no more than half the shorter side is used.
-    corner_radius, set_corner_radius: f32;
+    corner_radius, set_corner_radius: f32, f32;
 });
 painted!(Rectangle);
 

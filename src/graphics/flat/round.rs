@@ -35,7 +35,7 @@ impl Circle {
 
 dimensions!(Circle {
     /// The radius.
-    radius, set_radius: f32;
+    radius, set_radius: f32, f32;
 });
 painted!(Circle);
 
@@ -61,7 +61,7 @@ impl Ellipse {
 
 dimensions!(Ellipse {
     /// The radii along x and y.
-    radii, set_radii: Vec2;
+    radii, set_radii: Vec2, impl Into<Vec2>;
 });
 painted!(Ellipse);
 
@@ -105,11 +105,11 @@ impl CircleArc {
 
 dimensions!(CircleArc {
     /// The radius.
-    radius, set_radius: f32;
+    radius, set_radius: f32, f32;
     /// Where it starts, anticlockwise from +X.
-    start, set_start: Angle;
+    start, set_start: Angle, Angle;
     /// How far it runs: anticlockwise if positive.
-    sweep, set_sweep: Angle;
+    sweep, set_sweep: Angle, Angle;
 });
 painted!(CircleArc);
 

@@ -20,14 +20,19 @@ impl Reach {
     pub fn of(mesh: &Mesh) -> Self {
         let data = mesh.data();
         let mut boxes = vec![None::<Aabb>; mesh.0.joint_count];
-        for (set, &position) in data.influences.iter().flat_map(|set| set.iter().zip(&data.positions)) {
+        for (set, &position) in
+            data.influences.iter().flat_map(|set| set.iter().zip(&data.positions))
+        {
             let point = Aabb { min: position, max: position };
-            for (joint, _) in set.joints.into_iter().zip(set.weights).filter(|&(_, weight)| weight != 0.0) {
+            for (joint, _) in
+                set.joints.into_iter().zip(set.weights).filter(|&(_, weight)| weight != 0.0)
+            {
                 let around = &mut boxes[usize::from(joint)];
                 *around = Some(around.map_or(point, |around| around.union(point)));
             }
         }
-        let joints = boxes.into_iter().enumerate().filter_map(|(joint, around)| Some((joint, around?)));
+        let joints =
+            boxes.into_iter().enumerate().filter_map(|(joint, around)| Some((joint, around?)));
         let widest =
             |offsets: &[Vec3]| offsets.iter().fold(Vec3::ZERO, |most, one| most.max(one.abs()));
         let morphs = data.morph_targets.iter().map(|target| widest(&target.positions)).collect();

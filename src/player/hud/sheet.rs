@@ -66,7 +66,7 @@ impl<'a> Sheet<'a> {
         let (camera, frustum) = (stage.camera(), stage.frustum());
         stage.reposition(camera, Vec3::Z);
         if let Some(frustum) = stage.get_mut(frustum) {
-            *frustum = Frustum::cuboid(0.0, size.x, -size.y, 0.0, 0.0, 2.0);
+            *frustum = Frustum::off_center_orthographic(0.0, size.x, -size.y, 0.0, 0.0, 2.0);
         }
         let parent = stage.add(Composite).id();
         if kit.lines.len() > 2000 {

@@ -104,14 +104,16 @@ impl GpuRenderer {
     /// Layers that were recorded through the host's camera test and write the pass's own depth
     /// buffer, have its anti-aliasing, and draw no background. Other layers go over the top,
     /// anti-aliased, and leave that depth buffer alone.
-    pub fn draw(&mut self, _context: &mut dyn RenderingBackend, list: &DrawList) -> Result<()> {
+    #[expect(unused_variables, reason = "the borrow shows that the context is current")]
+    pub fn draw(&mut self, context: &mut dyn RenderingBackend, list: &DrawList) -> Result<()> {
         let host = self.enter(list)?;
         let (framebuffer, viewport) = (host.framebuffer, host.viewport);
         self.paint(list, Target { framebuffer, viewport, scissor: host.scissor() }, true)
     }
 
     /// Draws the list offscreen and reads the picture back, with straight alpha.
-    pub fn image(&mut self, _context: &mut dyn RenderingBackend, list: &DrawList) -> Result<Image> {
+    #[expect(unused_variables, reason = "the borrow shows that the context is current")]
+    pub fn image(&mut self, context: &mut dyn RenderingBackend, list: &DrawList) -> Result<Image> {
         let (_host, gl, [width, height]) = (self.enter(list)?, self.gl, list.size);
         if width == 0 || height == 0 {
             return Image::new(width, height, Vec::new());
@@ -137,7 +139,8 @@ impl GpuRenderer {
 
     /// Frees all that the renderer holds on the GPU. A renderer that is just dropped cannot know
     /// that the context still exists, and leaves that to the context's own end.
-    pub fn delete(mut self, _context: &mut dyn RenderingBackend) {
+    #[expect(unused_variables, reason = "the borrow shows that the context is current")]
+    pub fn delete(mut self, context: &mut dyn RenderingBackend) {
         let gl = self.gl;
         self.store.sweep(gl, true);
         self.outlines.delete(gl);

@@ -38,8 +38,13 @@ fn ours(count: u32, batched: bool) -> impl FnMut() -> f64 {
         }
         free.extend(controller.update(STEP).unwrap());
         if batched {
- controller.for_each_eased(Ease::CubicInOut, |target, value| values[*target as usize] = value); } else {
- controller.iter().for_each(|entry| values[*entry.data() as usize] = ease(entry.position())); }
+            controller
+                .for_each_eased(Ease::CubicInOut, |target, value| values[*target as usize] = value);
+        } else {
+            controller
+                .iter()
+                .for_each(|entry| values[*entry.data() as usize] = ease(entry.position()));
+        }
     })
 }
 
@@ -71,13 +76,20 @@ fn plain(count: u32) -> impl FnMut() -> f64 {
 }
 
 fn main() {
-    report("100,000 entries with churn: advance and write", "ns an entry", 7, &mut [
-        ("AnimationController::for_each_eased", &mut ours(100_000, true)),
-("AnimationController::iter", &mut ours(100_000, false)),
-        ("plain", &mut plain(100_000)),
-    ]);
-    report("Ten times the size", "ns an entry", 1, &mut [
-        ("100,000", &mut ours(100_000, true)),
- ("1,000,000", &mut ours(1_000_000, true)),
-    ]);
+    report(
+        "100,000 entries with churn: advance and write",
+        "ns an entry",
+        7,
+        &mut [
+            ("AnimationController::for_each_eased", &mut ours(100_000, true)),
+            ("AnimationController::iter", &mut ours(100_000, false)),
+            ("plain", &mut plain(100_000)),
+        ],
+    );
+    report(
+        "Ten times the size",
+        "ns an entry",
+        1,
+        &mut [("100,000", &mut ours(100_000, true)), ("1,000,000", &mut ours(1_000_000, true))],
+    );
 }

@@ -26,16 +26,26 @@ fn each(engine: &mut Engine, mut action: impl FnMut(&mut Engine) -> kinora::Resu
 
 fn main() {
     let (engine, mut random) = (RefCell::new(fountain(History::ALL)), Random::new(1));
-    report("Ten minutes of 540 particles", "µs a move", 3, &mut [
-        ("playing, history off", &mut || each(&mut fountain(History::OFF), Engine::step_forward)),
-        ("playing", &mut || {
-            engine.replace(fountain(History::ALL));
-            each(&mut engine.borrow_mut(), Engine::step_forward)
-        }),
-        ("rewinding", &mut || each(&mut engine.borrow_mut(), Engine::step_back)),
-        ("seeking at random", &mut || {
-            each(&mut engine.borrow_mut(), |engine| engine.seek_frame(random.bits() % FRAMES))
-        }),
-    ]);
-    println!("  checkpoints hold {:.1} MiB", engine.borrow().history_bytes() as f64 / f64::from(1 << 20));
+    report(
+        "Ten minutes of 540 particles",
+        "µs a move",
+        3,
+        &mut [
+            ("playing, history off", &mut || {
+                each(&mut fountain(History::OFF), Engine::step_forward)
+            }),
+            ("playing", &mut || {
+                engine.replace(fountain(History::ALL));
+                each(&mut engine.borrow_mut(), Engine::step_forward)
+            }),
+            ("rewinding", &mut || each(&mut engine.borrow_mut(), Engine::step_back)),
+            ("seeking at random", &mut || {
+                each(&mut engine.borrow_mut(), |engine| engine.seek_frame(random.bits() % FRAMES))
+            }),
+        ],
+    );
+    println!(
+        "  checkpoints hold {:.1} MiB",
+        engine.borrow().history_bytes() as f64 / f64::from(1 << 20)
+    );
 }

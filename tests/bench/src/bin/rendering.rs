@@ -49,8 +49,7 @@ fn build_command() -> PathBuf {
         "--message-format",
         "json-render-diagnostics",
     ]);
-    let built =
-        text_of(cargo.current_dir(PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../..")), "");
+    let built = text_of(cargo.current_dir(env!("CARGO_MANIFEST_DIR")), "");
     let mut messages =
         built.lines().filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok());
     messages.find_map(|message| message["executable"].as_str().map(PathBuf::from)).unwrap()

@@ -66,7 +66,10 @@ fn tween_crate(count: u64) -> f64 {
 fn gsap(count: u64) -> f64 {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/peers/gsap");
     if !std::path::Path::new(folder).join("node_modules").exists() {
-        let install = Command::new("npm").args(["install", "--no-package-lock", "--silent"]).current_dir(folder).status();
+        let install = Command::new("npm")
+            .args(["install", "--no-package-lock", "--silent"])
+            .current_dir(folder)
+            .status();
         assert!(install.expect("GSAP needs npm").success());
     }
     let arguments = ["tweens.js".into(), count.to_string(), LIFE.to_string()];
@@ -95,18 +98,33 @@ fn main() {
     if std::env::args().any(|argument| argument == "--ours") {
         return (0..3).for_each(|_| println!("{:.2} ns", ours(count, false)));
     }
-    report("100,000 running tweens", "ns a tween", 3, &mut [
-        ("Kinora, Engine::advance", &mut || ours(count, false)),
-        ("  and draw, with world transforms", &mut || ours(count, true)),
-        ("tween crate, floats in a Vec", &mut || tween_crate(count)),
-        ("GSAP, plain objects", &mut || gsap(count)),
-    ]);
-    report("Ten times the size", "ns a tween", 1, &mut [
-        ("100,000 running", &mut || ours(count, false)),
-        ("1,000,000 running", &mut || ours(10 * count, false)),
-    ]);
-    report("100 running tweens", "ns a frame", 5, &mut [
-        ("alone", &mut after_finished(0)),
-        ("after 100,000 have finished", &mut after_finished(count)),
-    ]);
+    report(
+        "100,000 running tweens",
+        "ns a tween",
+        3,
+        &mut [
+            ("Kinora, Engine::advance", &mut || ours(count, false)),
+            ("  and draw, with world transforms", &mut || ours(count, true)),
+            ("tween crate, floats in a Vec", &mut || tween_crate(count)),
+            ("GSAP, plain objects", &mut || gsap(count)),
+        ],
+    );
+    report(
+        "Ten times the size",
+        "ns a tween",
+        1,
+        &mut [
+            ("100,000 running", &mut || ours(count, false)),
+            ("1,000,000 running", &mut || ours(10 * count, false)),
+        ],
+    );
+    report(
+        "100 running tweens",
+        "ns a frame",
+        5,
+        &mut [
+            ("alone", &mut after_finished(0)),
+            ("after 100,000 have finished", &mut after_finished(count)),
+        ],
+    );
 }
