@@ -1,6 +1,6 @@
 //! The commonest tweens in a form that is shown without a call or a pointer to follow.
 
-use glam::{Vec3, Vec3Swizzles};
+use glam::Vec3;
 
 use crate::math::{Interpolate, NamedEase};
 use crate::scene::chunked::CHUNK;
@@ -26,9 +26,14 @@ impl Ramp {
     #[inline(always)]
     pub fn show(&self, fraction: f32, scene: &mut Scene) {
         let ([start, end], progress) = (self.ends, self.ease.apply(fraction));
-        let (slot, first) = (self.node.slot() as usize, blend(&start.x, &end.x, progress));
-        let others = || blend(&start.yz(), &end.yz(), progress);
-        scene.fields(slot / CHUNK).write(slot % CHUNK, self.node.serial, self.field, first, others);
+        let (slot, serial) = (self.node.slot() as usize, [self.node.serial]);
+        let (mut fields, at) = (scene.fields(slot / CHUNK), slot % CHUNK);
+        match self.field.is_vector() {
+            true => fields.write_vectors(at, &serial, self.field, [blend(&start, &end, progress)]),
+            false => {
+                fields.write_numbers(at, &serial, self.field, &[blend(&start.x, &end.x, progress)]);
+            }
+        }
     }
 }
 

@@ -44,7 +44,7 @@ macro_rules! eases {
         }
 
         /// The eases that have no parameters, in one byte.
-        #[derive(Clone, Copy)]
+        #[derive(Clone, Copy, PartialEq)]
         pub(crate) enum NamedEase {
             Linear,
             $($start, $end, $both,)*
@@ -67,6 +67,19 @@ macro_rules! eases {
                 let curve = if t > 0.0 { curve } else { 0.0 };
                 if t >= 1.0 { 1.0 } else { curve }
             }
+
+            /// Eases many values at once, in loops that the compiler can vectorise.
+            pub fn apply_to_all(self, values: &mut [f32]) {
+                let values = values.iter_mut();
+                match self {
+                    Self::Linear => values.for_each(|t| *t = Self::Linear.apply(*t)),
+                    $(
+                        Self::$start => values.for_each(|t| *t = Self::$start.apply(*t)),
+                        Self::$end => values.for_each(|t| *t = Self::$end.apply(*t)),
+                        Self::$both => values.for_each(|t| *t = Self::$both.apply(*t)),
+                    )*
+                }
+            }
         }
 
         impl Ease {
@@ -83,16 +96,11 @@ macro_rules! eases {
                 })
             }
 
-            /// Eases many values at once, in loops that the compiler can vectorise.
+            /// Eases many values at once.
             pub(crate) fn apply_to_all(&self, values: &mut [f32]) {
-                let values = values.iter_mut();
-                match self {
-                    $(
-                        Self::$start => values.for_each(|t| *t = NamedEase::$start.apply(*t)),
-                        Self::$end => values.for_each(|t| *t = NamedEase::$end.apply(*t)),
-                        Self::$both => values.for_each(|t| *t = NamedEase::$both.apply(*t)),
-                    )*
-                    _ => values.for_each(|t| *t = self.apply(*t)),
+                match self.named() {
+                    Some(named) => named.apply_to_all(values),
+                    None => values.iter_mut().for_each(|t| *t = self.apply(*t)),
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! The short way to write the numbers that every node has.
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 
 use super::Scene;
 use super::chunked::CHUNK;
@@ -8,7 +8,7 @@ use super::node::Placement;
 use crate::math::Transform;
 
 /// One of the numbers or vectors that every node has.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Field {
     Position,
     X,
@@ -42,38 +42,68 @@ impl Scene {
     }
 }
 
+/// Each method writes finite values to the chunk's nodes from `first` on, and passes over any that
+/// is stale: its serial is not the one given.
 impl Fields<'_> {
-    /// Writes a finite number, followed for a vector by `others`, to the chunk's node `at`. A stale
-    /// node, whose serial differs, is passed over.
+    /// `field` is a single number.
     #[inline(always)]
-    pub fn write(
-        &mut self,
-        at: usize,
-        serial: u64,
-        field: Field,
-        value: f32,
-        others: impl FnOnce() -> Vec2,
-    ) {
-        let Some(placement) = self.placements.get_mut(at).filter(|own| own.serial == serial) else {
-            return;
-        };
-        let Transform { position, scale, .. } = &mut placement.transform;
-        match field {
-            Field::Position | Field::Scale => {
-                let Vec2 { x: y, y: z } = others();
-                *(if let Field::Scale = field { scale } else { position }) = Vec3::new(value, y, z);
-            }
-            Field::X => position.x = value,
-            Field::Y => position.y = value,
-            Field::Z => position.z = value,
-            Field::ScaleX => scale.x = value,
-            Field::ScaleY => scale.y = value,
-            Field::ScaleZ => scale.z = value,
-            Field::Opacity => return placement.opacity = value.clamp(0.0, 1.0),
+    pub fn write_numbers(&mut self, first: usize, serials: &[u64], field: Field, values: &[f32]) {
+        macro_rules! to {
+            ($($part:ident).+) => {
+                self.place(first, serials, values, |transform, &value| transform.$($part).+ = value)
+            };
         }
-        if !placement.moved {
-            placement.moved = true;
-            self.moved.push((self.first_slot + at) as u32);
+        match field {
+            Field::X => to!(position.x),
+            Field::Y => to!(position.y),
+            Field::Z => to!(position.z),
+            Field::ScaleX => to!(scale.x),
+            Field::ScaleY => to!(scale.y),
+            Field::ScaleZ => to!(scale.z),
+            _ => {
+                let nodes = self.placements.iter_mut().skip(first).zip(serials).zip(values);
+                for ((node, _), value) in
+                    nodes.filter(|((node, serial), _)| node.serial == **serial)
+                {
+                    node.opacity = value.clamp(0.0, 1.0);
+                }
+            }
+        }
+    }
+
+    /// `field` is a vector.
+    #[inline(always)]
+    pub fn write_vectors(
+        &mut self,
+        first: usize,
+        serials: &[u64],
+        field: Field,
+        values: impl IntoIterator<Item = Vec3>,
+    ) {
+        self.place(first, serials, values, |transform, value| match field {
+            Field::Position => transform.position = value,
+            _ => transform.scale = value,
+        });
+    }
+
+    #[inline(always)]
+    fn place<T>(
+        &mut self,
+        first: usize,
+        serials: &[u64],
+        values: impl IntoIterator<Item = T>,
+        write: impl Fn(&mut Transform, T),
+    ) {
+        let nodes = self.placements.get_mut(first..).unwrap_or_default();
+        for (at, ((node, &serial), value)) in nodes.iter_mut().zip(serials).zip(values).enumerate()
+        {
+            if node.serial == serial {
+                write(&mut node.transform, value);
+                if !node.moved {
+                    node.moved = true;
+                    self.moved.push((self.first_slot + first + at) as u32);
+                }
+            }
         }
     }
 }

@@ -15,7 +15,7 @@ mod spawn;
 mod world;
 
 pub use canvas::Canvas;
-pub(crate) use fields::Field;
+pub(crate) use fields::{Field, Fields};
 pub use graph::Scene;
 pub use handle::{Handle, NodeId};
 pub use movement::Scale;

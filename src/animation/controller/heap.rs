@@ -1,74 +1,92 @@
-use std::hint::select_unpredictable;
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
 
-const WAYS: usize = 8;
+/// How many of the newest entries are sorted into one run.
+const RUN: usize = 2048;
 
-/// A min-heap with eight children to a node, and its priorities apart from its values. It is a
-/// third as deep as a binary one, and a node's children share a cache line or two.
+/// A min-heap that stays in the cache at any size, after Sanders's sequence heap.
+///
+/// New entries go to a small binary heap. When that is full it becomes a sorted run, and a second
+/// heap orders the runs by their least entries. Taking from a run reads memory in order.
 #[derive(Clone)]
-pub(super) struct WideHeap<P, V> {
-    priorities: Vec<P>,
-    values: Vec<V>,
+pub(super) struct SequenceHeap<P, V> {
+    newest: BinaryHeap<Least<P, V>>,
+    /// Each has its least entry last.
+    runs: BinaryHeap<Least<P, Vec<Least<P, V>>>>,
+    len: usize,
 }
 
-impl<P: Copy + Ord, V: Copy> WideHeap<P, V> {
+/// A value that is ordered by its priority alone, and backward, since `BinaryHeap` gives the greatest.
+#[derive(Clone)]
+struct Least<P, V>(P, V);
+
+impl<P: Ord, V> Ord for Least<P, V> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        other.0.cmp(&self.0)
+    }
+}
+
+impl<P: Ord, V> PartialOrd for Least<P, V> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<P: Ord, V> PartialEq for Least<P, V> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<P: Ord, V> Eq for Least<P, V> {}
+
+impl<P: Copy + Ord, V> SequenceHeap<P, V> {
     pub fn new() -> Self {
-        Self { priorities: Vec::new(), values: Vec::new() }
+        Self { newest: BinaryHeap::new(), runs: BinaryHeap::new(), len: 0 }
     }
 
     pub fn len(&self) -> usize {
-        self.values.len()
+        self.len
     }
 
     pub fn push(&mut self, priority: P, value: V) {
-        self.priorities.push(priority);
-        self.values.push(value);
-        self.rise(self.len() - 1, priority, value);
-    }
-
-    /// Puts an entry at `hole`, or above it.
-    fn rise(&mut self, mut hole: usize, priority: P, value: V) {
-        while hole > 0 && priority < self.priorities[(hole - 1) / WAYS] {
-            hole = self.fill(hole, (hole - 1) / WAYS);
+        self.newest.push(Least(priority, value));
+        self.len += 1;
+        if self.newest.len() == RUN {
+            let mut run: Vec<_> = self.newest.drain().collect();
+            run.sort_unstable();
+            self.runs.push(Least(run[RUN - 1].0, run));
         }
-        (self.priorities[hole], self.values[hole]) = (priority, value);
     }
 
-    fn fill(&mut self, hole: usize, from: usize) -> usize {
-        (self.priorities[hole], self.values[hole]) = (self.priorities[from], self.values[from]);
-        from
-    }
-
-    /// Takes the least entry, if its priority is at most `limit`.
-    pub fn pop_until(&mut self, limit: P) -> Option<(P, V)> {
-        let least = (*self.priorities.first().filter(|&&first| first <= limit)?, self.values[0]);
-        let last = self.priorities.pop().zip(self.values.pop())?;
-        if !self.values.is_empty() {
-            // The last entry belongs near the bottom, so the hole goes all the way down first.
-            let mut hole = 0;
-            while let Some(child) = self.least_child(hole) {
-                hole = self.fill(hole, child);
-            }
-            self.rise(hole, last.0, last.1);
-        }
-        Some(least)
-    }
-
-    #[inline]
-    fn least_child(&self, parent: usize) -> Option<usize> {
-        let first = parent * WAYS + 1;
-        let children = self.priorities.get(first..)?;
-        let Some(full) = children.first_chunk::<WAYS>() else {
-            return (first..self.len()).min_by_key(|&child| self.priorities[child]);
+    /// Takes every entry whose priority is at most `limit`, in no particular order.
+    pub fn take_until(&mut self, limit: P, mut take: impl FnMut(P, V)) {
+        let mut take = |Least(priority, value)| {
+            self.len -= 1;
+            take(priority, value);
         };
-        let lesser = |a: (P, usize), b: (P, usize)| select_unpredictable(b.0 < a.0, b, a);
-        let pair = |at: usize| lesser((full[at], at), (full[at + 1], at + 1));
-        Some(first + lesser(lesser(pair(0), pair(2)), lesser(pair(4), pair(6))).1)
+        while let Some(due) = self.newest.peek_mut().filter(|least| least.0 <= limit) {
+            take(PeekMut::pop(due));
+        }
+        while let Some(mut due) = self.runs.peek_mut().filter(|least| least.0 <= limit) {
+            let Least(least, run) = &mut *due;
+            std::iter::from_fn(|| run.pop_if(|entry| entry.0 <= limit)).for_each(&mut take);
+            // A few entries that last long must not keep a whole run's memory.
+            if run.len() < run.capacity() / 8 {
+                run.shrink_to_fit();
+            }
+            match run.last() {
+                Some(next) => *least = next.0,
+                None => drop(PeekMut::pop(due)),
+            }
+        }
     }
 
-    pub fn retain(&mut self, keep: impl Fn(V) -> bool) {
+    pub fn retain(&mut self, keep: impl Fn(&V) -> bool) {
         let old = std::mem::replace(self, Self::new());
-        let kept = old.priorities.into_iter().zip(old.values).filter(|entry| keep(entry.1));
-        kept.for_each(|(priority, value)| self.push(priority, value));
+        let entries = old.runs.into_iter().flat_map(|run| run.1).chain(old.newest);
+        entries.filter(|entry| keep(&entry.1)).for_each(|entry| self.push(entry.0, entry.1));
     }
 }
 
@@ -78,14 +96,25 @@ mod tests {
     use crate::math::Random;
 
     #[test]
-    fn it_sorts() {
-        let (mut heap, mut random) = (WideHeap::new(), Random::new(5));
-        let mut entries: Vec<_> = (0..3000).map(|value| (random.bits(), value)).collect();
-        entries.iter().for_each(|&(priority, value)| heap.push(priority, value));
-        heap.retain(|value| value % 3 > 0);
-        entries.retain(|entry| entry.1 % 3 > 0);
-        entries.sort_unstable();
-        assert_eq!(heap.pop_until(entries[0].0 - 1), None);
-        assert_eq!(std::iter::from_fn(|| heap.pop_until(u64::MAX)).collect::<Vec<_>>(), entries);
+    fn it_gives_what_filtering_a_list_would() {
+        let (mut heap, mut list, mut random) = (SequenceHeap::new(), Vec::new(), Random::new(5));
+        for now in 0..200 {
+            for nth in 0..if now < 100 { 300 } else { 0 } {
+                let entry = (now + random.below(80), now * 300 + nth);
+                heap.push(entry.0, entry.1);
+                list.push(entry);
+            }
+            if now == 70 {
+                assert!(heap.runs.len() > 2);
+                heap.retain(|value| value % 3 > 0);
+                list.retain(|entry| entry.1 % 3 > 0);
+            }
+            let mut taken = Vec::new();
+            heap.take_until(now, |priority, value| taken.push((priority, value)));
+            taken.sort_unstable_by_key(|entry| entry.1);
+            assert_eq!(taken, list.extract_if(.., |entry| entry.0 <= now).collect::<Vec<_>>());
+            assert_eq!(heap.len(), list.len());
+        }
+        assert!(heap.runs.is_empty());
     }
 }

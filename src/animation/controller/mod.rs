@@ -9,7 +9,7 @@ use std::fmt;
 
 use slotmap::{DefaultKey, SlotMap};
 
-use self::heap::WideHeap;
+use self::heap::SequenceHeap;
 use crate::error::{Error, Result};
 use crate::math::Ease;
 
@@ -45,10 +45,11 @@ pub struct AnimationController<Time: TimeValue, Data> {
     durations: Vec<Time>,
     data: Vec<Data>,
     /// It may hold ends of cancelled entries, which are passed over.
-    ends: WideHeap<Time::Clock, ControllerKey>,
+    ends: SequenceHeap<Time::Clock, ControllerKey>,
     added: u64,
-    /// Each with its end and its order of adding.
-    finished: Vec<((Time::Clock, u64), Data)>,
+    /// Kept for their memory: both are empty between updates.
+    due: Vec<(Time::Clock, ControllerKey)>,
+    finished: Vec<Data>,
 }
 
 #[derive(Clone, Copy)]
@@ -74,8 +75,9 @@ impl<Time: TimeValue, Data> AnimationController<Time, Data> {
             starts: Vec::new(),
             durations: Vec::new(),
             data: Vec::new(),
-            ends: WideHeap::new(),
+            ends: SequenceHeap::new(),
             added: 0,
+            due: Vec::new(),
             finished: Vec::new(),
         }
     }
@@ -99,14 +101,19 @@ impl<Time: TimeValue, Data> AnimationController<Time, Data> {
     /// and then of adding. They are removed whether or not the iterator is used.
     pub fn update(&mut self, delta: Time) -> Result<impl ExactSizeIterator<Item = Data>> {
         self.now = self.later(delta, "the time step")?;
-        while let Some((end, key)) = self.ends.pop_until(self.now) {
-            let removed = self.remove(key);
-            self.finished.extend(removed.map(|(added, data)| ((end, added), data)));
+        let mut due = std::mem::take(&mut self.due);
+        self.ends.take_until(self.now, |end, key| due.push((end, key)));
+        due.sort_unstable_by_key(|entry| entry.0);
+        for tied in due.chunk_by_mut(|a, b| a.0 == b.0) {
+            tied.sort_unstable_by_key(|entry| self.places.get(entry.1.0).map(|place| place.added));
         }
-        for tied in self.finished.chunk_by_mut(|a, b| a.0.0 == b.0.0) {
-            tied.sort_unstable_by_key(|entry| entry.0.1);
+        for (_, key) in due.drain(..) {
+            if let Some(data) = self.remove(key) {
+                self.finished.push(data);
+            }
         }
-        Ok(self.finished.drain(..).map(|entry| entry.1))
+        self.due = due;
+        Ok(self.finished.drain(..))
     }
 
     fn later(&self, by: Time, what: &str) -> Result<Time::Clock> {
@@ -117,15 +124,15 @@ impl<Time: TimeValue, Data> AnimationController<Time, Data> {
 
     /// Stops an animation and returns its data, if it was still running.
     pub fn cancel(&mut self, key: ControllerKey) -> Option<Data> {
-        let (_, data) = self.remove(key)?;
+        let data = self.remove(key)?;
         if self.ends.len() > 2 * self.len() + 32 {
             self.ends.retain(|key| self.places.contains_key(key.0));
         }
         Some(data)
     }
 
-    fn remove(&mut self, key: ControllerKey) -> Option<(u64, Data)> {
-        let Place { index, added } = self.places.remove(key.0)?;
+    fn remove(&mut self, key: ControllerKey) -> Option<Data> {
+        let index = self.places.remove(key.0)?.index;
         let at = index as usize;
         self.keys.swap_remove(at);
         self.starts.swap_remove(at);
@@ -133,7 +140,7 @@ impl<Time: TimeValue, Data> AnimationController<Time, Data> {
         if let Some(&moved) = self.keys.get(at) {
             self.places[moved.0].index = index;
         }
-        Some((added, self.data.swap_remove(at)))
+        Some(self.data.swap_remove(at))
     }
 
     /// One running animation.

@@ -32,7 +32,8 @@ pub(in crate::animation) struct Warp {
     inner_length: Time,
     length: Time,
     end_cels: Option<[Time; 2]>,
-    has_cues: bool,
+    /// Its block has cues, apart from the loops of its own bend.
+    holds_cues: bool,
 }
 
 #[derive(Clone)]
@@ -76,20 +77,29 @@ impl Warp {
         let children: Vec<Child> = children.into_iter().map(|(_, child)| child).collect();
 
         let (length, _) = bend.outside(inner_length, end_cels);
-        let has_cues = matches!(bend, Bend::Repeat(_))
-            || !cues.is_empty()
+        let holds_cues = !cues.is_empty()
             || children.iter().any(|child| child.actor.warp().is_some_and(Self::has_cues));
         let talks = children.iter().any(|child| child.actor.talks);
         let node = children.first().and_then(|child| child.actor.node());
         let node = node.filter(|_| children.iter().all(|child| child.actor.node() == node));
         let warp =
-            Self { bend, children, by_end, cues, lead, inner_length, length, end_cels, has_cues };
+            Self { bend, children, by_end, cues, lead, inner_length, length, end_cels, holds_cues };
         let target = node.map(|node| Target::new(node, ""));
         Actor { target, talks, ..Actor::new(Role::Warp(Box::new(warp))) }
     }
 
     pub fn has_cues(&self) -> bool {
-        self.has_cues
+        self.holds_cues || matches!(self.bend, Bend::Repeat(_))
+    }
+
+    /// A time that is no later than its first cue after `time`.
+    pub fn quiet_until(&self, time: Time) -> Time {
+        match self.bend {
+            Bend::Repeat(_) if !self.holds_cues => {
+                time - time.wrapped(self.inner_length) + self.inner_length
+            }
+            _ => time,
+        }
     }
 
     pub fn bytes(&self) -> usize {
@@ -168,6 +178,11 @@ impl Warp {
 
     pub fn show(&mut self, time: Time, scene: &mut Scene, mut voice: Voice) {
         let now = self.inner_time(time);
+        if let [only] = &mut self.children[..]
+            && (only.start..only.end()).contains(&now)
+        {
+            return only.actor.show(now - only.start, scene, voice);
+        }
         let started = self.children.partition_point(|child| child.start <= now);
         for child in self.children[started..].iter_mut().rev() {
             child.actor.show(Actor::BEFORE, scene, None);

@@ -24,7 +24,7 @@ pub(crate) use control::Control;
 pub(crate) use load::Arrival;
 pub(crate) use outbox::{Landmark, Outbox};
 
-use self::motions::Running;
+use self::motions::{Cued, Running};
 use self::queue::Queue;
 use self::solos::Solos;
 use self::step::{NONE, Step, Track};
@@ -53,8 +53,8 @@ struct Lists {
     running: Vec<Running>,
     /// Running motions that may touch any node.
     untargeted: Vec<u32>,
-    /// Running motions with cues inside them.
-    cued: Vec<u32>,
+    /// Those that have ended linger until the end of the next `advance`.
+    cued: Vec<Cued>,
     /// Started steppers, in order of their starts.
     steppers: Vec<u32>,
     /// Edits that wait for the next whole frame.
@@ -192,7 +192,7 @@ impl Schedule {
         self.actors.freeze();
         self.tracks.freeze();
         self.latest_on_node.freeze();
-        self.solos.freeze();
+
         self.clone()
     }
 
@@ -206,9 +206,8 @@ impl Schedule {
         let (motions, lists) = (self.actors.len(), &mut self.lists);
         lists.queue.reserve(self.steps.len());
         lists.running.reserve(2 * motions + 64);
-        for list in
-            [&mut lists.untargeted, &mut lists.cued, &mut lists.steppers, &mut lists.scratch]
-        {
+        lists.cued.reserve(2 * motions);
+        for list in [&mut lists.untargeted, &mut lists.steppers, &mut lists.scratch] {
             list.reserve(motions);
         }
     }
@@ -237,10 +236,11 @@ impl Schedule {
     pub fn bytes_beyond(&self, other: &Self) -> usize {
         let Lists { queue, running, untargeted, cued, steppers, free_steps, free_actors, .. } =
             &self.lists;
-        let indices = [untargeted, cued, steppers, free_steps, free_actors].map(Vec::len);
+        let indices = [untargeted, steppers, free_steps, free_actors].map(Vec::len);
         queue.bytes()
             + self.solos.bytes_beyond(&other.solos)
             + size_of_val(&running[..])
+            + size_of_val(&cued[..])
             + indices.iter().sum::<usize>() * size_of::<u32>()
             + self.steps.bytes_beyond(&other.steps, |step, _| step.heap_bytes())
             + self

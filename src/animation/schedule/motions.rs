@@ -1,6 +1,7 @@
 //! Starting, showing and ending motions.
 
 use super::queue::Due;
+use super::solos::Solos;
 use super::step::{Kind, MotionStep, NONE};
 use super::{Outbox, Schedule};
 use crate::animation::program::{Actor, Probe, Span, Warp};
@@ -25,6 +26,16 @@ impl Running {
     fn local(&self, time: Time) -> Time {
         if self.backward { self.end - time } else { time - self.start }
     }
+}
+
+/// A running motion with cues inside it.
+#[derive(Clone, Copy)]
+pub(super) struct Cued {
+    /// It has no cue before this time that is still to be reported.
+    quiet_until: Time,
+    /// At or before the clock once it is over.
+    end: Time,
+    step: u32,
 }
 
 impl MotionStep {
@@ -209,7 +220,7 @@ impl Schedule {
         let alone = |ramp: &Ramp| {
             self.latest_on_node[ramp.node.slot()] == NONE && self.lists.untargeted.is_empty()
         };
-        match ramp.filter(|ramp| in_turn && alone(ramp)) {
+        match ramp.filter(|ramp| in_turn && end <= Solos::LATEST && alone(ramp)) {
             Some(ramp) => self.solos.insert(start, motion.length, ramp),
             None => {
                 let MotionStep { actor, backward, .. } = motion;
@@ -219,7 +230,7 @@ impl Schedule {
         self.queue(step, end, Due::End);
         self.state.talkers += usize::from(talks);
         if cued {
-            self.lists.cued.push(step);
+            self.lists.cued.push(Cued { quiet_until: start, end, step });
         }
         let Some(node) = node else { return self.lists.untargeted.push(step) };
         let earlier = std::mem::replace(&mut self.latest_on_node[node.slot()], step);
@@ -247,8 +258,9 @@ impl Schedule {
             (actor.node(), actor.talks, actor.warp().is_some_and(Warp::has_cues));
         let first_on_node = node.filter(|_| motion.earlier_on_node == NONE);
         let solo = first_on_node.is_some_and(|node| self.solos.remove(node.slot()));
+        let is_early = time < self.steps[step].start + motion.length;
         if !solo
-            && time < self.steps[step].start + motion.length
+            && is_early
             && let Some(running) =
                 self.lists.running.iter_mut().rfind(|one| one.step == step && one.end > time)
         {
@@ -257,14 +269,46 @@ impl Schedule {
         self.state.ended += usize::from(!solo);
         self.state.synced = None;
         self.state.talkers -= usize::from(talks);
-        if cued {
-            forget(&mut self.lists.cued, step);
+        if cued
+            && is_early
+            && let Some(cued) =
+                self.lists.cued.iter_mut().rfind(|one| one.step == step && one.end > time)
+        {
+            cued.end = -Time::TICK;
         }
         let Some(node) = node else { return forget(&mut self.lists.untargeted, step) };
         let later = self.on_node(node).take_while(|&other| other != step).last();
         match later.and_then(|later| self.motion_mut(later)) {
             Some(later) => later.earlier_on_node = motion.earlier_on_node,
             None => self.latest_on_node[node.slot()] = motion.earlier_on_node,
+        }
+    }
+
+    /// Reports the cues inside running motions that have been reached by `time`.
+    pub(super) fn report_running_cues(&mut self, time: Time, out: &mut Outbox) {
+        let mut list = std::mem::take(&mut self.lists.cued);
+        list.retain_mut(|cued| {
+            if cued.quiet_until <= time && time < cued.end {
+                self.report_cues(cued.step, time, out);
+                let start = self.steps[cued.step].start;
+                let forward = self.motion(cued.step).filter(|(motion, _)| !motion.backward);
+                if let Some(warp) = forward.and_then(|(_, actor)| actor.warp()) {
+                    cued.quiet_until = start + warp.quiet_until(time - start);
+                }
+            }
+            time < cued.end
+        });
+        self.lists.cued = list;
+    }
+
+    /// Makes the cues after `time` unheard again. Nothing has started or ended since then.
+    pub(super) fn unhear_cues(&mut self, time: Time) {
+        for cued in self.lists.cued.iter_mut().filter(|cued| cued.end > self.state.clock) {
+            cued.quiet_until = time;
+            let step = &mut self.steps[cued.step];
+            if let Kind::Motion(motion) = &mut step.kind {
+                motion.unheard = time - step.start + Time::TICK;
+            }
         }
     }
 

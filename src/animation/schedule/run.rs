@@ -25,9 +25,7 @@ impl Schedule {
             }
         }
         self.state.clock = time;
-        for at in 0..self.lists.cued.len() {
-            self.report_cues(self.lists.cued[at], time, out);
-        }
+        self.report_running_cues(time, out);
         self.sweep_if_cluttered();
     }
 
@@ -36,13 +34,8 @@ impl Schedule {
         if time < self.state.last_change {
             return false;
         }
+        self.unhear_cues(time);
         (self.state.frame, self.state.since, self.state.clock) = (frame, time, time);
-        for &step in &self.lists.cued {
-            let step = &mut self.steps[step];
-            if let Kind::Motion(motion) = &mut step.kind {
-                motion.unheard = time - step.start + Time::TICK;
-            }
-        }
         true
     }
 
