@@ -1,13 +1,19 @@
 // Usage: node main.js MODEL CLIP FRAMES. Prints the processor seconds that Chromium spends on the
 // frames alone, without starting up, loading or compiling shaders.
+import { execSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
 import puppeteer from "puppeteer-core";
 
 const [model, clip, frames] = process.argv.slice(2);
+const onPath = () => execSync("command -v chromium", { encoding: "utf8" }).trim();
+const offline = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
+const software = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
+// Chromium refuses to start as root with its sandbox on.
+const asRoot = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
 const browser = await puppeteer.launch({
-  executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
+  executablePath: process.env.CHROMIUM ?? onPath(),
   pipe: true,
-  args: ["--no-sandbox", "--allow-file-access-from-files", "--use-angle=swiftshader", "--enable-unsafe-swiftshader"],
+  args: ["--no-first-run", "--allow-file-access-from-files", ...offline, ...software, ...asRoot],
 });
 try {
   const page = await browser.newPage();
