@@ -53,6 +53,8 @@ pub fn opening(chapter: &mut Chapter) -> Result<Animation> {
 
     let promise = fonts.body("Any frame is the same frame.", 0.62).fill(PAPER.with_alpha(0.75));
     let promise = chapter.add(promise.highlight("same frame.", AMBER).at(0.0, -1.85, 0.0));
+    // The line creeps forward while it is read.
+    let push = promise.scale_to(1.08).over(2.5).ease(Ease::Linear);
 
     // The dot swells into the next chapter's page.
     let swell = ball.radius().to(14.0).over(0.6).ease(Ease::QuartIn);
@@ -63,7 +65,7 @@ pub fn opening(chapter: &mut Chapter) -> Result<Animation> {
         .with(hops)
         .with(ghosts)
         .with(parallel(squashes))
-        .with(promise.reveal(Reveal::Words).over(0.9).delay(1.9))
+        .with(promise.reveal(Reveal::Words).over(0.9).with(push).delay(1.9))
         .with(swell.with(page).delay(3.7)))
 }
 
