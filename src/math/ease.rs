@@ -70,6 +70,14 @@ macro_rules! eases {
 
             /// Eases many values at once, in loops that the compiler can vectorise.
             pub fn apply_to_all(self, values: &mut [f32]) {
+                super::processor::widely(
+                    #[inline(always)]
+                    || self.apply_to_each(values),
+                );
+            }
+
+            #[inline(always)]
+            fn apply_to_each(self, values: &mut [f32]) {
                 let values = values.iter_mut();
                 match self {
                     Self::Linear => values.for_each(|t| *t = Self::Linear.apply(*t)),

@@ -71,6 +71,12 @@ impl<T: Clone> Chunked<T> {
 
     /// The items from `index * CHUNK` on, up to `CHUNK` of them.
     #[inline]
+    pub fn chunk(&self, index: usize) -> &[T] {
+        self.chunks.get(index).map_or(&[], Chunk::items)
+    }
+
+    /// The same items as [`chunk`](Self::chunk), to write.
+    #[inline]
     pub fn chunk_mut(&mut self, index: usize) -> &mut [T] {
         self.chunks.get_mut(index).map_or(&mut [], |chunk| chunk.items_mut())
     }

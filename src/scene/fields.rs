@@ -6,6 +6,7 @@ use super::Scene;
 use super::chunked::CHUNK;
 use super::node::Placement;
 use crate::math::Transform;
+use crate::math::processor::prefetch;
 
 /// One of the numbers or vectors that every node has.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,6 +36,16 @@ pub(crate) struct Fields<'a> {
 }
 
 impl Scene {
+    /// Starts to bring into the cache those of a chunk's nodes that have a bit in `slots`.
+    #[inline]
+    pub(crate) fn prefetch_fields(&self, chunk: usize, mut slots: u64) {
+        let placements = self.placements.chunk(chunk);
+        while let Some(placement) = placements.get(slots.trailing_zeros() as usize) {
+            prefetch(placement);
+            slots &= slots - 1;
+        }
+    }
+
     #[inline]
     pub(crate) fn fields(&mut self, chunk: usize) -> Fields<'_> {
         let placements = self.placements.chunk_mut(chunk);

@@ -12,6 +12,7 @@ use slotmap::{DefaultKey, SlotMap};
 use self::heap::SequenceHeap;
 use crate::error::{Error, Result};
 use crate::math::Ease;
+use crate::math::processor::{prefetch, widely};
 
 /// An entry of an [`AnimationController`]. Once the entry is over, the key finds nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -107,13 +108,30 @@ impl<Time: TimeValue, Data> AnimationController<Time, Data> {
         for tied in due.chunk_by_mut(|a, b| a.0 == b.0) {
             tied.sort_unstable_by_key(|entry| self.places.get(entry.1.0).map(|place| place.added));
         }
-        for (_, key) in due.drain(..) {
-            if let Some(data) = self.remove(key) {
-                self.finished.push(data);
+        for batch in due.chunks(32) {
+            self.read_ahead(batch.iter().map(|entry| entry.1));
+            for &(_, key) in batch {
+                if let Some(data) = self.remove(key) {
+                    self.finished.push(data);
+                }
             }
         }
+        due.clear();
         self.due = due;
         Ok(self.finished.drain(..))
+    }
+
+    /// Fetches what removing these will touch, so that the waits for memory overlap.
+    fn read_ahead(&self, keys: impl Iterator<Item = ControllerKey>) {
+        for (key, last) in keys.zip(self.keys.iter().rev()) {
+            self.places.get(last.0).map(prefetch);
+            if let Some(at) = self.places.get(key.0).map(|place| place.index as usize) {
+                prefetch(&self.keys[at]);
+                prefetch(&self.starts[at]);
+                prefetch(&self.durations[at]);
+                prefetch(&self.data[at]);
+            }
+        }
     }
 
     fn later(&self, by: Time, what: &str) -> Result<Time::Clock> {
@@ -173,9 +191,15 @@ impl<Time: TimeValue, Data> AnimationController<Time, Data> {
         let timings = self.starts.chunks(BATCH).zip(self.durations.chunks(BATCH));
         for ((starts, durations), data) in timings.zip(self.data.chunks_mut(BATCH)) {
             let positions = &mut batch[..data.len()];
-            for ((to, &start), &duration) in positions.iter_mut().zip(starts).zip(durations) {
-                *to = position(Time::between(start, now), duration);
-            }
+            widely(
+                #[inline(always)]
+                || {
+                    for ((to, &start), &duration) in positions.iter_mut().zip(starts).zip(durations)
+                    {
+                        *to = position(Time::between(start, now), duration);
+                    }
+                },
+            );
             ease.apply_to_all(positions);
             data.iter_mut().zip(positions).for_each(|(data, position)| write(data, *position));
         }

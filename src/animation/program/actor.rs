@@ -1,6 +1,8 @@
 use super::Warp;
 use crate::animation::erased::{AnyAnimation, Voice};
 use crate::animation::ramp::Ramp;
+use crate::math::processor::prefetch;
+use crate::scene::chunked::CHUNK;
 use crate::scene::{NodeId, Scene, Target};
 use crate::time::Time;
 
@@ -47,6 +49,17 @@ impl Actor {
         match &mut self.role {
             Role::Object(object) => Some(&mut **object),
             Role::Warp(_) => None,
+        }
+    }
+
+    /// Starts to bring its object and its node into the cache.
+    #[inline]
+    pub fn prefetch(&self, scene: &Scene) {
+        if let Role::Object(object) = &self.role {
+            prefetch(&**object);
+        }
+        if let Some(slot) = self.node().map(|node| node.slot() as usize) {
+            scene.prefetch_fields(slot / CHUNK, 1 << (slot % CHUNK));
         }
     }
 

@@ -92,13 +92,14 @@ impl Warp {
         self.holds_cues || matches!(self.bend, Bend::Repeat(_))
     }
 
-    /// A time that is no later than its first cue after `time`.
-    pub fn quiet_until(&self, time: Time) -> Time {
+    /// A stretch around `time` that has no cue strictly inside it.
+    pub fn quiet_around(&self, time: Time) -> [Time; 2] {
         match self.bend {
             Bend::Repeat(_) if !self.holds_cues => {
-                time - time.wrapped(self.inner_length) + self.inner_length
+                let pass = time - time.wrapped(self.inner_length);
+                [pass, pass + self.inner_length]
             }
-            _ => time,
+            _ => [time; 2],
         }
     }
 

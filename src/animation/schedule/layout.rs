@@ -1,11 +1,28 @@
-//! Laying the tables out in the order in which they will be read.
+//! Keeping what is read next close at hand.
 
 use super::Schedule;
 use super::step::{Kind, NONE};
+use crate::math::processor::prefetch;
+use crate::scene::Scene;
 use crate::scene::chunked::Chunked;
 use crate::time::Time;
 
 impl Schedule {
+    /// Fetches what the coming starts and ends will touch, each link of the chain a few turns
+    /// before the next. On a large stage they would otherwise spend most of their time waiting.
+    #[inline]
+    pub(super) fn read_ahead(&self, scene: &Scene) {
+        let coming = |turns: usize| self.steps.get(self.lists.queue.step_after(turns)?);
+        if let Some(step) = coming(8) {
+            self.steps.get(step.parent).map(prefetch);
+            self.steps.get(step.next).map(prefetch);
+            step.actor().and_then(|actor| self.actors.get(actor)).map(prefetch);
+        }
+        if let Some(Some(actor)) = coming(4).and_then(|step| self.actors.get(step.actor()?)) {
+            actor.prefetch(scene);
+        }
+    }
+
     /// Sorts steps and actors by when they are expected to start, so that a frame's starts, ends
     /// and running motions lie together in memory. Nothing may have started or been freed yet.
     pub fn lay_out(&mut self) {

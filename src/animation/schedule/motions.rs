@@ -31,6 +31,8 @@ impl Running {
 /// A running motion with cues inside it.
 #[derive(Clone, Copy)]
 pub(super) struct Cued {
+    /// No cue after this time has been reported.
+    quiet_since: Time,
     /// It has no cue before this time that is still to be reported.
     quiet_until: Time,
     /// At or before the clock once it is over.
@@ -230,7 +232,7 @@ impl Schedule {
         self.queue(step, end, Due::End);
         self.state.talkers += usize::from(talks);
         if cued {
-            self.lists.cued.push(Cued { quiet_until: start, end, step });
+            self.lists.cued.push(Cued { quiet_since: Time::MAX, quiet_until: start, end, step });
         }
         let Some(node) = node else { return self.lists.untargeted.push(step) };
         let earlier = std::mem::replace(&mut self.latest_on_node[node.slot()], step);
@@ -292,9 +294,10 @@ impl Schedule {
                 self.report_cues(cued.step, time, out);
                 let start = self.steps[cued.step].start;
                 let forward = self.motion(cued.step).filter(|(motion, _)| !motion.backward);
-                if let Some(warp) = forward.and_then(|(_, actor)| actor.warp()) {
-                    cued.quiet_until = start + warp.quiet_until(time - start);
-                }
+                let warp = forward.and_then(|(_, actor)| actor.warp());
+                [cued.quiet_since, cued.quiet_until] = warp.map_or([time; 2], |warp| {
+                    warp.quiet_around(time - start).map(|edge| start + edge)
+                });
             }
             time < cued.end
         });
@@ -303,8 +306,9 @@ impl Schedule {
 
     /// Makes the cues after `time` unheard again. Nothing has started or ended since then.
     pub(super) fn unhear_cues(&mut self, time: Time) {
-        for cued in self.lists.cued.iter_mut().filter(|cued| cued.end > self.state.clock) {
-            cued.quiet_until = time;
+        let heard = |cued: &&mut Cued| cued.end > self.state.clock && cued.quiet_since > time;
+        for cued in self.lists.cued.iter_mut().filter(heard) {
+            (cued.quiet_since, cued.quiet_until) = (time, time);
             let step = &mut self.steps[cued.step];
             if let Kind::Motion(motion) = &mut step.kind {
                 motion.unheard = time - step.start + Time::TICK;

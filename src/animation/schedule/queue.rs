@@ -87,6 +87,12 @@ impl Queue {
         Some(entry)
     }
 
+    /// The step that is likely to be due after `count` others.
+    #[inline]
+    pub fn step_after(&self, count: usize) -> Option<u32> {
+        self.sorted.iter().nth_back(count).map(|entry| entry.step)
+    }
+
     /// Changes the step of every entry.
     pub fn renumber(&mut self, new_step: impl Fn(u32) -> u32) {
         let mut entries = std::mem::take(&mut self.waiting);

@@ -7,6 +7,7 @@ use glam::{Vec2, Vec3Swizzles};
 
 use crate::animation::ramp::{Ramp, blend};
 use crate::math::NamedEase;
+use crate::math::processor::prefetch;
 use crate::scene::chunked::CHUNK;
 use crate::scene::{Field, Fields, Scene};
 use crate::time::Time;
@@ -51,6 +52,15 @@ impl Block {
         serials: [0; CHUNK],
         others: [[Vec2::ZERO; 2]; CHUNK],
     };
+
+    #[inline]
+    fn prefetch(&self) {
+        prefetch(&self.breaks);
+        prefetch(&self.starts);
+        prefetch(&self.lengths);
+        prefetch(&self.ends);
+        prefetch(&self.serials);
+    }
 
     /// Shows a run of slots of one kind. `scratch` is as long as a block.
     #[inline]
@@ -121,6 +131,13 @@ impl Solos {
         let (now, mut scratch) = (time.ticks() as f64, [0.0; CHUNK]);
         for (chunk, (block, &used)) in self.blocks.iter().zip(&self.used).enumerate() {
             let Some(block) = block.as_deref().filter(|_| used != 0) else { continue };
+            // Chunks lie apart in memory, so the processor cannot guess where the next one is.
+            if let (Some(Some(next)), Some(&slots @ 1..)) =
+                (self.blocks.get(chunk + 1), self.used.get(chunk + 1))
+            {
+                next.prefetch();
+                scene.prefetch_fields(chunk + 1, slots);
+            }
             let mut fields = scene.fields(chunk);
             // A bit for each slot that goes on with the run of the slot before.
             let continues = used & used << 1 & !block.breaks;

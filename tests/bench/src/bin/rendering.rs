@@ -221,7 +221,7 @@ fn shapes(_: &Bench) {
 }
 
 fn gif(bench: &Bench) {
-    cost(&mut bench.fox("fox.rgba", 0));
+    cost(&mut bench.fox("fox.rgba", 2));
     let ffmpeg = |dither: &str| {
         let input = "-f rawvideo -pix_fmt rgba -s 1280x720 -r 30 -i fox.rgba";
         let filters = format!("split[a][b];[a]palettegen[p];[b][p]paletteuse=dither={dither}");
