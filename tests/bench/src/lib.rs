@@ -46,6 +46,23 @@ fn used() -> f64 {
     [libc::RUSAGE_SELF, libc::RUSAGE_CHILDREN].into_iter().flat_map(of).sum()
 }
 
+/// Prints the heap that `build` leaves in use, for each item, at `count` items and ten times that.
+pub fn report_memory<T>(item: &str, count: usize, build: impl Fn(usize) -> T) {
+    let in_use = || {
+        // SAFETY: `mallinfo2` takes nothing, and returns plain integers.
+        let heap = unsafe { libc::mallinfo2() };
+        heap.uordblks + heap.hblkhd
+    };
+    for count in [count, 10 * count] {
+        let (before, _held) = (in_use(), build(count));
+        println!(
+            "  {:<44} {:>10} bytes {item}",
+            format!("memory at {count}"),
+            (in_use() - before) / count
+        );
+    }
+}
+
 /// A file of the corpus: `$KINORA_CORPUS`, else `shared/corpus` beside the checkout.
 pub fn corpus(name: &str) -> PathBuf {
     let default = || PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus");

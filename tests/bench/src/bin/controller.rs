@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 use std::hint::black_box;
 
 use kinora::prelude::*;
-use kinora_bench::{cpu_seconds, report};
+use kinora_bench::{cpu_seconds, report, report_memory};
 
 const STEP: f32 = 1.0 / 30.0;
 const FRAMES: u32 = 300;
@@ -89,7 +89,12 @@ fn main() {
     report(
         "Ten times the size",
         "ns an entry",
-        1,
-        &mut [("100,000", &mut ours(100_000, true)), ("1,000,000", &mut ours(1_000_000, true))],
+        3,
+        &mut [
+            ("100,000", &mut ours(100_000, true)),
+            ("1,000,000", &mut ours(1_000_000, true)),
+            ("plain, 1,000,000", &mut plain(1_000_000)),
+        ],
     );
+    report_memory("an entry", 100_000, |count| ours(count as u32, true));
 }

@@ -159,9 +159,12 @@ fn fox(bench: &Bench) {
     report(
         "The fox, anti-aliased: processor time",
         "ms a frame",
-        3,
+        7,
         &mut [
             ("Kinora, the whole process, into a pipe", &mut || per_frame(ours(1).cpu)),
+            ("Kinora, the whole process, into /dev/null", &mut || {
+                per_frame(cost(&mut bench.fox("-", 1)).cpu)
+            }),
             ("three.js in Chromium, the frames alone", &mut || {
                 per_frame(first_number(&text_of(&mut three, "")))
             }),
@@ -175,13 +178,17 @@ fn fox(bench: &Bench) {
 }
 
 fn shapes(_: &Bench) {
+    [200, 2000].into_iter().for_each(some_shapes);
+}
+
+fn some_shapes(count: usize) {
     const TITLE: &str = "Two hundred shapes";
     // The default camera shows 16 units by 9.
     const PIXELS: f32 = 80.0;
     let place = |at: Vec2| vec3(at.x / PIXELS - 8.0, 4.5 - at.y / PIXELS, 0.0);
     let (mut stage, mut listing, mut random) = (Stage::new(), String::new(), Random::new(1));
     stage.add(Background::new(NAVY));
-    for number in 0..200 {
+    for number in 0..count {
         let [from, to] =
             [(); 2].map(|()| vec2(random.between(35.0..1245.0), random.between(35.0..685.0)));
         let [r, g, b] = [(); 3].map(|()| random.between(0.0..1.0));
@@ -210,7 +217,7 @@ fn shapes(_: &Bench) {
     let mut cairo = peer("cairo");
     cairo.args([&FRAMES.to_string(), TITLE]);
     report(
-        "200 translucent shapes and a title: processor time",
+        &format!("{count} translucent shapes and a title: processor time"),
         "ms a frame",
         7,
         &mut [

@@ -7,7 +7,7 @@ use std::hint::black_box;
 
 use kinora::glam::Vec3A;
 use kinora::prelude::*;
-use kinora_bench::{Contestant, corpus, cpu_seconds, report};
+use kinora_bench::{Contestant, corpus, cpu_seconds, report, report_memory};
 
 const FOX: &str = "gltf/Fox.glb";
 const CLIP: &str = "Run";
@@ -120,4 +120,10 @@ fn main() {
     let mut contestants: Vec<Contestant> =
         runs.iter_mut().map(|(name, run)| (*name, run as _)).collect();
     report(&format!("{count} foxes of {joints} joints"), "ns a joint", 15, &mut contestants);
+    report_memory("a fox", count, |count| {
+        let mut herd = Ours::new(&model, &vec![0.0; count], Way::Forward);
+        herd.go(Way::Forward, 1);
+        black_box(herd.read());
+        herd
+    });
 }

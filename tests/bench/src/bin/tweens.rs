@@ -7,7 +7,7 @@ use std::process::Command;
 
 use kinora::draw::DrawList;
 use kinora::prelude::*;
-use kinora_bench::{cpu_seconds, report};
+use kinora_bench::{cpu_seconds, report, report_memory};
 
 const LIFE: u64 = 100;
 
@@ -101,7 +101,7 @@ fn main() {
     report(
         "100,000 running tweens",
         "ns a tween",
-        3,
+        7,
         &mut [
             ("Kinora, Engine::advance", &mut || ours(count, false)),
             ("  and draw, with world transforms", &mut || ours(count, true)),
@@ -112,12 +112,17 @@ fn main() {
     report(
         "Ten times the size",
         "ns a tween",
-        1,
+        3,
         &mut [
             ("100,000 running", &mut || ours(count, false)),
             ("1,000,000 running", &mut || ours(10 * count, false)),
         ],
     );
+    report_memory("a node with three tweens", count as usize, |count| {
+        let mut engine = Engine::new(stage(count as u64).0).unwrap();
+        engine.advance(frames(2 * LIFE)).unwrap();
+        engine
+    });
     report(
         "100 running tweens",
         "ns a frame",
