@@ -85,7 +85,7 @@ pub fn run_or_play<P: IntoEngine>(piece: impl Fn() -> Result<P>) -> Result<()> {
         Err(Error::NoDisplay(reason)) => reason,
         other => return conclude(other),
     };
-    console::say(format_args!("There is no window to play in ({reason}), so this writes a GIF."));
+    console::say(format_args!("Writing a GIF in place of a window: {reason}."));
     let path = std::env::temp_dir().join(format!("kinora-{}.gif", std::process::id()));
     let written = if has_file {
         render::render_to(&flags, path.clone())

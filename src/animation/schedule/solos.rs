@@ -23,6 +23,9 @@ pub(super) struct Solos {
     used: Vec<u64>,
 }
 
+/// This many blocks and their nodes stay in the cache from frame to frame.
+const CACHED_BLOCKS: usize = 32;
+
 const _: () = assert!(CHUNK == u64::BITS as usize);
 
 /// Ramps in columns. Neighbours with the same field and ease are shown together, in loops that the
@@ -132,8 +135,9 @@ impl Solos {
         for (chunk, (block, &used)) in self.blocks.iter().zip(&self.used).enumerate() {
             let Some(block) = block.as_deref().filter(|_| used != 0) else { continue };
             // Chunks lie apart in memory, so the processor cannot guess where the next one is.
-            if let (Some(Some(next)), Some(&slots @ 1..)) =
-                (self.blocks.get(chunk + 1), self.used.get(chunk + 1))
+            if self.blocks.len() > CACHED_BLOCKS
+                && let (Some(Some(next)), Some(&slots @ 1..)) =
+                    (self.blocks.get(chunk + 1), self.used.get(chunk + 1))
             {
                 next.prefetch();
                 scene.prefetch_fields(chunk + 1, slots);
