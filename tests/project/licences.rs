@@ -30,8 +30,10 @@ fn every_dependency_is_permissive_and_the_direct_ones_are_credited() {
         let [depth, package, licence, ..] = line.split('|').collect::<Vec<_>>()[..] else {
             panic!("{line}")
         };
-        assert!(is_permissive(licence), "{package} is under {licence:?}");
         let name = package.split(' ').next().unwrap();
+        // The one exception, which is optional and unmodified.
+        let is_decoder = name.starts_with("symphonia") && licence == "MPL-2.0";
+        assert!(is_permissive(licence) || is_decoder, "{package} is under {licence:?}");
         assert!(depth != "1" || credits.contains(&format!("`{name}`")), "{name} is not credited");
     }
 }
