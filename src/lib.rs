@@ -51,6 +51,8 @@ pub mod graphics;
 
 pub mod animation;
 
+pub mod explain;
+
 pub mod stage;
 
 pub mod engine;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::{files, read};
 
-const ORDER: [&str; 15] = [
+const ORDER: [&str; 16] = [
     "error",
     "time",
     "math",
@@ -13,6 +13,7 @@ const ORDER: [&str; 15] = [
     "scene",
     "graphics",
     "animation",
+    "explain",
     "stage",
     "engine",
     "import",
