@@ -4,8 +4,8 @@ use std::process::Command;
 
 use crate::{read, root};
 
-const PERMISSIVE: [&str; 7] =
-    ["MIT", "Apache-2.0", "BSD-2-Clause", "BSD-3-Clause", "Zlib", "Unicode-3.0", "OFL-1.1"];
+const PERMISSIVE: [&str; 8] =
+    ["MIT", "Apache-2.0", "BSD-2-Clause", "BSD-3-Clause", "Zlib", "IJG", "Unicode-3.0", "OFL-1.1"];
 
 /// Whether an SPDX expression, of choices joined by `AND`, can be met with permissive licences.
 fn is_permissive(expression: &str) -> bool {
