@@ -55,6 +55,27 @@ impl DrawList {
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
+
+    /// Starts a pass, and returns where it starts in the list.
+    pub(crate) fn open_pass(&mut self, view: Affine3A, projection: Mat4, hosted: bool) -> usize {
+        let lights = self.lights.len()..self.lights.len();
+        self.commands.push(Command::Pass(Pass { view, projection, lights, hosted }));
+        self.commands.len() - 1
+    }
+
+    /// Lights and orders the pass at `start`, or drops it if it is empty.
+    pub(crate) fn close_pass(&mut self, start: usize) {
+        if self.commands.len() == start + 1 {
+            return self.commands.truncate(start);
+        }
+        if let Command::Pass(pass) = &mut self.commands[start] {
+            if self.lights.len() == pass.lights.start {
+                self.lights.extend(super::studio_lights(&pass.view));
+            }
+            pass.lights.end = self.lights.len();
+        }
+        self.order_pass(start);
+    }
 }
 
 /// One step of painting. Everything is blended source-over, premultiplied, in sRGB.

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use glam::{Affine2, Affine3A, Mat4, Vec3};
+use glam::{Affine2, Affine3A, Mat4, Vec3, Vec4};
 
 use crate::draw::{
     Clip, Command, Deform, DrawList, FillRule, Filter, Group, Image, ImageDraw, LightSource,
@@ -43,7 +43,34 @@ pub struct Canvas<'a> {
     pub(super) focusing: bool,
 }
 
-impl Canvas<'_> {
+impl<'a> Canvas<'a> {
+    pub(crate) fn new(list: &'a mut DrawList) -> Self {
+        Self {
+            list,
+            transform: Affine3A::IDENTITY,
+            view: Affine3A::IDENTITY,
+            projection: Mat4::IDENTITY,
+            screen: Affine2::IDENTITY,
+            focusing: false,
+        }
+    }
+
+    /// Starts a pass through the canvas's camera, and returns where it starts in the list.
+    pub(super) fn open_pass(&mut self, hosted: bool) -> usize {
+        let Affine2 { matrix2, translation } = self.screen;
+        let screen = Mat4::from_cols(
+            matrix2.x_axis.extend(0.0).extend(0.0),
+            matrix2.y_axis.extend(0.0).extend(0.0),
+            Vec4::Z,
+            translation.extend(0.0).extend(1.0),
+        );
+        self.list.open_pass(self.view, screen * self.projection, hosted)
+    }
+
+    pub(super) fn close_pass(&mut self, start: usize) {
+        self.list.close_pass(start);
+    }
+
     /// The picture's width and height in pixels.
     pub fn size(&self) -> [u32; 2] {
         self.list.size

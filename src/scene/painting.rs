@@ -1,10 +1,10 @@
 //! Recording a subtree as one pass of a draw list.
 
-use glam::{Affine2, Affine3A, Mat4, Vec4};
+use glam::{Affine2, Affine3A, Mat4};
 
 use super::node::ROOT;
 use super::{Canvas, NodeId, Scene};
-use crate::draw::{Clip, Command, DrawList, FillRule, Pass, Path, studio_lights};
+use crate::draw::{Clip, FillRule, Path};
 
 /// The view and projection through which a layer is seen.
 #[derive(Clone, Copy)]
@@ -19,52 +19,6 @@ impl Lens {
     /// What stands in for a camera and a frustum that have been removed.
     pub const PLAIN: Self =
         Self { view: Affine3A::IDENTITY, projection: Mat4::IDENTITY, hosted: false };
-}
-
-impl<'a> Canvas<'a> {
-    pub(crate) fn new(list: &'a mut DrawList) -> Self {
-        Self {
-            list,
-            transform: Affine3A::IDENTITY,
-            view: Affine3A::IDENTITY,
-            projection: Mat4::IDENTITY,
-            screen: Affine2::IDENTITY,
-            focusing: false,
-        }
-    }
-
-    fn open_pass(&mut self, hosted: bool) -> usize {
-        let Affine2 { matrix2, translation } = self.screen;
-        let screen = Mat4::from_cols(
-            matrix2.x_axis.extend(0.0).extend(0.0),
-            matrix2.y_axis.extend(0.0).extend(0.0),
-            Vec4::Z,
-            translation.extend(0.0).extend(1.0),
-        );
-        let first = self.list.lights.len();
-        let pass = Pass {
-            view: self.view,
-            projection: screen * self.projection,
-            lights: first..first,
-            hosted,
-        };
-        self.list.commands.push(Command::Pass(pass));
-        self.list.commands.len() - 1
-    }
-
-    fn close_pass(&mut self, start: usize) {
-        let DrawList { commands, lights, .. } = &mut *self.list;
-        if commands.len() == start + 1 {
-            return commands.truncate(start);
-        }
-        if let Command::Pass(pass) = &mut commands[start] {
-            if lights.len() == pass.lights.start {
-                lights.extend(studio_lights(&pass.view));
-            }
-            pass.lights.end = lights.len();
-        }
-        self.list.order_pass(start);
-    }
 }
 
 impl Scene {
@@ -155,6 +109,7 @@ mod tests {
     use super::super::Place;
     use super::super::testing::Probe;
     use super::*;
+    use crate::draw::{Command, DrawList};
 
     fn painted(build: impl FnOnce(&mut Scene, NodeId)) -> String {
         let mut scene = Scene::new();
