@@ -50,17 +50,30 @@ impl Warner {
     }
 
     pub fn warn(&mut self, warnings: &[Warning]) -> Result<()> {
+        for warning in self.unseen(warnings)? {
+            say(format_args!("warning: {}{warning}", self.prefix));
+        }
+        Ok(())
+    }
+
+    /// The warnings that are new, for the caller to show.
+    pub fn unseen(&mut self, warnings: &[Warning]) -> Result<Vec<Warning>> {
+        let before = self.seen.len();
         for warning in warnings {
             if self.is_strict {
                 return Err(Error::Strict(Warning::new(format!("{}{warning}", self.prefix))));
             }
             if !self.seen.contains(warning) {
-                say(format_args!("warning: {}{warning}", self.prefix));
                 self.seen.push(warning.clone());
             }
         }
-        Ok(())
+        Ok(self.seen[before..].to_vec())
     }
+}
+
+/// The messages of the errors that count as failures.
+pub(super) fn failures(errors: &[Error]) -> Vec<String> {
+    errors.iter().filter(|error| status(error) != 0).map(ToString::to_string).collect()
 }
 
 /// The exit status for an error. A reader that has closed the pipe has had all that it wanted.

@@ -15,16 +15,17 @@ Examples:
   kinora info Fox.glb
   kinora pose Fox.glb --clip Walk --frame 12
 
-FILE is a glTF or GLB model, an Aseprite file, a sprite sheet's JSON, a GIF, an APNG or an SVG.
+FILE is a glTF or GLB model, an Aseprite file, a sprite sheet's JSON, an image or an SVG.
 Exit status: 0 done, 1 failed, 2 wrong usage, 130 interrupted.";
 
 const OUTPUTS: &str = "\
 Outputs:
-  f_%04d.png      one RGBA file a frame, numbered by frame
-  x.png           one still: --frame, else frame 0
+  f_%04d.png      one RGBA file a frame, numbered by frame; also .jpg and .webp
+  x.png, x.jpg    one still: --frame, else frame 0
   x.gif, x.apng   an animation
+  x.webp          an animation, or a still if there is one frame
   x.mp4, x.webm   a video, through ffmpeg on the PATH
-  x.json          a sprite sheet: x.png and Aseprite-style JSON
+  x.json          a sprite sheet: x.png, and JSON for Phaser, PixiJS and Aseprite's importers
   -, x.rgba       raw RGBA8 frames, on standard output or in a file";
 
 const RENDER_EXAMPLES: &str = "\
@@ -37,7 +38,9 @@ Examples:
   kinora render Fox.glb --clip Walk --count 8 --directions 8 --ortho --size 96x96 \\
       --background transparent -o fox.json
   kinora render hero.aseprite --clip walk --size 256x256 -o walk.apng
-  kinora render assets --all-clips --size 320x180 -o 'previews/{path}-{clip}.gif'";
+  kinora render assets --all-clips --size 320x180 -o 'previews/{path}-{clip}.gif'
+  kinora render assets --clip auto --max-duration 4 --turntable-stills --fit frame --size 320x320 \\
+      -o 'out/{path}.jpg' -o 'out/{path}.webp' --deadline 60 --skip-existing --report out.json";
 
 const PLAY_EXAMPLES: &str = "\
 Space plays and pauses, J and L rewind and fast-forward, and ? lists every key.
@@ -51,7 +54,7 @@ pub(super) fn command() -> Command {
     let render = Command::new("render")
         .about("Write frames to a file, with no GPU or display")
         .arg(file().num_args(1..).help("The files or folders to render"))
-        .args([output().required(true), clip()])
+        .args([output().required(true), clip(), max_duration()])
         .arg(switch("all-clips", "Render every clip").conflicts_with("clip"))
         .args(picture())
         .args(frames())
@@ -62,9 +65,11 @@ pub(super) fn command() -> Command {
                 .conflicts_with("turntable")
                 .help_heading("Camera"),
         )
+        .args(framing())
         .args(encoding())
+        .args(batch())
         .args(input_limits())
-        .arg(max_output_frames())
+        .args(output_limits())
         .after_help(format!("{OUTPUTS}\n\n{RENDER_EXAMPLES}"));
     let play = Command::new("play")
         .about("Open the player")
@@ -74,8 +79,9 @@ pub(super) fn command() -> Command {
         .args(input_limits())
         .after_help(PLAY_EXAMPLES);
     let info = Command::new("info")
-        .about("List clips, cameras, nodes and joints")
-        .args([file(), switch("json", "Print JSON"), strict()])
+        .about("List clips, triangles, bounds, materials, textures, extensions and nodes")
+        .arg(file().num_args(1..).help("The files or folders to describe"))
+        .args([switch("json", "Print JSON"), strict()])
         .args(input_limits())
         .after_help("Example:\n  kinora info Fox.glb --json");
     let pose = Command::new("pose")
@@ -102,7 +108,8 @@ pub(super) fn program() -> Command {
         .args(picture())
         .args(frames().map(|flag| flag.requires("output")))
         .args(encoding().map(|flag| flag.requires("output")))
-        .args([limit(Limit::ImageSide), max_output_frames()])
+        .arg(limit(Limit::ImageSide))
+        .args(output_limits())
         .after_help(format!("{OUTPUTS}\n\nExample:\n  -o piece.mp4 --size 1920x1080 --fps 60"))
 }
 
@@ -130,14 +137,21 @@ fn file() -> Arg {
 }
 
 fn output() -> Arg {
-    valued("output", "OUT", "Where to write; its ending chooses the format")
+    valued("output", "OUT", "Where to write; its ending chooses the format. Give it again for more")
         .short('o')
+        .action(ArgAction::Append)
         .value_parser(value_parser!(PathBuf))
 }
 
 fn clip() -> Arg {
-    let help = "A glTF animation or a sprite's tag [default: the first clip; all of a sprite]";
+    let help = "A glTF animation or a sprite's tag; auto for a calm one; A+B or all together; \
+                A,B for the first that exists [default: the first clip; all of a sprite]";
     valued("clip", "NAME|INDEX", help)
+}
+
+fn max_duration() -> Arg {
+    valued("max-duration", "SECONDS", "Use no more than the start of a long clip")
+        .value_parser(values::seconds)
 }
 
 fn fps() -> Arg {
@@ -199,9 +213,54 @@ fn camera() -> impl Iterator<Item = Arg> {
     flags.into_iter().map(|flag| flag.help_heading("Camera"))
 }
 
+fn framing() -> impl Iterator<Item = Arg> {
+    let flags = [
+        switch("turntable-stills", "Circle only the models that do not move")
+            .conflicts_with("directions"),
+        valued(
+            "fit",
+            "frame|clip|all",
+            "What auto takes in: a still's own frame, the clip or all clips [default: clip]",
+        )
+        .value_parser(["frame", "clip", "all"])
+        .hide_possible_values(true),
+        valued(
+            "scale",
+            "PIXELS",
+            "Pixels to a unit, in parallel projection, for sheets that must match",
+        )
+        .value_parser(values::positive)
+        .conflicts_with("zoom"),
+        valued(
+            "pivot",
+            "X,Y",
+            "Where the model's origin goes, as shares of the picture from its top left",
+        )
+        .value_parser(values::point)
+        .requires("scale"),
+    ];
+    flags.into_iter().map(|flag| flag.help_heading("Camera"))
+}
+
+fn batch() -> impl Iterator<Item = Arg> {
+    let flags = [
+        valued("report", "FILE", "Write JSON on what became of each input")
+            .value_parser(value_parser!(PathBuf)),
+        valued("deadline", "SECONDS", "Give up on a file after this long, and go on")
+            .value_parser(values::seconds),
+        switch("skip-existing", "Leave outputs that exist, to resume a run"),
+        switch("worker", "Take files from another process of this command").hide(true),
+    ];
+    flags.into_iter().map(|flag| flag.help_heading("Many files"))
+}
+
 fn encoding() -> impl Iterator<Item = Arg> {
     let flags = [
         valued("audio", "FILE", "Sound for a video").value_parser(value_parser!(PathBuf)),
+        valued("quality", "1..100", "A JPEG's quality [default: 90]")
+            .value_parser(value_parser!(u8).range(1..=100)),
+        valued("hold", "SECONDS", "How long a video shows a still [default: 2]")
+            .value_parser(values::seconds),
         valued("motion-blur", "SAMPLES", "Blend this many moments into each frame")
             .value_parser(value_parser!(u32).range(1..=256)),
         valued("threads", "N", "How many threads draw [default: all cores]")
@@ -229,10 +288,16 @@ fn input_limits() -> impl Iterator<Item = Arg> {
     [root].into_iter().chain(Limit::TABLE.map(|row| limit(row.0)))
 }
 
-fn max_output_frames() -> Arg {
-    valued("max-output-frames", "N", "Frames in an output [default: 1000000]")
-        .value_parser(values::amount)
-        .help_heading("Limits")
+fn output_limits() -> impl Iterator<Item = Arg> {
+    let flags = [
+        valued("max-output-frames", "N", "Frames in an output [default: 1000000]"),
+        valued(
+            "max-draw-bytes",
+            "N",
+            "Bytes for drawing and encoding [default: those decoded, at least 256MiB]",
+        ),
+    ];
+    flags.into_iter().map(|flag| flag.value_parser(values::amount).help_heading("Limits"))
 }
 
 /// The flags that were given. One that the command does not have reads as not given.

@@ -16,17 +16,34 @@ pub(super) fn listen() {
     LISTENING.call_once(|| {
         let mut first = None;
         let on_signal = move || {
-            let writing = WRITING.lock().unwrap_or_else(PoisonError::into_inner);
             // Tools such as `timeout` signal twice at once; only a later one is a person insisting.
-            let insists = first.get_or_insert_with(Instant::now).elapsed() > Duration::from_secs(2);
-            match &*writing {
-                Some(cancel) if !insists => cancel.store(true, Ordering::Relaxed),
-                _ => exit_at_once(),
+            match first.get_or_insert_with(Instant::now).elapsed() > Duration::from_secs(2) {
+                true => exit_at_once(),
+                false => request(),
             }
         };
         // A program that has set its own handler keeps it.
         around_handlers(|| _ = ctrlc::set_handler(on_signal));
     });
+}
+
+/// Does what Ctrl-C does.
+pub(super) fn request() {
+    match &*WRITING.lock().unwrap_or_else(PoisonError::into_inner) {
+        Some(cancel) => cancel.store(true, Ordering::Relaxed),
+        None => exit_at_once(),
+    }
+}
+
+/// Kills a child that has not been waited for, and the process group that it leads.
+pub(super) fn kill_group(child: &mut std::process::Child) {
+    #[cfg(unix)]
+    // SAFETY: `kill` touches no memory, and the group's number is the child's until it is reaped.
+    unsafe {
+        libc::kill(-(child.id() as libc::pid_t), libc::SIGKILL);
+    }
+    // It can only have gone already.
+    _ = child.kill();
 }
 
 /// Runs `write`, during which a signal sets its flag instead, so that it can clear up.

@@ -1,19 +1,25 @@
 //! The `kinora` command, and the same flags for a program of your own.
 
+mod batch;
+mod claims;
 mod console;
 mod flags;
 mod info;
 mod inputs;
 mod interrupt;
+mod job;
 mod output;
 mod play;
 mod pose;
 mod program;
 mod progress;
 mod render;
+mod report;
+mod shoot;
 mod subject;
 mod template;
 mod values;
+mod worker;
 
 use std::process::ExitCode;
 

@@ -30,7 +30,10 @@ pub(super) fn window(flags: &Flags) -> Result<()> {
     let load = move |clip: Option<usize>| {
         let asset = Asset::open_with(&path, &options)?;
         if std::mem::take(&mut is_first) {
-            subject::hint_if_still(&asset, &flags);
+            let hint = subject::hint(&asset, &flags, &preview.clips_of(&asset)?);
+            hint.inspect(|hint| {
+                console::say(format_args!("hint: {}: {hint}", console::shown(&path)))
+            });
         }
         let clips = asset.clips();
         // The file may have lost a clip since it was last read.

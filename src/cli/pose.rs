@@ -8,29 +8,32 @@ use super::{console, subject};
 use crate::engine::Engine;
 use crate::error::{Error, Result, ensure_finite};
 use crate::graphics::Model;
-use crate::import::Content;
+use crate::import::combine_clips;
 use crate::stage::Stage;
 use crate::time::Time;
 
 pub(super) fn pose(flags: &Flags) -> Result<()> {
     let path = subject::file(flags);
-    let (asset, _) = subject::open(&path, flags)?;
-    let pose = match &asset.content {
-        Content::Model(model) => reach(model, flags),
-        _ => Err(Error::invalid("the file", "is not a model, so it has no pose")),
+    let (asset, mut warner) = subject::open(&path, flags)?;
+    let pose = match asset.model().cloned() {
+        Some(mut model) => {
+            let (preview, mut warnings) = (subject::preview(flags)?, Vec::new());
+            let clips =
+                if flags.is_given("rest") { Vec::new() } else { preview.clips_of(&asset)? };
+            let clip = combine_clips(&mut model, &clips, Time::MAX, &mut warnings);
+            warner.warn(&warnings)?;
+            reach(&model, clip, flags)
+        }
+        None => Err(Error::invalid("the file", "is not a model, so it has no pose")),
     };
     console::print_json(&pose.map_err(|error| error.in_file(&path))?)
 }
 
 /// Takes the model to the frame, through the engine.
-fn reach(model: &Model, flags: &Flags) -> Result<Value> {
+fn reach(model: &Model, clip: Option<usize>, flags: &Flags) -> Result<Value> {
     let mut stage = Stage::new();
     stage.set_frame_rate(flags.get("fps").unwrap_or_default());
     let node = stage.add(model.clone());
-    let clip = match flags.get::<String>("clip") {
-        Some(clip) => Some(model.find_clip(clip)?),
-        None => (!model.clips().is_empty() && !flags.is_given("rest")).then_some(0),
-    };
     if let Some(clip) = clip {
         match flags.is_given("once") || model.clips()[clip].duration() == Time::ZERO {
             true => stage.play(node.clip(clip)),

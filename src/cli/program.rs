@@ -1,6 +1,6 @@
 //! The command's flags for a program of one's own.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::console::{self, Warner};
 use super::flags::{self, Flags};
@@ -8,7 +8,6 @@ use super::output::Output;
 use super::{interrupt, play, render};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::export::Format;
 use crate::graphics::Background;
 use crate::import::Limit;
 use crate::math::Color;
@@ -35,7 +34,7 @@ impl IntoEngine for Engine {
     }
 }
 
-/// Plays a stage or an engine in a window, or writes it to the file that `-o` names.
+/// Plays a stage or an engine in a window, or writes it to each file that `-o` names.
 ///
 /// It reads the process's arguments, which may be any of the `kinora` command's output flags; the
 /// size and rate set in code are their defaults. Like that command, it ends the process for
@@ -54,9 +53,9 @@ impl IntoEngine for Engine {
 /// ```
 pub fn run(piece: impl IntoEngine) -> Result<()> {
     let flags = Flags(flags::program().get_matches());
-    conclude(match flags.get::<PathBuf>("output") {
-        Some(path) => write(piece.into_engine()?, &flags, &path),
-        None => window(piece.into_engine()?, &flags).map_err(|error| match error {
+    conclude(match flags.is_given("output") {
+        true => write(piece.into_engine()?, &flags, &flags.all("output")),
+        false => window(piece.into_engine()?, &flags).map_err(|error| match error {
             Error::NoDisplay(reason) => {
                 Error::NoDisplay(format!("{reason}; to write a file instead, pass -o out.gif"))
             }
@@ -74,11 +73,11 @@ pub fn run_or_play<P: IntoEngine>(piece: impl Fn() -> Result<P>) -> Result<()> {
     let flags = Flags(flags::player().get_matches());
     let has_file = flags.is_given("file");
     let engine = || piece()?.into_engine();
-    if let Some(path) = flags.get::<PathBuf>("output") {
+    if flags.is_given("output") {
         return conclude(if has_file {
-            render::render_to(&flags, path)
+            render::render_to(&flags, flags.all("output"))
         } else {
-            write(engine()?, &flags, &path)
+            write(engine()?, &flags, &flags.all("output"))
         });
     }
     let reason = match if has_file { play::window(&flags) } else { window(engine()?, &flags) } {
@@ -88,11 +87,11 @@ pub fn run_or_play<P: IntoEngine>(piece: impl Fn() -> Result<P>) -> Result<()> {
     console::say(format_args!("Writing a GIF in place of a window: {reason}."));
     let path = std::env::temp_dir().join(format!("kinora-{}.gif", std::process::id()));
     let written = if has_file {
-        render::render_to(&flags, path.clone())
+        render::render_to(&flags, vec![path.clone()])
     } else {
         let mut engine = engine()?;
         engine.revise(shrink)?;
-        write(engine, &flags, &path)
+        write(engine, &flags, std::slice::from_ref(&path))
     };
     conclude(
         written
@@ -129,17 +128,14 @@ fn window(mut engine: Engine, flags: &Flags) -> Result<()> {
         .run()
 }
 
-fn write(mut engine: Engine, flags: &Flags, path: &Path) -> Result<()> {
-    let output = Output::new(flags, path)?;
+fn write(mut engine: Engine, flags: &Flags, paths: &[PathBuf]) -> Result<()> {
+    let output = Output::new(flags, Output::check(flags, paths)?);
     interrupt::listen();
     adapt(&mut engine, flags)?;
     if flags.is_given("once") {
         engine.set_looping(false);
     }
-    if engine.length() == Length::Endless
-        && output.range().is_none()
-        && output.format != Format::Png
-    {
+    if engine.length() == Length::Endless && Output::range(flags).is_none() && !output.is_still() {
         return Err(Error::Usage(
             "the piece never ends; choose frames, as in --frames 0..300".into(),
         ));

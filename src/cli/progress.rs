@@ -31,13 +31,18 @@ impl Progress {
         _ = stderr().write_all(format!("\r{line:width$}").as_bytes());
         self.shown = Some((Instant::now(), width));
     }
+
+    /// Clears the line until the next update, to make way for a message.
+    pub fn wipe(&mut self) {
+        if let Some((_, width)) = self.shown.take() {
+            _ = write!(stderr(), "\r{:width$}\r", "");
+        }
+    }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        if let Some((_, width)) = self.shown {
-            _ = write!(stderr(), "\r{:width$}\r", "");
-        }
+        self.wipe();
     }
 }
 

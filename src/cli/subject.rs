@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::console::{self, Warner};
+use super::console::Warner;
 use super::flags::Flags;
 use crate::error::{Error, Escaped, Result};
-use crate::import::{Asset, Content, Preview};
+use crate::import::{Asset, Preview};
 use crate::math::degrees;
+use crate::time::Time;
 
 /// The one file that was named.
 pub(super) fn file(flags: &Flags) -> PathBuf {
@@ -27,7 +28,7 @@ pub(super) fn preview(flags: &Flags) -> Result<Preview> {
         value.into_iter().fold(preview, set)
     }
     let switch = |name| flags.is_given(name).then_some(());
-    let adjustments = ["azimuth", "elevation", "zoom", "ortho", "turntable", "directions"];
+    let adjustments = ["azimuth", "elevation", "zoom", "ortho", "turntable", "directions", "scale"];
     let adjustment = adjustments.into_iter().find(|name| flags.is_given(name));
     let mut preview = match (flags.get::<String>("camera").as_deref(), adjustment) {
         (Some("auto"), _) | (None, Some(_)) => Preview::new().auto_camera(),
@@ -46,19 +47,36 @@ pub(super) fn preview(flags: &Flags) -> Result<Preview> {
     preview = with(preview, flags.get("zoom"), Preview::zoom);
     preview = with(preview, switch("ortho"), |preview, ()| preview.orthographic());
     preview = with(preview, switch("turntable"), |preview, ()| preview.turntable());
+    preview = with(preview, switch("turntable-stills"), |preview, ()| preview.turntable_if_still());
+    preview = with(preview, flags.get::<Time>("max-duration"), Preview::max_duration);
+    preview = with(preview, flags.get("scale"), Preview::pixels_per_unit);
+    preview = with(preview, flags.get("pivot"), |preview, [x, y]: [f32; 2]| preview.pivot(x, y));
+    let fits_all = flags.get::<String>("fit").filter(|fit| fit == "all");
+    preview = with(preview, fits_all, |preview, _| preview.fit_all_clips());
     Ok(flags.all::<String>("hide").into_iter().fold(preview, Preview::hide))
 }
 
-/// Points to a clip that moves, if the one that plays by default does not.
-pub(super) fn hint_if_still(asset: &Asset, flags: &Flags) {
-    let Content::Model(model) = &asset.content else { return };
-    let moving = model.clips().iter().position(|clip| !clip.is_still());
-    if let Some(index) = moving.filter(|&index| index > 0 && !flags.is_given("clip")) {
-        let name = model.clips()[index].name().map(|name| format!("\"{}\"", Escaped(name)));
-        let file = asset.files().first().map(|file| console::shown(file)).unwrap_or_default();
-        console::say(format_args!(
-            "hint: {file}: the first clip is still; try --clip {}, or see `kinora info`",
-            name.unwrap_or(index.to_string())
-        ));
+/// What the file calls these clips.
+pub(super) fn clip_names(asset: &Asset, clips: &[usize]) -> String {
+    let all = asset.clips();
+    let name = |&clip: &usize| all[clip].0.map_or(clip.to_string(), String::from);
+    clips.iter().map(name).collect::<Vec<_>>().join("+")
+}
+
+/// What a person should know about the `chosen` clips: that a name matched only loosely, or that
+/// the default is still and another moves.
+pub(super) fn hint(asset: &Asset, flags: &Flags, chosen: &[usize]) -> Option<String> {
+    if let Some(wanted) = flags.get::<String>("clip") {
+        let name = clip_names(asset, chosen);
+        let is_exact = |part: &str| {
+            ["auto", "all", "none"].contains(&part) || part.parse::<usize>().is_ok() || part == name
+        };
+        let is_loose = wanted != name && !wanted.split(',').any(is_exact);
+        return is_loose.then(|| format!("the clip is \"{}\"", Escaped(&name)));
     }
+    let clips = asset.model()?.clips();
+    let moving = clips.iter().position(|clip| !clip.is_still()).filter(|&index| index > 0)?;
+    let name =
+        clips[moving].name().map_or(moving.to_string(), |name| format!("\"{}\"", Escaped(name)));
+    Some(format!("the first clip is still; try --clip {name}, or --clip auto"))
 }

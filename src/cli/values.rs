@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::math::Color;
-use crate::time::FrameRate;
+use crate::time::{FrameRate, Time};
 
 type Parsed<T> = Result<T, String>;
 
@@ -48,6 +48,25 @@ pub(super) fn finite(text: &str) -> Parsed<f32> {
 pub(super) fn zoom(text: &str) -> Parsed<f32> {
     let factor = finite(text).ok().filter(|factor| (1e-3..=1e3).contains(factor));
     factor.ok_or_else(|| "give a factor from 0.001 to 1000".into())
+}
+
+pub(super) fn positive(text: &str) -> Parsed<f32> {
+    finite(text)
+        .ok()
+        .filter(|&number| number > 0.0)
+        .ok_or_else(|| "give a number above zero".into())
+}
+
+pub(super) fn seconds(text: &str) -> Parsed<Time> {
+    let seconds = text.trim().parse().ok().filter(|seconds| (1e-3..=1e9).contains(seconds));
+    seconds
+        .map(Time::seconds)
+        .ok_or_else(|| "give a number of seconds above zero, as in 2.5".into())
+}
+
+pub(super) fn point(text: &str) -> Parsed<[f32; 2]> {
+    let point = text.split_once(',').and_then(|(x, y)| Some([finite(x).ok()?, finite(y).ok()?]));
+    point.ok_or_else(|| "give two numbers, as in 0.5,0.9".into())
 }
 
 /// A count, which may end in K, M, G or T for thousands and so on, or KiB to TiB.

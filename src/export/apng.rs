@@ -81,18 +81,11 @@ impl Encoder for Apng {
     }
 
     fn add(&mut self, frame: Frame<'_, ()>, context: &mut Context<'_>) -> Result<()> {
-        let [width, height] = context.size.map(|side| side as usize);
-        let (before, after) = (self.previous.as_chunks::<4>().0, frame.pixels.as_chunks().0);
-        let region = match before {
-            [] => Region { columns: 0..width, rows: 0..height },
-            _ => Region::around(before, after, width, PartialEq::ne).unwrap_or(Region::DOT),
-        };
-        let mut pixels = Vec::with_capacity(region.columns.len() * region.rows.len() * 4);
-        region.lines(width).for_each(|line| pixels.extend_from_slice(after[line].as_flattened()));
+        let region = Region::changed(&self.previous, frame.pixels, context.size);
+        let pixels = region.cut(frame.pixels, context.size);
         let duration = frame.end - frame.start;
         self.pending.push(context.pool.spawn(move |_| {
-            let png =
-                encode_png(&pixels, [region.columns.len() as u32, region.rows.len() as u32], true)?;
+            let png = encode_png(&pixels, region.size(), true)?;
             Ok(Patch { region, duration, png })
         }));
         std::mem::swap(&mut self.previous, frame.pixels);

@@ -9,7 +9,7 @@ use super::staging::{Inputs, Staged};
 use crate::error::{Error, Result, Warning};
 use crate::time::Time;
 
-/// An export's settings and services.
+/// One output's settings and services.
 pub(super) struct Context<'a> {
     pub path: &'a Path,
     pub size: [u32; 2],
@@ -17,7 +17,7 @@ pub(super) struct Context<'a> {
     pub frames: u64,
     pub looping: bool,
     pub inputs: Inputs,
-    pub pool: Pool,
+    pub pool: &'a Pool,
     pub cancel: Option<&'a AtomicBool>,
     pub strict: bool,
     pub warnings: Vec<Warning>,
@@ -35,9 +35,13 @@ impl Context<'_> {
     }
 
     pub fn check_cancel(&self) -> Result<()> {
-        let cancelled = self.cancel.is_some_and(|flag| flag.load(Ordering::Relaxed));
-        if cancelled { Err(Error::Interrupted) } else { Ok(()) }
+        check_cancel(self.cancel)
     }
+}
+
+pub(super) fn check_cancel(flag: Option<&AtomicBool>) -> Result<()> {
+    let cancelled = flag.is_some_and(|flag| flag.load(Ordering::Relaxed));
+    if cancelled { Err(Error::Interrupted) } else { Ok(()) }
 }
 
 pub(super) trait Encoder {

@@ -6,19 +6,19 @@ use crate::math::color::decode_srgb;
 use crate::render::CpuRenderer;
 
 /// One thread's renderer and working memory.
-pub(super) struct Darkroom {
+pub(super) struct FrameRenderer {
     renderer: CpuRenderer,
     /// For each pixel, how far the later samples add up beyond the first: premultiplied, linear.
     excess: Vec<[f32; 4]>,
 }
 
-impl Darkroom {
+impl FrameRenderer {
     pub fn new(threads: usize) -> Self {
         Self { renderer: CpuRenderer::new().threads(threads), excess: Vec::new() }
     }
 
     /// Averages the lists' pictures in linear light. A pixel that is still comes out unchanged.
-    pub fn expose(&mut self, lists: &[DrawList], pixels: &mut Vec<u8>) -> Result<()> {
+    pub fn render(&mut self, lists: &[DrawList], pixels: &mut Vec<u8>) -> Result<()> {
         self.renderer.render_into(&lists[0], pixels)?;
         if lists.len() == 1 {
             return Ok(());
@@ -91,7 +91,7 @@ mod tests {
             list
         });
         let mut pixels = Vec::new();
-        Darkroom::new(1).expose(&lists, &mut pixels).unwrap();
+        FrameRenderer::new(1).render(&lists, &mut pixels).unwrap();
         pixels
     }
 

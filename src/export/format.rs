@@ -22,6 +22,14 @@ pub enum Format {
     Sheet,
     /// `x.rgba`, or `-` for standard output: bare RGBA8 frames, top row first.
     Raw,
+    /// `x.jpg` or `x.jpeg`: one frame, with no alpha.
+    Jpeg,
+    /// `x_%04d.jpg`: a file for each frame.
+    JpegSequence,
+    /// `x.webp`: one frame or an animation, which loses nothing.
+    Webp,
+    /// `x_%04d.webp`: a file for each frame.
+    WebpSequence,
 }
 
 impl Format {
@@ -29,10 +37,15 @@ impl Format {
     pub fn of(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let is_numbered = Numbered::parse(path).is_some();
         Ok(match ending.to_str().unwrap_or_default() {
             _ if path == Path::new("-") => Self::Raw,
-            "png" if Numbered::parse(path).is_some() => Self::PngSequence,
+            "png" if is_numbered => Self::PngSequence,
             "png" => Self::Png,
+            "jpg" | "jpeg" if is_numbered => Self::JpegSequence,
+            "jpg" | "jpeg" => Self::Jpeg,
+            "webp" if is_numbered => Self::WebpSequence,
+            "webp" => Self::Webp,
             "gif" => Self::Gif,
             "apng" => Self::Apng,
             "mp4" => Self::Mp4,
@@ -41,8 +54,9 @@ impl Format {
             "rgba" => Self::Raw,
             _ => {
                 return Err(Error::Usage(format!(
-                    "cannot tell what to write to {}: end its name in .gif, .apng, .png, _%04d.png, \
-                     .mp4, .webm, .json or .rgba, or give - for raw frames on standard output",
+                    "cannot tell what to write to {}: end its name in .gif, .webp, .apng, .png, \
+                     _%04d.png, .jpg, .mp4, .webm, .json or .rgba, or give - for raw frames on \
+                     standard output",
                     Escaped(&path.to_string_lossy())
                 )));
             }
@@ -51,7 +65,28 @@ impl Format {
 
     /// Whether it can hold clear pixels.
     pub fn has_alpha(self) -> bool {
-        self != Self::Mp4
+        !matches!(self, Self::Mp4 | Self::Jpeg | Self::JpegSequence)
+    }
+
+    /// Whether it holds only one frame.
+    pub(crate) fn is_still(self) -> bool {
+        matches!(self, Self::Png | Self::Jpeg)
+    }
+
+    /// Whether it is a file for each frame.
+    pub(crate) fn is_sequence(self) -> bool {
+        matches!(self, Self::PngSequence | Self::JpegSequence | Self::WebpSequence)
+    }
+
+    /// Whether each frame has a duration of its own.
+    pub(crate) fn has_durations(self) -> bool {
+        matches!(self, Self::Gif | Self::Apng | Self::Webp | Self::Sheet)
+    }
+
+    /// The names that an output at `path` takes: that one, and that of a sheet's picture.
+    pub(crate) fn files(self, path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+        let picture = (self == Self::Sheet).then(|| path.with_extension("png"));
+        [path.to_owned()].into_iter().chain(picture)
     }
 
     /// Whether it goes through ffmpeg, can hold sound, and needs frames of equal length.
@@ -62,7 +97,7 @@ impl Format {
 
 /// A path whose file name holds `%d` or `%0Nd`.
 #[derive(Clone, Debug)]
-pub(super) struct Numbered {
+pub(crate) struct Numbered {
     path: PathBuf,
     before: String,
     digits: usize,
@@ -87,6 +122,14 @@ impl Numbered {
     pub fn path(&self, number: u64) -> PathBuf {
         let Self { path, before, digits, after } = self;
         path.with_file_name(format!("{before}{number:0digits$}{after}"))
+    }
+
+    /// Whether a file of this name, in the sequence's folder, would be one of its frames.
+    pub fn fits(&self, name: &str) -> bool {
+        let digits =
+            name.strip_prefix(&self.before).and_then(|rest| rest.strip_suffix(&self.after));
+        let number = digits.and_then(|digits| digits.parse().ok());
+        number.is_some_and(|number| self.path(number).ends_with(name))
     }
 }
 

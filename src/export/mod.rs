@@ -1,4 +1,4 @@
-//! Frames to files, with no GPU or display: PNG, GIF, APNG, video, sprite sheets and raw pixels.
+//! Frames to files, with no GPU or display: images, animations, video, sprite sheets and raw pixels.
 //!
 //! Start at [`Export`].
 
@@ -7,7 +7,9 @@ mod encoder;
 mod exposure;
 mod format;
 mod gif;
+mod memory;
 mod options;
+mod pass;
 mod pool;
 mod raw;
 mod region;
@@ -17,7 +19,15 @@ mod sheet;
 mod staging;
 mod stills;
 mod video;
+mod webp;
+mod writer;
 
 pub use format::Format;
 pub use options::{Export, Report};
 pub use schedule::Frames;
+#[cfg(feature = "cli")]
+pub(crate) use {
+    format::Numbered,
+    run::View,
+    staging::{check_writable, remove_staged, write_whole},
+};

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::run::{Views, guarded, run};
+use super::run::{View, guarded};
 use super::{Format, Frames};
 use crate::engine::Engine;
 use crate::error::{Error, Result, Warning};
 use crate::math::Color;
 use crate::math::color::TRANSPARENT;
+use crate::time::Time;
 
 /// Renders an engine's frames to a file, at its stage's size and frame rate.
 ///
@@ -32,8 +33,8 @@ use crate::math::color::TRANSPARENT;
 /// ```
 #[must_use = "nothing is written until `run`"]
 pub struct Export<'a> {
-    pub(super) path: PathBuf,
-    pub(super) format: Format,
+    /// At least one.
+    pub(super) outputs: Vec<(PathBuf, Format)>,
     pub(super) frames: Frames,
     pub(super) reverse: bool,
     pub(super) looping: bool,
@@ -46,6 +47,14 @@ pub struct Export<'a> {
     pub(super) inputs: Vec<PathBuf>,
     pub(super) max_frames: u64,
     pub(super) max_side: u32,
+    pub(super) max_bytes: u64,
+    pub(super) quality: u8,
+    pub(super) hold: Time,
+    /// Whether the piece is known to show one picture, however long it lasts.
+    pub(crate) is_still: bool,
+    pub(super) pivot: Option<[f32; 2]>,
+    /// A sheet's scale, for its JSON.
+    pub(crate) pixels_per_unit: Option<f32>,
     pub(super) tags: Vec<(String, Range<u64>)>,
     pub(super) progress: Option<Box<dyn FnMut(u64, u64) + 'a>>,
     pub(super) cancel: Option<Arc<AtomicBool>>,
@@ -55,8 +64,7 @@ impl<'a> Export<'a> {
     /// An export to `path`, whose name decides the [`Format`]. Its folder must exist.
     pub fn new(path: impl AsRef<Path>) -> Result<Self> {
         Ok(Self {
-            format: Format::of(&path)?,
-            path: path.as_ref().to_owned(),
+            outputs: vec![(path.as_ref().to_owned(), Format::of(&path)?)],
             frames: Frames::All,
             reverse: false,
             looping: true,
@@ -69,15 +77,30 @@ impl<'a> Export<'a> {
             inputs: Vec::new(),
             max_frames: 1_000_000,
             max_side: 16_384,
+            max_bytes: 4 << 30,
+            quality: 90,
+            hold: Time::millis(2000),
+            is_still: false,
+            pivot: None,
+            pixels_per_unit: None,
             tags: Vec::new(),
             progress: None,
             cancel: None,
         })
     }
 
-    /// What will be written.
+    /// Writes to `path` as well. Outputs that have the same frames share the work of drawing them,
+    /// and all appear together or not at all.
+    ///
+    /// A PNG or a JPEG beside an animation shows the first of the chosen frames.
+    pub fn also(mut self, path: impl AsRef<Path>) -> Result<Self> {
+        self.outputs.push((path.as_ref().to_owned(), Format::of(&path)?));
+        Ok(self)
+    }
+
+    /// What will be written to the first output.
     pub fn format(&self) -> Format {
-        self.format
+        self.outputs[0].1
     }
 
     /// Which frames are written. The default is one pass.
@@ -92,7 +115,7 @@ impl<'a> Export<'a> {
         self
     }
 
-    /// Whether a GIF or an APNG starts again at its end, as it does by default.
+    /// Whether a GIF, an APNG or a WebP starts again at its end, as it does by default.
     pub fn looping(mut self, looping: bool) -> Self {
         self.looping = looping;
         self
@@ -102,6 +125,18 @@ impl<'a> Export<'a> {
     /// it does by default. Without, smooth shading takes less space.
     pub fn dither(mut self, dither: bool) -> Self {
         self.dither = dither;
+        self
+    }
+
+    /// A JPEG's quality, in 1..=100; by default 90. Below 90, colour is kept at half size.
+    pub fn quality(mut self, quality: u8) -> Self {
+        self.quality = quality;
+        self
+    }
+
+    /// How long a video lasts if the piece takes no time; by default two seconds.
+    pub fn hold(mut self, duration: impl Into<Time>) -> Self {
+        self.hold = duration.into();
         self
     }
 
@@ -156,8 +191,22 @@ impl<'a> Export<'a> {
         self
     }
 
-    /// Names some cels of a sprite sheet, counted in the order of writing. Other formats have no
-    /// tags.
+    /// The most memory that drawing and encoding may take, beyond the piece itself; by default
+    /// 4 GiB. An export that needs more fails with [`Error::Limit`].
+    pub fn max_bytes(mut self, bytes: u64) -> Self {
+        self.max_bytes = bytes;
+        self
+    }
+
+    /// The point by which an engine places every cel of a sprite sheet, as shares of the cel's
+    /// width and height from its top left: (0.5, 1.0) is the middle of the bottom edge.
+    pub fn pivot(mut self, x: f32, y: f32) -> Self {
+        self.pivot = Some([x, y]);
+        self
+    }
+
+    /// Names some cels of a sprite sheet, counted in the order of writing. A sheet with no other
+    /// tag has one named `all`. Other formats have no tags.
     pub fn tag(mut self, name: impl Into<String>, cels: Range<u64>) -> Self {
         self.tags.push((name.into(), cels));
         self
@@ -181,13 +230,13 @@ impl<'a> Export<'a> {
     ///
     /// An object that panics gives [`Error::Panicked`], after which the engine is best dropped.
     pub fn run(self, engine: &mut Engine) -> Result<Report> {
-        run(self, Views::One(engine))
+        self.run_all(&mut [View { name: None, engine, frames: None }])
     }
 
-    /// Writes the same frames of several engines one after another, such as a character seen from
-    /// each side. In a sprite sheet, each has a tag of its name and, if it fits, a row of its own.
+    /// Writes several engines one after another, such as a character's clips or its sides. In a
+    /// sprite sheet each has a tag of its name and, if they are equally long and fit, a row.
     ///
-    /// `engine` makes the one for each index into `names`. They must agree in size, rate and length.
+    /// `engine` makes the one for each index into `names`. They must agree in size and rate.
     pub fn run_views(
         self,
         names: &[impl AsRef<str>],
@@ -196,22 +245,21 @@ impl<'a> Export<'a> {
         if names.is_empty() {
             return Err(Error::invalid("the list of views", "is empty"));
         }
-        let names: Vec<_> = names.iter().map(|name| name.as_ref().to_owned()).collect();
-        run(
-            self,
-            Views::Many {
-                names: &names,
-                current: Box::new(guarded(|| engine(0))?),
-                make: &mut engine,
-            },
-        )
+        let mut engines: Vec<_> = guarded(|| (0..names.len()).map(&mut engine).collect())?;
+        let views = names.iter().zip(&mut engines);
+        let views = views.map(|(name, engine)| View {
+            name: Some(name.as_ref().into()),
+            engine,
+            frames: None,
+        });
+        self.run_all(&mut views.collect::<Vec<_>>())
     }
 }
 
 impl fmt::Debug for Export<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Export")
-            .field("path", &self.path)
+            .field("outputs", &self.outputs)
             .field("frames", &self.frames)
             .finish_non_exhaustive()
     }

@@ -5,16 +5,16 @@ use std::sync::mpsc::{Receiver, Sender, channel, sync_channel};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
-use super::exposure::Darkroom;
+use super::exposure::FrameRenderer;
 use crate::error::{Error, Result};
 
-type Task = Box<dyn FnOnce(&mut Darkroom) + Send>;
+type Task = Box<dyn FnOnce(&mut FrameRenderer) + Send>;
 
 pub(super) struct Pool {
     tasks: Option<Sender<Task>>,
     workers: Vec<JoinHandle<()>>,
     /// Without workers, tasks run at once with this.
-    own: RefCell<Darkroom>,
+    own: RefCell<FrameRenderer>,
 }
 
 /// The result of a task.
@@ -36,17 +36,17 @@ impl Pool {
         let start = |_| {
             let queue = Arc::clone(&queue);
             let work = move || {
-                let mut darkroom = Darkroom::new(threads.div_ceil(workers));
+                let mut renderer = FrameRenderer::new(threads.div_ceil(workers));
                 let next = || queue.lock().ok()?.recv().ok();
                 while let Some(task) = next() {
-                    task(&mut darkroom);
+                    task(&mut renderer);
                 }
             };
             thread::Builder::new().name("kinora export".into()).spawn(work).ok()
         };
         let workers: Vec<_> = (0..workers).filter(|_| workers > 1).filter_map(start).collect();
         let tasks = (!workers.is_empty()).then_some(tasks);
-        Self { tasks, workers, own: RefCell::new(Darkroom::new(threads)) }
+        Self { tasks, workers, own: RefCell::new(FrameRenderer::new(threads)) }
     }
 
     /// How many tasks should be waiting or running, so that no worker is idle.
@@ -56,11 +56,11 @@ impl Pool {
 
     pub fn spawn<T: Send + 'static>(
         &self,
-        task: impl FnOnce(&mut Darkroom) -> Result<T> + Send + 'static,
+        task: impl FnOnce(&mut FrameRenderer) -> Result<T> + Send + 'static,
     ) -> Pending<T> {
         let (result, pending) = sync_channel(1);
         // Nobody is listening once the export has failed.
-        let task = move |darkroom: &mut Darkroom| drop(result.send(task(darkroom)));
+        let task = move |renderer: &mut FrameRenderer| drop(result.send(task(renderer)));
         match &self.tasks {
             Some(tasks) => drop(tasks.send(Box::new(task))),
             None => task(&mut self.own.borrow_mut()),

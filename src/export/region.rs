@@ -9,7 +9,7 @@ pub(super) struct Region {
 }
 
 impl Region {
-    /// The top left pixel: the least that a frame of a GIF or an APNG can hold.
+    /// The top left pixel: the least that a frame of an animated image can hold.
     pub const DOT: Self = Self { columns: 0..1, rows: 0..1 };
 
     /// The least rectangle around the pixels that pass `test`, which equal pixels must not.
@@ -41,6 +41,30 @@ impl Region {
             found = Some(row.union(found));
         }
         found
+    }
+
+    /// Where the RGBA picture `after` differs from `before`, which is empty if it is the first.
+    pub fn changed(before: &[u8], after: &[u8], [width, height]: [u32; 2]) -> Self {
+        let width = width as usize;
+        match before.as_chunks::<4>().0 {
+            [] => Self { columns: 0..width, rows: 0..height as usize },
+            before => {
+                Self::around(before, after.as_chunks().0, width, PartialEq::ne).unwrap_or(Self::DOT)
+            }
+        }
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        [self.columns.len() as u32, self.rows.len() as u32]
+    }
+
+    /// Its part of an RGBA picture.
+    pub fn cut(&self, picture: &[u8], [width, _]: [u32; 2]) -> Vec<u8> {
+        let mut pixels = Vec::with_capacity(self.columns.len() * self.rows.len() * 4);
+        for line in self.lines(width as usize) {
+            pixels.extend_from_slice(&picture[4 * line.start..4 * line.end]);
+        }
+        pixels
     }
 
     pub fn union(self, other: Option<Self>) -> Self {

@@ -1,67 +1,25 @@
-//! Drives an export: this thread records draw lists and hands frames to the encoder in order, while
-//! the pool renders them.
+//! Plans an export: which outputs can share their frames, and when the files get their names.
 
-use std::ops::Range;
+use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::apng::Apng;
-use super::encoder::{Context, Encoder, Frame, InOrder};
-use super::gif::Gif;
-use super::pool::Pool;
-use super::raw::Raw;
-use super::schedule::{Schedule, Shot};
-use super::sheet::Sheet;
-use super::staging::{Inputs, Staged};
-use super::stills::Stills;
-use super::video::{Settings, Video};
-use super::{Export, Format, Report};
-use crate::draw::{Command, DrawList};
+use super::pass::Pass;
+use super::schedule::Schedule;
+use super::staging::Staged;
+use super::{Export, Format, Frames, Report};
 use crate::engine::Engine;
 use crate::error::{Error, Escaped, Result, ensure_finite};
-use crate::math::color::WHITE;
-use crate::render::{check_size, core_count};
-use crate::time::Time;
+use crate::render::check_size;
 
-/// Fewer frames are rendered at once if their pixels would take more bytes than this, and each
-/// then gets several threads.
-const PIXEL_BUDGET: u64 = 24 << 20;
 const MOST_SAMPLES: u32 = 256;
 
-/// The engines that are written one after another.
-pub(super) enum Views<'a> {
-    One(&'a mut Engine),
-    Many {
-        names: &'a [String],
-        current: Box<Engine>,
-        make: &'a mut dyn FnMut(usize) -> Result<Engine>,
-    },
-}
-
-impl Views<'_> {
-    fn names(&self) -> &[String] {
-        match self {
-            Self::One(_) => &[],
-            Self::Many { names, .. } => names,
-        }
-    }
-
-    fn count(&self) -> u64 {
-        self.names().len().max(1) as u64
-    }
-
-    fn engine(&mut self) -> &mut Engine {
-        match self {
-            Self::One(engine) => engine,
-            Self::Many { current, .. } => current,
-        }
-    }
-
-    /// Makes the current engine ready, and works out its frames.
-    fn schedule(&mut self, export: &Export<'_>) -> Result<Schedule> {
-        let count = self.count();
-        self.engine().revise(|stage| stage.skip_waits(true))?;
-        Schedule::new(export, self.engine(), count)
-    }
+/// One of the engines that are written one after another.
+pub(crate) struct View<'a> {
+    /// Its tag in a sprite sheet.
+    pub name: Option<String>,
+    pub engine: &'a mut Engine,
+    /// In place of the export's own.
+    pub frames: Option<Frames>,
 }
 
 /// Runs a user's code, and makes an error of a panic.
@@ -73,165 +31,97 @@ pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     })
 }
 
-pub(super) fn run(mut export: Export<'_>, mut views: Views<'_>) -> Result<Report> {
-    let size = views.engine().stage().size();
-    check(&export, size)?;
-    let schedule = guarded(|| views.schedule(&export))?;
-    let frames = schedule.count * views.count();
-    let threads = if export.threads == 0 { core_count() } else { export.threads };
-    let room = (PIXEL_BUDGET / (u64::from(size[0]) * u64::from(size[1]) * 4)).clamp(1, 64);
-    let (path, cancel, audio) = (export.path.clone(), export.cancel.take(), export.audio.clone());
-    let mut context = Context {
-        path: &path,
-        size,
-        frames,
-        looping: export.looping,
-        inputs: Inputs::new(export.inputs.iter().chain(&audio)),
-        pool: Pool::new(threads.min(frames.min(room) as usize), threads),
-        cancel: cancel.as_deref(),
-        strict: export.strict,
-        warnings: Vec::new(),
-    };
-    let video = Settings {
-        rate: schedule.video_rate(),
-        audio: audio.as_deref().map(|path| (path, schedule.start())),
-        alpha: export.background.a < 1.0,
-        threads: export.threads,
-    };
-    let (format, number, max_side) = (export.format, schedule.first_number(), export.max_side);
-    let mut job = Job { export, views, schedule };
-    let staged = match format {
-        Format::Png | Format::PngSequence => {
-            job.write(Stills::open(&context, number)?, &mut context)
+impl Export<'_> {
+    /// Writes every view to every output. There is at least one view.
+    pub(crate) fn run_all(mut self, views: &mut [View<'_>]) -> Result<Report> {
+        self.check(views)?;
+        let passes = guarded(|| self.plan(views))?;
+        let mut report = Report { frames: 0, files: Vec::new(), warnings: Vec::new() };
+        let (total, mut staged) = (passes.iter().map(Pass::frames).sum(), Vec::new());
+        for pass in &passes {
+            let written = pass.write(&mut self, views, report.frames..total, &mut report.warnings);
+            // An interrupt reaches ffmpeg too, so whatever failed then failed because of it.
+            super::encoder::check_cancel(self.cancel.as_deref())?;
+            staged.extend(written?);
+            report.frames += pass.frames();
         }
-        Format::Gif => job.write(Gif::open(&context, job.export.dither)?, &mut context),
-        Format::Apng => job.write(Apng::open(&context)?, &mut context),
-        Format::Mp4 => job.write(Video::<false>::open(&mut context, &video)?, &mut context),
-        Format::Webm => job.write(Video::<true>::open(&mut context, &video)?, &mut context),
-        Format::Sheet => job
-            .write(Sheet::open(&context, job.views.count(), &job.tags()?, max_side)?, &mut context),
-        Format::Raw => job.write(Raw::open(&context)?, &mut context),
-    };
-    // An interrupt reaches ffmpeg too, so whatever failed then failed because of it.
-    context.check_cancel()?;
-    let files = staged?.into_iter().map(Staged::commit).collect::<Result<_>>()?;
-    Ok(Report { frames, files, warnings: context.warnings })
-}
-
-fn check(export: &Export<'_>, size: [u32; 2]) -> Result<()> {
-    let (found, limit) = (u64::from(size[0].max(size[1])), u64::from(export.max_side));
-    if found > limit {
-        let what = "the side of a frame".into();
-        return Err(Error::Limit { what, found, limit, flag: "--max-image-side" });
+        report.files = staged.into_iter().map(Staged::commit).collect::<Result<_>>()?;
+        Ok(report)
     }
-    check_size(size)?;
-    ensure_finite("the background", &export.background.to_array())?;
-    if !(1..=MOST_SAMPLES).contains(&export.samples) {
-        let samples = export.samples;
-        return Err(Error::Usage(format!(
-            "motion blur takes 1 to {MOST_SAMPLES} samples, not {samples}"
-        )));
-    }
-    if export.audio.is_some() && !export.format.is_video() {
-        return Err(Error::Usage("only MP4 and WebM can hold sound".into()));
-    }
-    Ok(())
-}
 
-struct Job<'a, 'b> {
-    export: Export<'a>,
-    views: Views<'b>,
-    schedule: Schedule,
-}
-
-/// The memory of one frame in flight, which is used again for a later one.
-#[derive(Default)]
-struct Plate {
-    lists: Vec<DrawList>,
-    pixels: Vec<u8>,
-    duration: Time,
-}
-
-impl Job<'_, '_> {
-    /// A tag for each view, then those that were given.
-    fn tags(&self) -> Result<Vec<(String, Range<u64>)>> {
-        let (each, total) = (self.schedule.count, self.schedule.count * self.views.count());
-        let wrong = self.export.tags.iter().find(|(_, cels)| cels.is_empty() || cels.end > total);
-        if let Some((name, cels)) = wrong {
-            let problem = format!("covers cels {cels:?}, and the sheet has 0..{total}");
-            return Err(Error::invalid(format!("the tag \"{}\"", Escaped(name)), problem));
+    fn check(&self, views: &[View<'_>]) -> Result<()> {
+        let shape = |view: &View<'_>| (view.engine.stage().size(), view.engine.frame_rate());
+        let (size, _) = shape(&views[0]);
+        if let Some(other) = views.iter().find(|view| shape(view) != shape(&views[0])) {
+            let what = format!("the view \"{}\"", Escaped(other.name.as_deref().unwrap_or("")));
+            return Err(Error::invalid(what, "differs from the first in size or rate"));
         }
-        let views = self.views.names().iter().zip(0..);
-        let views = views.map(|(name, view)| (name.clone(), view * each..(view + 1) * each));
-        Ok(views.chain(self.export.tags.iter().cloned()).collect())
+        let (found, limit) = (u64::from(size[0].max(size[1])), u64::from(self.max_side));
+        if found > limit {
+            let what = "the side of a frame".into();
+            return Err(Error::Limit { what, found, limit, flag: "--max-image-side" });
+        }
+        check_size(size)?;
+        ensure_finite("the background", &self.background.to_array())?;
+        ensure_finite("the pivot", &self.pivot.unwrap_or_default())?;
+        self.hold.checked("how long a still is held")?;
+        let (samples, quality) = (self.samples, self.quality);
+        let mut names = HashSet::new();
+        let mut files = self.outputs.iter().flat_map(|(path, format)| format.files(path));
+        let problem = if !(1..=MOST_SAMPLES).contains(&samples) {
+            format!("motion blur takes 1 to {MOST_SAMPLES} samples, not {samples}")
+        } else if !(1..=100).contains(&quality) {
+            format!("a JPEG's quality is 1 to 100, not {quality}")
+        } else if self.audio.is_some() && !self.formats().any(Format::is_video) {
+            "only MP4 and WebM can hold sound".into()
+        } else if let Some(twice) = files.find(|file| !names.insert(file.clone())) {
+            format!("two outputs would both write {}", Escaped(&twice.to_string_lossy()))
+        } else {
+            return Ok(());
+        };
+        Err(Error::Usage(problem))
     }
 
-    fn write<E: Encoder>(
-        &mut self,
-        mut encoder: E,
-        context: &mut Context<'_>,
-    ) -> Result<Vec<Staged>> {
-        let (mut rendering, mut spare) = (InOrder::new(), None::<Plate>);
-        let (mut done, mut clock) = (0, Time::ZERO);
-        self.report(0, context)?;
-        for index in 0..context.frames {
-            let mut plate = spare.take().unwrap_or_default();
-            guarded(|| self.record(index, &mut plate, context))?;
-            let size = context.size;
-            rendering.push(context.pool.spawn(move |darkroom| {
-                darkroom.expose(&plate.lists, &mut plate.pixels)?;
-                Ok((E::prepare(&mut plate.pixels, size)?, plate))
-            }));
-            let depth = if index + 1 == context.frames { 0 } else { context.pool.depth() };
-            while let Some((prepared, mut plate)) = rendering.pop(depth)? {
-                let (start, end) = (clock, clock + plate.duration);
-                encoder.add(Frame { pixels: &mut plate.pixels, prepared, start, end }, context)?;
-                (done, clock, spare) = (done + 1, end, Some(plate));
-                self.report(done, context)?;
+    fn formats(&self) -> impl Iterator<Item = Format> {
+        self.outputs.iter().map(|&(_, format)| format)
+    }
+
+    /// Makes the engines ready, and gathers the outputs that have the same frames into passes.
+    fn plan(&self, views: &mut [View<'_>]) -> Result<Vec<Pass>> {
+        views.iter_mut().try_for_each(|view| view.engine.revise(|stage| stage.skip_waits(true)))?;
+        let has_animation = !self.formats().all(Format::is_still);
+        let mut passes: Vec<Pass> = Vec::new();
+        for (path, format) in &self.outputs {
+            // A still beside an animation shows the animation's first frame.
+            let is_first_only = format.is_still() && has_animation;
+            let count = if is_first_only { 1 } else { views.len() };
+            let schedule = |view: &mut View<'_>| {
+                let frames = view.frames.as_ref().unwrap_or(&self.frames);
+                let frames = if is_first_only { &frames.first() } else { frames };
+                Schedule::new(self, *format, frames, view.engine, count as u64)
+            };
+            let schedules = views[..count].iter_mut().map(schedule).collect::<Result<Vec<_>>>()?;
+            self.check_count(*format, &schedules)?;
+            let output = (path.clone(), *format);
+            match passes.iter_mut().find(|pass| pass.schedules == schedules) {
+                Some(pass) => pass.outputs.push(output),
+                None => passes.push(Pass { schedules, outputs: vec![output] }),
             }
         }
-        encoder.finish(context)
+        Ok(passes)
     }
 
-    fn report(&mut self, done: u64, context: &Context<'_>) -> Result<()> {
-        if let Some(progress) = &mut self.export.progress {
-            progress(done, context.frames);
-        }
-        context.check_cancel()
-    }
-
-    /// Records the draw lists of a frame of the output.
-    fn record(&mut self, index: u64, plate: &mut Plate, context: &mut Context<'_>) -> Result<()> {
-        let (view, index) = (index / self.schedule.count, index % self.schedule.count);
-        if view > 0 && index == 0 {
-            self.next_view(view as usize, context.size)?;
-        }
-        let (Shot { at, duration }, samples) = (self.schedule.shot(index), self.export.samples);
-        plate.duration = duration;
-        plate.lists.resize_with(samples as usize, DrawList::default);
-        let matte = (!self.export.format.has_alpha()).then_some(WHITE);
-        for (list, sample) in plate.lists.iter_mut().zip(0..) {
-            let time = at + duration.scaled(0.5 * f64::from(sample) / f64::from(samples));
-            let engine = self.views.engine();
-            engine.seek(self.schedule.within_piece(time))?;
-            engine.draw(list);
-            list.warnings.iter().try_for_each(|warning| context.warn(warning))?;
-            list.commands
-                .splice(..0, matte.into_iter().chain([self.export.background]).map(Command::Fill));
-        }
-        Ok(())
-    }
-
-    fn next_view(&mut self, view: usize, size: [u32; 2]) -> Result<()> {
-        if let Views::Many { current, make, .. } = &mut self.views {
-            **current = make(view)?;
-        }
-        if self.views.engine().stage().size() != size
-            || self.views.schedule(&self.export)? != self.schedule
-        {
-            let what = format!("the view \"{}\"", Escaped(&self.views.names()[view]));
-            return Err(Error::invalid(what, "differs from the first in size, rate or length"));
-        }
-        Ok(())
+    fn check_count(&self, format: Format, schedules: &[Schedule]) -> Result<()> {
+        let found: u64 = schedules.iter().map(|schedule| schedule.count).sum();
+        Schedule::check_count(found, self.max_frames)?;
+        let rates_differ = || schedules.iter().any(|s| s.video_rate() != schedules[0].video_rate());
+        let problem = if format.is_still() && found > 1 {
+            "a PNG or a JPEG holds one frame; for a file each, put %04d in its name"
+        } else if format.is_video() && rates_differ() {
+            "a video's frames are all as long, so its views cannot have a count and differ in length"
+        } else {
+            return Ok(());
+        };
+        Err(Error::Usage(problem.into()))
     }
 }

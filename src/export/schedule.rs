@@ -11,7 +11,7 @@ use crate::time::{FrameRate, Length, Time};
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Frames {
-    /// One pass, as [`Engine::frame_count`] counts it; for a single PNG, frame 0.
+    /// One pass, as [`Engine::frame_count`] counts it; for a single PNG or JPEG, frame 0.
     #[default]
     All,
     /// The frames with these numbers. Beyond the end, an engine that loops goes round again, and
@@ -21,6 +21,19 @@ pub enum Frames {
     Count(u64),
     /// The picture at each of these times, and how long it is shown. Not for video.
     Cels(Vec<(Time, Time)>),
+}
+
+impl Frames {
+    /// Only the first of these, for a format that holds one.
+    pub(super) fn first(&self) -> Self {
+        match self {
+            Self::All | Self::Count(_) => Self::All,
+            Self::Range(frames) => {
+                Self::Range(frames.start..frames.end.min(frames.start.saturating_add(1)))
+            }
+            Self::Cels(cels) => Self::Cels(cels.iter().copied().take(1).collect()),
+        }
+    }
 }
 
 impl From<Range<u64>> for Frames {
@@ -58,14 +71,15 @@ pub(super) struct Schedule {
 const LATEST: Time = Time::from_ticks(i64::MAX / 4);
 
 impl Schedule {
-    pub fn new(export: &Export<'_>, engine: &mut Engine, views: u64) -> Result<Self> {
+    /// For one of `views` engines that are written one after another.
+    pub fn new(
+        export: &Export<'_>,
+        format: Format,
+        frames: &Frames,
+        engine: &mut Engine,
+        views: u64,
+    ) -> Result<Self> {
         let (rate, limit) = (engine.frame_rate(), export.max_frames);
-        let too_many = |found| Error::Limit {
-            what: "the number of frames".into(),
-            found,
-            limit,
-            flag: "--max-output-frames",
-        };
         let length = |engine: &mut Engine| match engine.measure(limit.min(rate.frame_at(LATEST)))? {
             Length::Finite(length) => Ok(length),
             Length::Endless => Err(Error::invalid(
@@ -79,10 +93,13 @@ impl Schedule {
                 ),
             )),
         };
-        let (count, moments) = match &export.frames {
-            Frames::All if export.format == Format::Png => (1, Moments::Frames(0)),
+        let (count, moments) = match frames {
+            Frames::All if format.is_still() => (1, Moments::Frames(0)),
             Frames::All => {
-                (length(engine).map(|_| engine.frame_count().unwrap_or(1))?, Moments::Frames(0))
+                let is_still = length(engine)? == Time::ZERO || export.is_still;
+                let least =
+                    if is_still && format.is_video() { rate.frames_in(export.hold) } else { 1 };
+                (engine.frame_count().unwrap_or(1).max(least), Moments::Frames(0))
             }
             Frames::Range(frames) => {
                 (frames.end.saturating_sub(frames.start), Moments::Frames(frames.start))
@@ -91,23 +108,14 @@ impl Schedule {
                 Time::ZERO => (count, Moments::Frames(0)),
                 length => (count, Moments::Even(length)),
             },
-            Frames::Cels(_) if export.format.is_video() => {
+            Frames::Cels(_) if format.is_video() => {
                 return Err(Error::Usage(
                     "a video's frames are all as long, so it cannot be made of cels".into(),
                 ));
             }
             Frames::Cels(cels) => (cels.len() as u64, Moments::Cels(cels.clone())),
         };
-        match count.saturating_mul(views) {
-            0 => return Err(Error::Usage("there are no frames to write".into())),
-            total if total > limit.min(u32::MAX.into()) => return Err(too_many(total)),
-            2.. if export.format == Format::Png => {
-                return Err(Error::Usage(
-                    "a PNG holds one frame; for a file each, put %04d in its name".into(),
-                ));
-            }
-            _ => {}
-        }
+        Self::check_count(count, limit)?;
         let latest = Time::from_ticks(LATEST.ticks() / views as i64);
         let too_late = match &moments {
             Moments::Frames(first) => first.saturating_add(count) > rate.frame_at(latest),
@@ -136,6 +144,18 @@ impl Schedule {
             schedule.period = engine.measure(end)?.finite();
         }
         Ok(schedule)
+    }
+
+    /// Fails unless an output may have this many frames.
+    pub fn check_count(found: u64, limit: u64) -> Result<()> {
+        match found {
+            0 => Err(Error::Usage("there are no frames to write".into())),
+            _ if found > limit.min(u32::MAX.into()) => {
+                let what = "the number of frames".into();
+                Err(Error::Limit { what, found, limit, flag: "--max-output-frames" })
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The shot at an index of the output, below `count`.

@@ -4,7 +4,7 @@
 //! dropping it removes it, and a file of its name is untouched.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
@@ -34,6 +34,35 @@ impl Inputs {
     }
 }
 
+/// How the hidden names of one process's files begin.
+fn prefix(process: u32) -> String {
+    format!(".kinora-{process}-")
+}
+
+/// Removes what a process that was killed had begun to write beside `output`.
+pub(crate) fn remove_staged(output: &Path, process: u32) {
+    let output = output.canonicalize().unwrap_or_else(|_| Path::new(".").join(output));
+    let entries = output.parent().and_then(|folder| fs::read_dir(folder).ok());
+    for entry in entries.into_iter().flatten().flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(prefix(process).as_bytes()) {
+            // It is hidden, and whatever stopped the process is the error to report.
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+/// Fails if [`write_whole`] could not begin.
+pub(crate) fn check_writable(path: &Path) -> Result<()> {
+    Staged::create(path, &Inputs::default()).map(drop)
+}
+
+pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    let (staged, mut file) = Staged::create(path, &Inputs::default())?;
+    file.write_all(bytes).map_err(|error| staged.failed(error))?;
+    drop(file);
+    staged.commit().map(drop)
+}
+
 /// An output that is still being written.
 pub(super) struct Staged {
     /// As it was given, for messages.
@@ -48,7 +77,7 @@ impl Staged {
         let folder = destination.parent().filter(|folder| !folder.as_os_str().is_empty());
         // Made like any other file, so that it gets the usual permissions and not private ones.
         let made = tempfile::Builder::new()
-            .prefix(".kinora-")
+            .prefix(&prefix(std::process::id()))
             .make_in(folder.unwrap_or(Path::new(".")), |name| File::create_new(name));
         let (file, temporary) = made.map_err(|error| Error::io("write", path, error))?.into_parts();
         if let Ok(old) = fs::metadata(&destination) {

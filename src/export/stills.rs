@@ -1,14 +1,14 @@
-//! PNG files: one, or one for each frame.
+//! Image files: one, or one for each frame.
 
 use std::io::{self, Write};
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use png::{DeflateCompression, EncodingError};
 
-use super::encoder::{Context, Encoder, Frame};
+use super::encoder::{Context, Encoder, Frame, InOrder};
 use super::format::Numbered;
-use super::staging::{Inputs, Staged};
+use super::staging::{Staged, write_whole};
+use super::webp::encode_webp;
 use crate::draw::Image;
 use crate::error::{Error, Result};
 
@@ -53,55 +53,99 @@ pub(super) fn png_failure(error: EncodingError) -> io::Error {
 impl Image {
     /// Writes it as a PNG file, which appears whole or not at all.
     pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
-        let (staged, mut file) = Staged::create(path.as_ref(), &Inputs::default())?;
-        let bytes = encode_png(self.pixels(), [self.width(), self.height()], true)?;
-        file.write_all(&bytes).map_err(|error| staged.failed(error))?;
-        drop(file);
-        staged.commit().map(drop)
+        write_whole(path.as_ref(), &encode_png(self.pixels(), [self.width(), self.height()], true)?)
     }
 }
 
+/// An opaque picture as a JPEG file.
+pub(super) fn encode_jpeg(
+    pixels: &[u8],
+    [width, height]: [u32; 2],
+    quality: u8,
+) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut encoder = jpeg_encoder::Encoder::new(&mut bytes, quality);
+    encoder.set_optimized_huffman_tables(true);
+    // The renderer's longest side fits 16 bits.
+    encoder
+        .encode(pixels, width as u16, height as u16, jpeg_encoder::ColorType::Rgba)
+        .map_err(|error| Error::Encoder(format!("cannot encode a JPEG: {error}")))?;
+    Ok(bytes)
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Codec {
+    Png,
+    /// With its quality.
+    Jpeg(u8),
+    Webp,
+}
+
 pub(super) struct Stills {
-    pattern: Option<Numbered>,
-    numbers: Range<u64>,
+    codec: Codec,
+    /// For a sequence, its name and its first number.
+    numbering: Option<(Numbered, u64)>,
+    /// Each file's bytes, and the pixels that they were made from.
+    pending: InOrder<(Vec<u8>, Vec<u8>)>,
     written: Vec<Staged>,
 }
 
 impl Stills {
     /// Checks every name now, and that the folder can be written to, and not after rendering.
-    pub fn open(context: &Context<'_>, first_number: u64) -> Result<Self> {
-        let numbers = first_number..first_number + context.frames;
-        let stills = Self { pattern: Numbered::parse(context.path), numbers, written: Vec::new() };
-        for number in stills.numbers.clone() {
-            context.inputs.destination(&stills.path(number, context))?;
+    pub fn open(context: &Context<'_>, codec: Codec, first_number: Option<u64>) -> Result<Self> {
+        let numbering = Numbered::parse(context.path).zip(first_number);
+        let stills = Self { codec, numbering, pending: InOrder::new(), written: Vec::new() };
+        for index in 0..context.frames {
+            context.inputs.destination(&stills.path(index, context))?;
         }
-        Staged::create(&stills.path(first_number, context), &context.inputs)?;
+        Staged::create(&stills.path(0, context), &context.inputs)?;
         Ok(stills)
     }
 
-    fn path(&self, number: u64, context: &Context<'_>) -> PathBuf {
-        self.pattern
-            .as_ref()
-            .map_or_else(|| context.path.to_owned(), |pattern| pattern.path(number))
+    fn path(&self, index: u64, context: &Context<'_>) -> PathBuf {
+        match &self.numbering {
+            Some((pattern, first)) => pattern.path(first + index),
+            None => context.path.to_owned(),
+        }
+    }
+
+    /// Gives back the last buffer of pixels that it is done with, if any.
+    fn write_finished(&mut self, depth: usize, context: &Context<'_>) -> Result<Vec<u8>> {
+        let mut spare = Vec::new();
+        while let Some((bytes, pixels)) = self.pending.pop(depth)? {
+            let path = self.path(self.written.len() as u64, context);
+            let (staged, mut file) = Staged::create(&path, &context.inputs)?;
+            file.write_all(&bytes).map_err(|error| staged.failed(error))?;
+            self.written.push(staged);
+            spare = pixels;
+        }
+        Ok(spare)
     }
 }
 
 impl Encoder for Stills {
-    type Prepared = Vec<u8>;
+    type Prepared = ();
 
-    fn prepare(pixels: &mut Vec<u8>, size: [u32; 2]) -> Result<Vec<u8>> {
-        encode_png(pixels, size, false)
-    }
-
-    fn add(&mut self, frame: Frame<'_, Vec<u8>>, context: &mut Context<'_>) -> Result<()> {
-        let path = self.path(self.numbers.start + self.written.len() as u64, context);
-        let (staged, mut file) = Staged::create(&path, &context.inputs)?;
-        file.write_all(&frame.prepared).map_err(|error| staged.failed(error))?;
-        self.written.push(staged);
+    fn prepare(_: &mut Vec<u8>, _: [u32; 2]) -> Result<()> {
         Ok(())
     }
 
-    fn finish(self, _: &mut Context<'_>) -> Result<Vec<Staged>> {
+    fn add(&mut self, frame: Frame<'_, ()>, context: &mut Context<'_>) -> Result<()> {
+        let (pixels, size, codec) = (std::mem::take(frame.pixels), context.size, self.codec);
+        self.pending.push(context.pool.spawn(move |_| {
+            let bytes = match codec {
+                Codec::Png => encode_png(&pixels, size, false),
+                Codec::Jpeg(quality) => encode_jpeg(&pixels, size, quality),
+                Codec::Webp => encode_webp(&pixels, size),
+            };
+            Ok((bytes?, pixels))
+        }));
+        *frame.pixels = self.write_finished(context.pool.depth(), context)?;
+        Ok(())
+    }
+
+    fn finish(mut self, context: &mut Context<'_>) -> Result<Vec<Staged>> {
+        self.write_finished(0, context)?;
         Ok(self.written)
     }
 }

@@ -4,3 +4,6 @@
 mod font;
 #[cfg(feature = "svg")]
 mod svg;
+
+#[cfg(feature = "svg")]
+pub(super) use svg::links;

@@ -4,7 +4,7 @@ use crate::error::{Error, Result, Warning};
 #[cfg(feature = "svg")]
 use crate::graphics::Svg;
 use crate::graphics::{Cels, Model, Sprite, Tag};
-use crate::import::source::{Format, ImportOptions, Source, decode_text};
+use crate::import::source::{Foreign, Format, ImportOptions, Source};
 use crate::time::Time;
 
 /// A file of any kind that Kinora reads, known by its content: a model, a sprite or a drawing.
@@ -49,8 +49,18 @@ impl Asset {
     }
 
     pub(crate) fn read(bytes: &[u8], source: &mut Source) -> Result<Self> {
+        Self::read_known(bytes, source).map_err(|error| {
+            // Many formats are known only by their endings, and some are XML or JSON as ours are.
+            let is_content = matches!(error, Error::Damaged { .. } | Error::Unsupported { .. });
+            let foreign = source.path.as_deref().and_then(Foreign::by_ending);
+            foreign.filter(|_| is_content).map_or(error, Foreign::error)
+        })
+    }
+
+    fn read_known(bytes: &[u8], source: &mut Source) -> Result<Self> {
         let format = Format::of(bytes);
         let content = match Kind::of(format, bytes) {
+            Some(Kind::Foreign(format)) => return Err(format.error()),
             #[cfg(feature = "gltf")]
             Some(Kind::Model) => Content::Model(Model::read(bytes, source)?.into()),
             #[cfg(not(feature = "gltf"))]
@@ -90,6 +100,10 @@ impl Asset {
         }
     }
 
+    pub(crate) fn model(&self) -> Option<&Model> {
+        if let Content::Model(model) = &self.content { Some(model) } else { None }
+    }
+
     pub(super) fn clip_names(&self) -> Vec<Option<&str>> {
         match &self.content {
             Content::Model(model) => model.clips().iter().map(|clip| clip.name()).collect(),
@@ -120,18 +134,21 @@ enum Kind {
     Model,
     Sprite,
     Drawing,
+    Foreign(Foreign),
 }
 
 impl Kind {
     fn of(format: Format, bytes: &[u8]) -> Option<Self> {
         match format {
             Format::Glb => Some(Self::Model),
-            Format::Json => Self::of_json(&decode_text(bytes)),
-            Format::Svg => Some(Self::Drawing),
+            #[cfg(any(feature = "gltf", feature = "sheet"))]
+            Format::Json => Self::of_json(&crate::import::source::decode_text(bytes).0),
+            Format::Svg | Format::Gzip => Some(Self::Drawing),
             Format::Aseprite | Format::Gif | Format::Png | Format::Jpeg | Format::Webp => {
                 Some(Self::Sprite)
             }
-            Format::Foreign(_) | Format::Unknown => None,
+            Format::Foreign(format) => Some(Self::Foreign(format)),
+            _ => None,
         }
     }
 
@@ -155,6 +172,8 @@ impl Kind {
                         match &text[start + 1..end] {
                             "asset" | "accessors" | "nodes" | "meshes" => return Some(Self::Model),
                             "frames" => return Some(Self::Sprite),
+                            "fr" => return Some(Self::Foreign(Foreign::LOTTIE)),
+                            "skeleton" | "armature" => return Some(Self::Foreign(Foreign::SPINE)),
                             key => has_textures |= key == "textures",
                         }
                     }
@@ -166,26 +185,50 @@ impl Kind {
     }
 }
 
-/// Whether a file found in a folder is one to preview, rather than a texture, a buffer or a note.
-///
-/// A damaged file with an asset's ending counts, so that it is reported.
+/// What a file that is found in a folder is.
 #[cfg(feature = "cli")]
-pub(crate) fn is_asset(path: &Path) -> bool {
-    use std::io::Read;
+pub(crate) enum Listing {
+    /// One to preview. A damaged file with an asset's ending counts, so that it is reported.
+    Asset,
+    Foreign(Foreign),
+    /// A texture, a buffer, a note or the like.
+    Other,
+}
 
-    let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
-    if ["gltf", "glb", "ase", "aseprite", "gif", "apng", "svg"].iter().any(|known| ending == *known)
-    {
-        return true;
-    }
-    let mut start = Vec::new();
-    _ = std::fs::File::open(path).and_then(|file| file.take(1 << 20).read_to_end(&mut start));
-    let has = |bytes: &[u8], tag: &[u8]| bytes.windows(tag.len()).position(|window| window == tag);
-    match Format::of(&start) {
-        Format::Glb | Format::Aseprite | Format::Gif => true,
-        Format::Png => has(&start[..has(&start, b"IDAT").unwrap_or(0)], b"acTL").is_some(),
-        Format::Json => Kind::of(Format::Json, &start).is_some(),
-        _ => false,
+#[cfg(feature = "cli")]
+impl Listing {
+    pub fn of(path: &Path) -> Self {
+        use std::io::Read;
+
+        const ENDINGS: [&str; 8] = ["gltf", "glb", "ase", "aseprite", "gif", "apng", "svg", "svgz"];
+        let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if ENDINGS.iter().any(|known| ending == *known) {
+            return Self::Asset;
+        }
+        let mut start = Vec::new();
+        if path.is_file() {
+            _ = std::fs::File::open(path)
+                .and_then(|file| file.take(1 << 20).read_to_end(&mut start));
+        }
+        let has =
+            |bytes: &[u8], tag: &[u8]| bytes.windows(tag.len()).position(|window| window == tag);
+        let is_asset = match Format::of(&start) {
+            Format::Glb | Format::Aseprite | Format::Gif => true,
+            Format::Png => has(&start[..has(&start, b"IDAT").unwrap_or(0)], b"acTL").is_some(),
+            // The flags of the extended header say whether it is animated.
+            Format::Webp => {
+                matches!(start[12..], [b'V', b'P', b'8', b'X', _, _, _, _, flags, ..] if flags & 2 != 0)
+            }
+            Format::Json => match Kind::of(Format::Json, &start) {
+                Some(Kind::Foreign(format)) => return Self::Foreign(format),
+                kind => kind.is_some(),
+            },
+            _ => false,
+        };
+        match Foreign::by_ending(path) {
+            _ if is_asset => Self::Asset,
+            foreign => foreign.map_or(Self::Other, Self::Foreign),
+        }
     }
 }
 

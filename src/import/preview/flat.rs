@@ -7,13 +7,14 @@ use crate::draw::Filter;
 use crate::error::{Error, Result, Warning};
 use crate::graphics::{Cels, Frustum, Sprite};
 use crate::scene::Place;
+use crate::time::Time;
 
 impl Preview {
-    pub(super) fn of_sprite(&self, sprite: &Sprite, clip: Option<usize>) -> Result<Shot> {
+    pub(super) fn of_sprite(&self, sprite: &Sprite, clips: &[usize]) -> Result<Shot> {
         let own = UVec2::from(sprite.size());
         let size = self.size.map_or(own, UVec2::from);
         let mut shot = self.flat_shot(size)?;
-        shot.clip = clip;
+        shot.clip = clips.first().copied();
 
         let fit = (size.as_vec2() / own.as_vec2()).min_element();
         let (scale, filter) = match fit {
@@ -26,16 +27,20 @@ impl Preview {
         let margin = (size.as_vec2() - own.as_vec2() * scale) / 2.0;
         let shift = (margin + 1e-3).floor() - margin;
         let placed = sprite.clone().pixel_size(scale).filter(filter).at(shift.x, -shift.y, 0.0);
-        let mut flipbook = shot.stage.add(placed).flipbook();
 
-        let duration = |cel| sprite.cel_duration(cel);
-        shot.cels = match shot.clip {
-            Some(tag) => {
-                flipbook = flipbook.tag(tag);
-                sprite.tags()[tag].cels().map(duration).collect()
-            }
-            None => (0..sprite.cel_count()).map(duration).collect(),
+        let mut cels: Vec<_> = match clips {
+            [] => (0..sprite.cel_count()).collect(),
+            tags => tags.iter().flat_map(|&tag| sprite.tags()[tag].cels()).collect(),
         };
+        let (cap, mut end) = (self.cap()?, Time::ZERO);
+        let kept = cels.iter().take_while(|&&cel| {
+            end += sprite.cel_duration(cel);
+            end <= cap
+        });
+        cels.truncate(kept.count().max(1));
+        shot.cels = cels.iter().map(|&cel| sprite.cel_duration(cel)).collect();
+        shot.is_still = cels.iter().all(|&cel| cel == cels[0]);
+        let flipbook = shot.stage.add(placed).flipbook().only(cels);
         shot.stage.play(if self.frame_a_cel { flipbook.fps(self.rate.fps()) } else { flipbook });
         Ok(shot)
     }

@@ -1,6 +1,6 @@
 //! Where a camera must stand to take in a set of points.
 
-use glam::{Quat, Vec2, Vec3};
+use glam::{Quat, UVec2, Vec2, Vec3};
 
 use crate::graphics::Frustum;
 use crate::math::{Aabb, Angle, degrees};
@@ -21,17 +21,34 @@ pub(super) struct Outlook {
     pub all_round: bool,
     /// The picture's width over its height.
     pub aspect: f32,
+    /// What the camera circles.
+    pub center: Vec3,
+    /// The point by which the model is placed.
+    pub anchor: Vec3,
 }
 
 /// A camera's place, and a frustum for it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Framing {
-    pivot: Vec3,
-    /// From the pivot, in the camera's own axes.
+pub(crate) struct Framing {
+    center: Vec3,
+    anchor: Vec3,
+    /// From the centre, in the camera's own axes.
     eye: Vec3,
     azimuth: Angle,
     tilt: Quat,
     pub frustum: Frustum,
+    /// In a parallel projection, half the width and height of what it must take in.
+    half: Option<Vec2>,
+    /// The size in pixels that would hold the points, if the picture does not.
+    pub needed_size: Option<UVec2>,
+}
+
+/// Where a model lies in a picture, for an engine that will place the picture in its stead.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Layout {
+    /// Its anchor, as shares of the picture's size from the top left.
+    pub pivot: Option<Vec2>,
+    pub pixels_per_unit: Option<f32>,
 }
 
 impl Framing {
@@ -39,8 +56,12 @@ impl Framing {
     ///
     /// Each side of a frustum is a plane with a known normal, so the closest fit follows from how
     /// far the points reach along six directions.
-    pub fn fit(outlook: Outlook, bounds: Aabb, visit: impl FnOnce(&mut dyn FnMut(Vec3))) -> Self {
-        let pivot = bounds.center();
+    pub(super) fn fit(
+        outlook: Outlook,
+        bounds: Aabb,
+        visit: impl FnOnce(&mut dyn FnMut(Vec3)),
+    ) -> Self {
+        let Outlook { center, anchor, azimuth, .. } = outlook;
         let tilt = Quat::from_rotation_x(-outlook.elevation.as_radians());
         let rotation = Quat::from_rotation_y(outlook.azimuth.as_radians()) * tilt;
         let window = Vec2::new(outlook.aspect, 1.0) * FILL;
@@ -53,7 +74,7 @@ impl Framing {
         let level = directions.map(|direction| direction.with_y(0.0).length());
         let mut reach = [f32::MIN; 6];
         visit(&mut |point| {
-            let point = point - pivot;
+            let point = point - center;
             let radius = point.with_y(0.0).length();
             for ((reach, direction), level) in reach.iter_mut().zip(directions).zip(level) {
                 *reach = reach.max(match outlook.all_round {
@@ -82,14 +103,57 @@ impl Framing {
             false => Frustum::perspective(FIELD, near, far),
         };
         let (eye, frustum) = (middle.extend(distance), frustum.zoomed(outlook.zoom));
-        Self { pivot, eye, azimuth: outlook.azimuth, tilt, frustum }
+        let half = outlook.orthographic.then_some(half);
+        Self { center, anchor, eye, azimuth, tilt, frustum, half, needed_size: None }
     }
 
-    /// The camera's position and rotation after it has gone `further` round the pivot.
+    /// The anchor, in the camera's own axes.
+    fn seen_anchor(&self) -> Vec3 {
+        let (position, rotation) = self.placement(Angle::ZERO);
+        rotation.inverse() * (self.anchor - position)
+    }
+
+    fn pixels_per_unit(&self, size: Vec2) -> f32 {
+        size.y / self.frustum.window(1.0, size.x / size.y).size().y
+    }
+
+    /// Moves a parallel camera so that the anchor falls on a pixel's corner: the one nearest to
+    /// `pivot`, or to where it is. The scale stays unless one is given.
+    pub fn on_pixel_grid(
+        mut self,
+        size: [u32; 2],
+        scale: Option<f32>,
+        pivot: Option<Vec2>,
+    ) -> Self {
+        let (size, down) = (UVec2::from(size).as_vec2(), Vec2::new(1.0, -1.0));
+        let pixels = scale.unwrap_or(self.pixels_per_unit(size));
+        self.frustum =
+            Frustum::orthographic(size.y / pixels, self.frustum.near(), self.frustum.far());
+        let now = size / 2.0 + self.seen_anchor().truncate() * down * pixels;
+        let shift = pivot.map_or(now, |pivot| pivot * size).round() - now;
+        self.eye -= (shift * down / pixels).extend(0.0);
+        let needed = (2.0 * (self.half.unwrap_or_default() * pixels + shift.abs())).ceil();
+        self.needed_size =
+            (scale.is_some() && needed.cmpgt(size).any()).then(|| needed.max(size).as_uvec2());
+        self
+    }
+
+    pub fn layout(&self, size: [u32; 2]) -> Layout {
+        let size = UVec2::from(size).as_vec2();
+        let seen = self.frustum.projection(size.x / size.y).project_point3(self.seen_anchor());
+        let pixel = (seen.truncate() * Vec2::new(0.5, -0.5) + 0.5) * size;
+        Layout {
+            // Rounding errors would otherwise move it off a pixel's corner.
+            pivot: Some((pixel * 64.0).round() / 64.0 / size).filter(|pivot| pivot.is_finite()),
+            pixels_per_unit: self.half.map(|_| self.pixels_per_unit(size)),
+        }
+    }
+
+    /// The camera's position and rotation after it has gone `further` round the centre.
     pub fn placement(&self, further: Angle) -> (Vec3, Quat) {
         let azimuth = self.azimuth.as_radians() + further.as_radians();
         let rotation = Quat::from_rotation_y(azimuth) * self.tilt;
-        (self.pivot + rotation * self.eye, rotation)
+        (self.center + rotation * self.eye, rotation)
     }
 }
 
@@ -117,6 +181,7 @@ mod tests {
             };
             let (scale, shape) = ([1e-3, 1.0, 1e4][case % 3], vector(0.2..3.0));
             let points = [(); 30].map(|()| (vector(-1.0..1.0) * shape + 5.0) * scale);
+            let bounds = Aabb::of_points(points).unwrap();
             let outlook = Outlook {
                 azimuth: degrees(random.between(0.0..360.0)),
                 elevation: degrees(random.between(-90.0..90.0)),
@@ -124,8 +189,9 @@ mod tests {
                 orthographic: case & 1 != 0,
                 all_round: case & 2 != 0,
                 aspect: random.between(0.4..2.5),
+                center: bounds.center(),
+                anchor: Vec3::ZERO,
             };
-            let bounds = Aabb::of_points(points).unwrap();
             let framing = Framing::fit(outlook, bounds, |visit| points.into_iter().for_each(visit));
             let views =
                 (0..if outlook.all_round { 90 } else { 1 }).map(|view| degrees(view as f32 * 4.0));

@@ -1,32 +1,42 @@
 //! Previews of models.
 
-use glam::Vec3;
+use glam::{UVec2, Vec3};
 
+use super::clips::combine;
 use super::framing::{Framing, Outlook};
-use super::settings::{Auto, Preview, Shot, View};
+use super::poses::{Poses, anchor};
+use super::settings::{Auto, Fit, Preview, Shot, View};
 use crate::animation::{Animation, Compose, motion};
 use crate::error::{Error, Result, Warning, ensure_finite};
 use crate::graphics::{Frustum, Light, Model};
 use crate::math::color::WHITE;
-use crate::math::{Aabb, Angle, Color, Transform, turns};
+use crate::math::{Angle, Color, Transform, turns};
 use crate::scene::Scene;
 use crate::stage::Stage;
-use crate::time::{FrameRate, Time};
+use crate::time::Time;
 
 const LIGHT: Color = Color::hex(0xdadee6);
 const DARK: Color = Color::hex(0x4a505c);
 const STILL_TURN: Time = Time::millis(4000);
 
 impl Preview {
-    pub(super) fn of_model(&self, model: &Model, clip: Option<usize>) -> Result<Shot> {
+    pub(super) fn of_model(&self, model: &Model, clips: &[usize]) -> Result<Shot> {
         let size = self.size.unwrap_or([1280, 720]);
         let (mut shot, mut model) = (self.empty_shot(size, Some(backdrop(model))), model.clone());
-        shot.clip = clip;
+        shot.clip = clips.first().copied();
+        let own_clips: Vec<_> = (0..model.clips().len()).collect();
+        let clip = combine(&mut model, clips, self.cap()?, &mut shot.warnings);
+        let is_still = clip.is_none_or(|clip| model.clips()[clip].is_still());
+        let must_turn = self.turns_if_still && is_still;
         for name in &self.hidden {
             hide(&mut model, name)?;
         }
         let auto = match &self.view {
-            View::First if model.cameras().iter().any(|camera| camera.node().is_some()) => None,
+            View::First
+                if !must_turn && model.cameras().iter().any(|camera| camera.node().is_some()) =>
+            {
+                None
+            }
             View::First => Some(Auto::default()),
             View::File(camera) => {
                 model = model.with_camera(camera.clone())?;
@@ -34,24 +44,34 @@ impl Preview {
             }
             View::Auto(auto) => Some(*auto),
         };
-        let turntable = auto.is_some_and(|auto| auto.turntable);
+        let turntable = auto.is_some_and(|auto| auto.turntable || must_turn);
+        shot.is_still = is_still && !turntable;
         let stage = &mut shot.stage;
         if model.has_lights() {
             // A file's lights come without the light that the sky and the floor would add.
             stage.add(Light::hemisphere(WHITE, Color::hex(0x8c8c8c), 0.3));
         }
         let node = stage.add(model.clone());
-        let clip = shot.clip.map(|index| (index, &model.clips()[index]));
         let length = match clip {
-            Some((_, clip)) if !(turntable && clip.is_still()) => clip.duration(),
-            _ if turntable => STILL_TURN,
+            Some(clip) if !(turntable && is_still) => model.clips()[clip].duration(),
+            _ if turntable => STILL_TURN.min(self.cap()?),
             _ => Time::ZERO,
         };
-        let mut pass: Option<Animation> = clip.map(|(index, _)| Animation::new(node.clip(index)));
-        match auto.map(|auto| self.frame(&model, shot.clip, auto, size)).transpose()? {
+        let mut pass: Option<Animation> = clip.map(|clip| Animation::new(node.clip(clip)));
+        let frame = |auto| match self.framing {
+            Some(known) => Ok(Some(known)),
+            None => self.frame(&model, self.poses(&model, clip, &own_clips)?, auto, size),
+        };
+        match auto.map(frame).transpose()? {
             None => stage.set_camera(node, node),
             Some(None) => shot.warnings.push(Warning::new("the model has nothing to show")),
             Some(Some(framing)) => {
+                (shot.framing, shot.layout) = (Some(framing), framing.layout(size));
+                shot.warnings.extend(framing.needed_size.map(|UVec2 { x, y }| {
+                    Warning::new(format!(
+                        "at this scale the model is cut off; it needs {x}x{y} pixels"
+                    ))
+                }));
                 let (camera, start) = (stage.camera(), self.direction.unwrap_or(Angle::ZERO));
                 let place = move |scene: &mut Scene, further| {
                     let (position, rotation) = framing.placement(start + further);
@@ -74,34 +94,63 @@ impl Preview {
         Ok(shot)
     }
 
+    /// What the automatic camera must take in, and whether from every side.
+    fn poses(&self, model: &Model, clip: Option<usize>, all: &[usize]) -> Result<(Poses, bool)> {
+        let clips = if self.fit == Fit::AllClips { all } else { clip.as_slice() };
+        let has_still =
+            clips.is_empty() || clips.iter().any(|&clip| model.clips()[clip].is_still());
+        let Fit::Moment(time) = self.fit else {
+            return Ok((Poses::over(model, clips, self.cap()?), self.turns_if_still && has_still));
+        };
+        let time = time.checked("the moment that the camera fits")?;
+        let length = clip.map_or(Time::ZERO, |clip| model.clips()[clip].duration());
+        let within =
+            if self.plays_once || length == Time::ZERO { time } else { time.wrapped(length) };
+        Ok((Poses::at(model, clip, within), self.turns_if_still && has_still && time > Time::ZERO))
+    }
+
     /// Fits the automatic camera, unless no vertex is ever shown.
     fn frame(
         &self,
         model: &Model,
-        clip: Option<usize>,
+        (mut poses, turns): (Poses, bool),
         auto: Auto,
         size: [u32; 2],
     ) -> Result<Option<Framing>> {
-        let Auto { azimuth, elevation, zoom, orthographic, turntable } = auto;
+        let Auto { azimuth, elevation, zoom, orthographic, turntable, pixels_per_unit, pivot } =
+            auto;
         ensure_finite("an angle of the camera", &[azimuth.as_radians(), elevation.as_radians()])?;
-        if !(zoom > 0.0 && zoom.is_finite()) {
-            return Err(Error::invalid("the zoom", format!("is {zoom}, not a factor above zero")));
+        ensure_finite("the pivot", &pivot.unwrap_or_default().to_array())?;
+        for (what, factor) in [("the zoom", zoom), ("the scale", pixels_per_unit.unwrap_or(1.0))] {
+            if !(factor > 0.0 && factor.is_finite()) {
+                return Err(Error::invalid(what, format!("is {factor}, not a factor above zero")));
+            }
         }
-        let mut poses = Poses::new(model, clip);
-        let mut bounds: Option<Aabb> = None;
-        poses.visit(&mut |point| {
-            let point = Aabb { min: point, max: point };
-            bounds = Some(bounds.map_or(point, |bounds| bounds.union(point)));
-        });
-        if bounds.is_some_and(|bounds| {
-            !(bounds.size().length_squared() + bounds.center().length()).is_finite()
-        }) {
+        if pivot.is_some() && pixels_per_unit.is_none() {
+            return Err(Error::invalid("the pivot", "needs a scale in pixels per unit"));
+        }
+        let Some(bounds) = poses.bounds() else { return Ok(None) };
+        if !(bounds.size().length_squared() + bounds.center().length()).is_finite() {
             return Err(Error::invalid("the size of the posed model", "is not finite"));
         }
-        let (all_round, aspect) =
-            (turntable || self.direction.is_some(), size[0] as f32 / size[1] as f32);
-        let outlook = Outlook { azimuth, elevation, zoom, orthographic, all_round, aspect };
-        Ok(bounds.map(|bounds| Framing::fit(outlook, bounds, |visit| poses.visit(visit))))
+        let has_turned = turntable && self.fit != Fit::Moment(Time::ZERO);
+        let all_round = turns || has_turned || self.direction.is_some();
+        // Pictures that must match each other turn about the model's own upright axis.
+        let is_shared = self.fit == Fit::AllClips || pixels_per_unit.is_some();
+        let (mut anchor, mut center) = (anchor(model), bounds.center());
+        match is_shared {
+            true => center = anchor.with_y(center.y),
+            false if all_round => anchor = center.with_y(anchor.y),
+            false => {}
+        }
+        let aspect = size[0] as f32 / size[1] as f32;
+        let outlook =
+            Outlook { azimuth, elevation, zoom, orthographic, all_round, aspect, center, anchor };
+        let framing = Framing::fit(outlook, bounds, |visit| poses.visit(visit));
+        Ok(Some(match is_shared && orthographic {
+            true => framing.on_pixel_grid(size, pixels_per_unit, pivot),
+            false => framing,
+        }))
     }
 }
 
@@ -129,39 +178,4 @@ fn hide(model: &mut Model, name: &str) -> Result<()> {
         (0..model.nodes().len()).filter(|&node| model.nodes()[node].name() == Some(name));
     let nodes: Vec<_> = namesakes.chain([first]).collect();
     nodes.into_iter().try_for_each(|node| model.set_node_visible(node, false))
-}
-
-/// A model at moments spread over a clip.
-///
-/// They depend on the clip alone, so that runs at other rates or over other frames share a camera.
-struct Poses {
-    model: Model,
-    clip: Option<usize>,
-    intervals: u64,
-}
-
-impl Poses {
-    /// About how many vertices are worth posing to place a camera.
-    const BUDGET: u64 = 4_000_000;
-
-    fn new(model: &Model, clip: Option<usize>) -> Self {
-        let moving = clip.map(|clip| &model.clips()[clip]).filter(|clip| !clip.is_still());
-        let intervals = moving.map_or(0, |clip| {
-            let cost = model.posed_vertices().count() + 8 * model.nodes().len();
-            let affordable = (Self::BUDGET / cost.max(1) as u64).clamp(12, 600);
-            FrameRate::default().frames_in(clip.duration()).clamp(12, affordable)
-        });
-        Self { model: model.clone(), clip, intervals }
-    }
-
-    fn visit(&mut self, visit: &mut dyn FnMut(Vec3)) {
-        for step in 0..=self.intervals {
-            if let Some(clip) = self.clip {
-                let along = step as f64 / self.intervals.max(1) as f64;
-                // Neither the clip nor the time can be wrong.
-                _ = self.model.set_clip(clip, self.model.clips()[clip].duration().scaled(along));
-            }
-            self.model.posed_vertices().filter(|point| !point.is_nan()).for_each(&mut *visit);
-        }
-    }
 }

@@ -1,4 +1,7 @@
+use glam::Vec2;
+
 use super::asset::{Asset, Content};
+use super::framing::{Framing, Layout};
 use crate::error::{Error, Result, Warning};
 use crate::graphics::{Background, NameOrIndex};
 use crate::math::{Angle, Color, degrees};
@@ -29,6 +32,13 @@ pub struct Preview {
     pub(super) background: Option<Color>,
     pub(super) view: View,
     pub(super) hidden: Vec<String>,
+    pub(super) cap: Option<Time>,
+    pub(super) turns_if_still: bool,
+    pub(super) fit: Fit,
+    /// Whether the clip will hold its end, and not loop.
+    pub(crate) plays_once: bool,
+    /// The automatic camera, if an earlier shot has worked it out.
+    pub(crate) framing: Option<Framing>,
     /// Whether each cel of a sprite takes exactly one frame.
     pub(crate) frame_a_cel: bool,
     /// How much further round the camera stands, for one of several views at one scale.
@@ -44,6 +54,15 @@ pub(super) enum View {
     Auto(Auto),
 }
 
+/// What the automatic camera takes in.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Fit {
+    #[default]
+    Clip,
+    Moment(Time),
+    AllClips,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Auto {
     pub azimuth: Angle,
@@ -51,12 +70,22 @@ pub(super) struct Auto {
     pub zoom: f32,
     pub orthographic: bool,
     pub turntable: bool,
+    pub pixels_per_unit: Option<f32>,
+    pub pivot: Option<Vec2>,
 }
 
 impl Default for Auto {
     fn default() -> Self {
         let (azimuth, elevation) = (degrees(35.0), degrees(17.0));
-        Self { azimuth, elevation, zoom: 1.0, orthographic: false, turntable: false }
+        Self {
+            azimuth,
+            elevation,
+            zoom: 1.0,
+            orthographic: false,
+            turntable: false,
+            pixels_per_unit: None,
+            pivot: None,
+        }
     }
 }
 
@@ -64,10 +93,15 @@ impl Default for Auto {
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub(crate) struct Shot {
     pub stage: Stage,
-    /// The clip that plays.
+    /// The clip that plays, or the first of them.
     pub clip: Option<usize>,
     /// For a sprite, the duration of each cel in the order of showing.
     pub cels: Vec<Time>,
+    /// Whether every frame is the same.
+    pub is_still: bool,
+    /// The automatic camera, and where that puts the model in the picture.
+    pub framing: Option<Framing>,
+    pub layout: Layout,
     pub warnings: Vec<Warning>,
 }
 
@@ -78,8 +112,23 @@ impl Preview {
     }
 
     /// Plays this animation or tag. By default a model plays its first, and a sprite every cel.
+    ///
+    /// A name that no clip has exactly is read further:
+    ///
+    /// | Name | What plays |
+    /// | --- | --- |
+    /// | `idle` | The clip that has those words and the least else, such as `Armature\|TRex_Idle` |
+    /// | `auto` | A calm clip, or every clip of a model that has one for each object |
+    /// | `Door+Lamp`, `all` | A model's clips together; a sprite's tags in turn, or all its cels |
+    /// | `none` | A model at rest |
+    /// | `idle,walk,auto` | The first of these that there is |
     pub fn clip(self, clip: impl Into<NameOrIndex>) -> Self {
         Self { clip: Some(clip.into()), ..self }
+    }
+
+    /// Plays no more than this much of the clip, from its start. A sprite ends on a whole cel.
+    pub fn max_duration(self, duration: impl Into<Time>) -> Self {
+        Self { cap: Some(duration.into()), ..self }
     }
 
     /// The picture's size in pixels. A sprite or a drawing is fitted inside, and pixel art that
@@ -134,6 +183,38 @@ impl Preview {
         self.adjust(|auto| auto.turntable = true)
     }
 
+    /// Gives a model that does not move a [turntable](Self::turntable), and changes nothing else.
+    pub fn turntable_if_still(self) -> Self {
+        Self { turns_if_still: true, ..self }
+    }
+
+    /// Fits the automatic camera to the pose at this time alone, for a still that fills its frame.
+    pub fn fit_moment(self, time: impl Into<Time>) -> Self {
+        Self { fit: Fit::Moment(time.into()), ..self }
+    }
+
+    /// Fits the automatic camera to all of a model's clips, so that previews of each have the same
+    /// scale, and the model's origin in the same place.
+    pub fn fit_all_clips(self) -> Self {
+        Self { fit: Fit::AllClips, ..self }
+    }
+
+    pub(crate) fn fits_all_clips(&self) -> bool {
+        self.fit == Fit::AllClips
+    }
+
+    /// Gives the automatic camera a parallel projection at this scale, in place of a fitted one, so
+    /// that previews of different models match.
+    pub fn pixels_per_unit(self, pixels: f32) -> Self {
+        self.orthographic().adjust(|auto| auto.pixels_per_unit = Some(pixels))
+    }
+
+    /// With [`pixels_per_unit`](Self::pixels_per_unit), puts the model's origin at these shares of
+    /// the picture's width and height, from its top left. By default the model is centred.
+    pub fn pivot(self, x: f32, y: f32) -> Self {
+        self.adjust(|auto| auto.pivot = Some(Vec2::new(x, y)))
+    }
+
     /// Leaves out every node of a model that has this name, or else the one of this index, with
     /// its descendants.
     pub fn hide(mut self, node: impl Into<String>) -> Self {
@@ -153,26 +234,32 @@ impl Preview {
         self.shot(asset).map(|shot| shot.stage)
     }
 
-    /// The index of the clip that plays.
-    pub(crate) fn clip_of(&self, asset: &Asset) -> Result<Option<usize>> {
-        let names = asset.clip_names();
-        let first = matches!(asset.content, Content::Model(_)) && !names.is_empty();
+    /// The indices of the clips that play.
+    pub(crate) fn clips_of(&self, asset: &Asset) -> Result<Vec<usize>> {
         match &self.clip {
-            Some(clip) => {
-                clip.find("clip", names.into_iter()).map(Some).map_err(|error| asset.blame(error))
-            }
-            None => Ok(first.then_some(0)),
+            Some(wanted) => super::clips::choose(asset, wanted).map_err(|error| asset.blame(error)),
+            None => Ok(asset
+                .model()
+                .and_then(|model| model.clips().first())
+                .map(|_| 0)
+                .into_iter()
+                .collect()),
         }
     }
 
+    /// The longest that a pass may last.
+    pub(super) fn cap(&self) -> Result<Time> {
+        self.cap.map_or(Ok(Time::MAX), |cap| cap.checked("the preview's longest duration"))
+    }
+
     pub(crate) fn shot(&self, asset: &Asset) -> Result<Shot> {
-        let clip = self.clip_of(asset)?;
+        let clips = self.clips_of(asset)?;
         let shot = match &asset.content {
             _ if self.size.is_some_and(|size| size.contains(&0)) => {
                 Err(Error::invalid("the preview's size", "has no pixels"))
             }
-            Content::Model(model) => self.of_model(model, clip),
-            Content::Sprite(sprite) => self.of_sprite(sprite, clip),
+            Content::Model(model) => self.of_model(model, &clips),
+            Content::Sprite(sprite) => self.of_sprite(sprite, &clips),
             #[cfg(feature = "svg")]
             Content::Drawing(drawing) => self.of_drawing(drawing),
         };
@@ -188,6 +275,7 @@ impl Preview {
         if let Some(color) = self.background.or(background).filter(|color| color.a != 0.0) {
             stage.add(Background::new(color));
         }
-        Shot { stage, clip: None, cels: Vec::new(), warnings: Vec::new() }
+        let (cels, layout, warnings) = Default::default();
+        Shot { stage, clip: None, cels, is_still: true, framing: None, layout, warnings }
     }
 }

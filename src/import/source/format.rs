@@ -1,4 +1,4 @@
-use super::decode_text;
+use super::Foreign;
 use crate::error::Error;
 
 /// A kind of file, told by its content alone.
@@ -15,25 +15,15 @@ pub(crate) enum Format {
     Webp,
     /// XML of any kind: its root may lie far in, behind comments and entities.
     Svg,
+    /// Perhaps a compressed SVG.
+    Gzip,
     /// A format that people often try and Kinora does not read.
-    Foreign(&'static str),
+    Foreign(Foreign),
     Unknown,
 }
 
 impl Format {
     pub fn of(bytes: &[u8]) -> Self {
-        const FOREIGN: [(&[u8], &str); 10] = [
-            (b"Kaydara FBX", "an FBX file"),
-            (b"; FBX", "an FBX file"),
-            (b"BLENDER", "a Blender file"),
-            (b"PK\x03\x04", "a ZIP archive"),
-            (b"\x1F\x8B", "a gzip-compressed file"),
-            (b"\x28\xB5\x2F\xFD", "a Zstandard-compressed file"),
-            (b"\xABKTX", "a KTX texture"),
-            (b"DDS ", "a DDS texture"),
-            (b"8BPS", "a Photoshop file"),
-            (b"%PDF", "a PDF file"),
-        ];
         match bytes {
             [b'g', b'l', b'T', b'F', ..] => return Self::Glb,
             [b'G', b'I', b'F', b'8', ..] => return Self::Gif,
@@ -41,20 +31,25 @@ impl Format {
             [0xFF, 0xD8, 0xFF, ..] => return Self::Jpeg,
             [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => return Self::Webp,
             [_, _, _, _, 0xE0, 0xA5, _, _, _, _, _, _, _, 0, ..] => return Self::Aseprite,
+            [0x1F, 0x8B, ..] => return Self::Gzip,
             _ => {}
         }
-        if let Some((_, name)) = FOREIGN.iter().find(|(magic, _)| bytes.starts_with(magic)) {
-            return Self::Foreign(name);
+        if let Some(format) = Foreign::by_content(bytes) {
+            return Self::Foreign(format);
         }
-        let start = decode_text(&bytes[..bytes.len().min(1 << 16)]);
-        let start = start.trim_start();
+        // Text formats begin with ASCII, which shows through a byte-order mark and UTF-16's zeros.
+        let body = bytes.iter().skip_while(|byte| b"\xEF\xBB\xBF\xFE\xFF".contains(byte));
+        let letters = body.take(1 << 16).filter(|&&byte| byte != 0).map(|&byte| char::from(byte));
+        let start: String = letters.skip_while(char::is_ascii_whitespace).take(16).collect();
         let begins =
             |tag: &str| start.get(..tag.len()).is_some_and(|s| s.eq_ignore_ascii_case(tag));
         match start.chars().next() {
             Some('{') => Self::Json,
             // JSON has no comments, and its parser is the one to say so.
             Some('/') if begins("//") || begins("/*") => Self::Json,
-            Some('<') if begins("<!doctype html") || begins("<html") => Self::Foreign("a web page"),
+            Some('<') if begins("<!doctype html") || begins("<html") => {
+                Self::Foreign(Foreign::WEB_PAGE)
+            }
             Some('<') => Self::Svg,
             _ => Self::Unknown,
         }
@@ -71,7 +66,8 @@ impl Format {
             Self::Jpeg => "a JPEG",
             Self::Webp => "a WebP image",
             Self::Svg => "XML",
-            Self::Foreign(name) => name,
+            Self::Gzip => "a gzip-compressed file",
+            Self::Foreign(format) => format.name,
             Self::Unknown => return Error::damaged("the file", format!("is not {wanted}")),
         };
         Error::damaged("the file", format!("is {found}, not {wanted}"))

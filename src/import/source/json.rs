@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use super::{Source, decode_text};
+use super::Source;
 use crate::error::{Error, Escaped, Result};
 
 /// A place in a JSON document, whose errors name it: `frames[3].frame.x`.
@@ -14,9 +14,9 @@ pub(crate) struct Json<'a> {
 }
 
 impl<'a> Json<'a> {
-    /// Parses a document in any encoding that [`decode_text`] reads.
+    /// Parses a document in any encoding that [`Source::text`] reads.
     pub fn parse(bytes: &[u8], source: &mut Source) -> Result<Value> {
-        let text = decode_text(bytes);
+        let text = source.text(bytes)?;
         let text = text.trim_end_matches(['\0', '\u{1a}']);
         // Two bytes of text can become a whole `Value`, and a member needs its key as well.
         let values = text.bytes().filter(|byte| b",:[{".contains(byte)).count();

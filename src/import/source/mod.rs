@@ -7,6 +7,7 @@
     allow(dead_code, unused_imports, reason = "each format uses a different part")
 )]
 
+mod foreign;
 mod format;
 mod image;
 #[cfg(any(feature = "gltf", feature = "sheet"))]
@@ -15,15 +16,18 @@ mod options;
 mod reader;
 #[cfg(any(feature = "gltf", feature = "sheet", feature = "svg"))]
 mod reference;
+#[cfg(any(feature = "gltf", feature = "sheet", feature = "svg"))]
 mod text;
 
+pub(crate) use foreign::Foreign;
 pub(crate) use format::Format;
 #[cfg(feature = "png")]
 pub(crate) use image::{png_error, png_reader, widen};
 #[cfg(any(feature = "gltf", feature = "sheet"))]
 pub(crate) use json::Json;
 pub use options::{ImportOptions, Limit};
-pub(crate) use reader::{Source, guarded};
+pub(crate) use reader::{Source, can_allocate, guarded};
 #[cfg(any(feature = "gltf", feature = "sheet", feature = "svg"))]
 pub(crate) use reference::Reference;
+#[cfg(any(feature = "gltf", feature = "sheet", feature = "svg"))]
 pub(crate) use text::decode_text;

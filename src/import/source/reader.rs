@@ -16,6 +16,8 @@ pub(crate) struct Source {
     /// Every file that was read or looked for, the main one first.
     pub files: Vec<PathBuf>,
     pub warnings: Vec<Warning>,
+    /// A flaw that may be behind any error which follows.
+    pub(super) suspect: Option<&'static str>,
     known_files: HashSet<PathBuf>,
     decoded: u64,
 }
@@ -30,6 +32,7 @@ impl Source {
             path: None,
             files: Vec::new(),
             warnings: Vec::new(),
+            suspect: None,
             known_files: HashSet::new(),
             decoded: 0,
         }
@@ -57,7 +60,12 @@ impl Source {
             return Err(Error::damaged("the file", "is empty"));
         }
         refuse_lfs_pointer(bytes)?;
-        read(bytes, self)
+        read(bytes, self).map_err(|error| match self.suspect {
+            Some(flaw) if !matches!(error.cause(), Error::Limit { .. }) => {
+                Error::damaged(format!("{error};"), format!("the cause may be that {flaw}"))
+            }
+            _ => error,
+        })
     }
 
     /// The bytes of a regular file that is within the limit.
@@ -105,9 +113,7 @@ impl Source {
             let what = format!("with {what}, the decoded size in bytes");
             return self.check(Limit::DecodedBytes, &what, total);
         }
-        // A failed allocation aborts the process, so ask first whether a large one would succeed.
-        let size = usize::try_from(bytes).unwrap_or(usize::MAX);
-        if size >= 1 << 26 && !can_allocate(size) {
+        if !can_allocate(bytes) {
             return Err(Error::invalid(
                 what,
                 format!("would take {bytes} bytes: more memory than there is"),
@@ -136,9 +142,11 @@ impl Source {
     }
 }
 
-fn can_allocate(size: usize) -> bool {
-    let mut probe = Vec::<u8>::new();
-    let fits = probe.try_reserve_exact(size).is_ok();
+/// Whether the system would give this many bytes. A failed allocation aborts the process, so ask
+/// before a large one.
+pub(crate) fn can_allocate(bytes: u64) -> bool {
+    let (mut probe, size) = (Vec::<u8>::new(), usize::try_from(bytes).unwrap_or(usize::MAX));
+    let fits = size < 1 << 24 || probe.try_reserve_exact(size).is_ok();
     std::hint::black_box(probe);
     fits
 }

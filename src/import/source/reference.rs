@@ -49,23 +49,30 @@ impl Source {
     /// A file that is missing or unreadable is an [`Error::Io`], which an importer may turn into
     /// a warning. A reference that is refused is an [`Error::Unsupported`].
     pub fn follow(&mut self, uri: &str) -> Result<Vec<u8>> {
+        if let Reference::Data(data) = Reference::parse(uri) {
+            self.spend("a data: URI", data.len() / 4, 3)?;
+            return decode_data(data);
+        }
+        let path = self.file_of(uri)?.unwrap_or_default();
+        let size = path.metadata().map_or(0, |metadata| metadata.len());
+        if size <= self.options.most(super::Limit::FileBytes) {
+            self.spend(&quoted(uri), size, 1)?;
+        }
+        self.read_file(&path)
+    }
+
+    /// The file that `uri` names, unless it holds its data itself.
+    pub fn file_of(&self, uri: &str) -> Result<Option<PathBuf>> {
         match Reference::parse(uri) {
-            Reference::Data(data) => {
-                self.spend("a data: URI", data.len() / 4, 3)?;
-                decode_data(data)
-            }
+            Reference::Data(_) => Ok(None),
             Reference::Relative(relative) => {
-                let mut path = self.locate(&relative)?;
+                let path = self.locate(&relative)?;
                 // Some exporters do not escape a % in a file's name.
                 if uri.contains('%') && !path.exists() {
                     let literal = self.locate(&uri.trim().replace('\\', "/"))?;
-                    path = if literal.exists() { literal } else { path };
+                    return Ok(Some(if literal.exists() { literal } else { path }));
                 }
-                let size = path.metadata().map_or(0, |metadata| metadata.len());
-                if size <= self.options.most(super::Limit::FileBytes) {
-                    self.spend(&quoted(uri), size, 1)?;
-                }
-                self.read_file(&path)
+                Ok(Some(path))
             }
             Reference::Refused(kind) => Err(Error::unsupported(
                 format!("the {kind} reference {}", quoted(uri)),

@@ -1,53 +1,65 @@
+//! Bytes to text.
+
 use std::borrow::Cow;
 
-/// Text as people save it: UTF-8 or UTF-16, with or without a byte-order mark.
-///
-/// What is not valid UTF-8 is read as Windows-1252, which older tools write.
-pub(crate) fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
-    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units = bytes.as_chunks().0.iter().copied().map(unit);
-        char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
-    };
-    match bytes {
-        [0xFF, 0xFE, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [1..0x80, 0, ..] => wide(bytes, u16::from_le_bytes),
-        [0, 1..0x80, ..] => wide(bytes, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] => String::from_utf8_lossy(rest),
-        _ => match str::from_utf8(bytes) {
-            Ok(text) => text.into(),
-            // A prefix of a file may end in the middle of a character.
-            Err(error) if error.error_len().is_none() => String::from_utf8_lossy(bytes),
-            Err(_) => bytes.iter().copied().map(windows_1252).collect(),
-        },
-    }
+use super::Source;
+use crate::error::{Error, Result};
+
+const REMEDY: &str =
+    "its encoding is neither UTF-8 nor UTF-16 with a byte-order mark; save it as UTF-8";
+
+/// UTF-8, or UTF-16 with a byte-order mark; and whether some bytes were neither, and were replaced.
+pub(crate) fn decode_text(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    let (text, _, has_errors) = encoding_rs::UTF_8.decode(bytes);
+    (text, has_errors)
 }
 
-fn windows_1252(byte: u8) -> char {
-    const ROWS_8_AND_9: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
-    match byte {
-        0x80..0xA0 => ROWS_8_AND_9.chars().nth(usize::from(byte - 0x80)).unwrap_or('?'),
-        _ => byte.into(),
+impl Source {
+    /// A file's text. If some of that is lost, a warning says so; and so does a
+    /// later error, since a name that is misread may be its cause.
+    pub fn text<'a>(&mut self, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
+        let (text, has_errors) = decode_text(bytes);
+        // Neither JSON nor XML may hold a zero, and no parser's message would point to the cause.
+        if text.bytes().take(4).any(|byte| byte == 0) {
+            return Err(Error::damaged("the text", format!("cannot be read: {REMEDY}")));
+        }
+        if has_errors {
+            self.suspect = Some(REMEDY);
+            self.warn(format!("some characters of the text are lost: {REMEDY}"));
+        }
+        Ok(text)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::import::ImportOptions;
+
+    fn read(bytes: &[u8]) -> (Result<String>, String) {
+        let mut source = Source::new(&ImportOptions::new());
+        (source.text(bytes).map(String::from), format!("{:?}", source.warnings))
+    }
 
     #[test]
-    fn every_encoding_gives_the_same_text() {
-        let forms: [&[u8]; 7] = [
+    fn unicode_gives_the_same_text_in_each_form() {
+        let forms: [&[u8]; 4] = [
             b"{\xC3\xA9\xE2\x82\xAC}",
             b"\xEF\xBB\xBF{\xC3\xA9\xE2\x82\xAC}",
             b"\xFF\xFE{\0\xE9\0\xAC\x20}\0",
             b"\xFE\xFF\0{\0\xE9\x20\xAC\0}",
-            b"{\0\xE9\0\xAC\x20}\0",
-            b"\0{\0\xE9\x20\xAC\0}",
-            b"{\xE9\x80}",
         ];
-        for bytes in forms {
-            assert_eq!(decode_text(bytes), "{é€}", "{bytes:?}");
+        for (text, warnings) in forms.map(read) {
+            assert_eq!((&*text.unwrap(), &*warnings), ("{é€}", "[]"));
         }
+    }
+
+    #[test]
+    fn any_other_encoding_is_named_as_the_cause() {
+        for bytes in [b"{\0}\0", b"\0{\0}"] {
+            assert!(read(bytes).0.unwrap_err().to_string().contains("encoding"));
+        }
+        let (text, warnings) = read(b"{\xE9}");
+        assert!(text.unwrap() == "{\u{fffd}}" && warnings.contains("encoding"));
     }
 }

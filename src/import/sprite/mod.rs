@@ -16,3 +16,6 @@ mod sequence;
 mod sheet;
 #[cfg(any(feature = "aseprite", feature = "sheet"))]
 mod tags;
+
+#[cfg(feature = "sheet")]
+pub(super) use sheet::picture_names;

@@ -1,6 +1,6 @@
 //! Sprite sheets in the JSON of Aseprite and TexturePacker.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use glam::{UVec2, Vec2};
@@ -59,11 +59,12 @@ fn named_frames<'a>(frames: &Json<'a>) -> Result<Vec<(&'a str, Json<'a>)>> {
     if list.is_empty() { Err(frames.damaged("is empty")) } else { Ok(list) }
 }
 
-/// The file `named`, else that file's name beside the JSON, else the PNG of the JSON's name.
-fn picture(named: &str, source: &mut Source) -> Result<Image> {
+/// Where a sheet's picture may be: the file `named`, else that file's name beside the JSON, else the
+/// PNG of the JSON's name.
+pub(in crate::import) fn picture_names(named: &str, source: &Source) -> Vec<String> {
     let mut candidates = Vec::new();
     match Reference::parse(named) {
-        Reference::Data(_) => return Image::read(&source.follow(named)?, source),
+        Reference::Data(_) => return candidates,
         // Exporters write a plain path, so that comes before its reading as a URI.
         Reference::Relative(decoded) => candidates.extend([named.replace('\\', "/"), decoded]),
         Reference::Refused(_) => {}
@@ -78,8 +79,15 @@ fn picture(named: &str, source: &mut Source) -> Result<Image> {
     candidates.retain(|name| {
         !name.is_empty() && matches!(Reference::parse(name), Reference::Relative(_))
     });
+    candidates
+}
+
+fn picture(named: &str, source: &mut Source) -> Result<Image> {
+    if let Reference::Data(_) = Reference::parse(named) {
+        return Image::read(&source.follow(named)?, source);
+    }
     let (mut refusal, mut tried) = (None, Vec::<PathBuf>::new());
-    for candidate in candidates {
+    for candidate in picture_names(named, source) {
         match source.locate(&candidate) {
             Ok(path) if path.is_file() => {
                 let bytes = source.read_file(&path)?;
@@ -157,13 +165,20 @@ fn tags(
         let name = tag.get("name").optional(Json::text)?.unwrap_or("");
         tags.push_span(name, span, (direction, repeat.unwrap_or(0)), source)?;
     }
+    let spans = tags.0.clone();
+    let spans: HashSet<_> =
+        spans.iter().map(|tag| (tag.name(), Vec::from_iter(tag.cels()))).collect();
     for (name, animation) in root.get("animations").members()? {
         let cels = animation.items()?.map(|item| {
             let name = item.text()?;
             let unknown = || item.damaged(format!("is {name:?}, which is not one of the frames"));
             names.get(name).copied().ok_or_else(unknown)
         });
-        tags.push(Tag::new(name, cels.collect::<Result<Vec<_>>>()?), source)?;
+        let cels = cels.collect::<Result<Vec<_>>>()?;
+        // A sheet that serves several engines lists a tag in each one's way.
+        if !spans.contains(&(name, cels.clone())) {
+            tags.push(Tag::new(name, cels), source)?;
+        }
     }
     Ok(tags)
 }

@@ -6,7 +6,9 @@ mod fonts;
 mod paint;
 mod vet;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
+use std::io::Read;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -15,8 +17,8 @@ use usvg::{ImageHrefResolver, ImageKind, Tree};
 use crate::draw::Image;
 use crate::error::{Error, Escaped, Result};
 use crate::graphics::Svg;
-use crate::import::ImportOptions;
-use crate::import::source::{Format, Source, decode_text, guarded};
+use crate::import::source::{Format, Source, guarded};
+use crate::import::{ImportOptions, Limit};
 
 /// usvg recurses over nesting and references. It may go this deep on the caller's stack,
 const SHALLOW: u64 = 24;
@@ -24,7 +26,7 @@ const SHALLOW: u64 = 24;
 const LEVEL_BYTES: u64 = 64 << 10;
 
 impl Svg {
-    /// Reads an SVG file.
+    /// Reads an SVG file, or a compressed one.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &ImportOptions::new())
     }
@@ -45,10 +47,7 @@ impl Svg {
     }
 
     pub(crate) fn read(bytes: &[u8], source: &mut Source) -> Result<Self> {
-        if bytes.starts_with(&[0x1f, 0x8b]) {
-            return Err(Error::unsupported("a compressed SVG", "unpack it with gunzip"));
-        }
-        let text = decode_text(bytes);
+        let text = markup(bytes, source)?;
         let (document, depth) = vet::parse(&text, source)?;
         let mut read = || {
             guarded("the SVG", || {
@@ -71,6 +70,32 @@ impl Svg {
             })
         })
     }
+}
+
+/// The text of an SVG, which may be compressed.
+fn markup<'a>(bytes: &'a [u8], source: &mut Source) -> Result<Cow<'a, str>> {
+    const STEP: usize = 1 << 16;
+    if Format::of(bytes) != Format::Gzip {
+        return source.text(bytes);
+    }
+    let (mut packed, mut plain) = (flate2::read::GzDecoder::new(bytes), Vec::new());
+    let damaged = |error| Error::damaged("the compressed file", format!("is damaged: {error}"));
+    while packed.by_ref().take(STEP as u64).read_to_end(&mut plain).map_err(damaged)? > 0 {
+        source.spend("the unpacked file", STEP, 2)?;
+        source.check(Limit::FileBytes, "the unpacked file's size in bytes", plain.len())?;
+    }
+    match Format::of(&plain) {
+        Format::Svg => Ok(source.text(&plain)?.into_owned().into()),
+        _ => Err(Format::Gzip.is_not("an SVG; unpack it with gunzip")),
+    }
+}
+
+/// Whatever an SVG links to, if it can be parsed.
+pub(in crate::import) fn links(bytes: &[u8], source: &mut Source) -> Vec<String> {
+    let Ok(text) = markup(bytes, source) else { return Vec::new() };
+    let Ok((document, _)) = vet::parse(&text, source) else { return Vec::new() };
+    let attributes = document.descendants().flat_map(|node| node.attributes());
+    attributes.filter(|one| one.name() == "href").map(|one| one.value().to_owned()).collect()
 }
 
 /// Without `images`, it is an SVG within an SVG, which can have none of its own.
@@ -129,8 +154,8 @@ impl Images<'_> {
     }
 
     fn decode(&mut self, bytes: Vec<u8>) -> Result<ImageKind> {
-        if Format::of(&bytes) == Format::Svg {
-            let text = decode_text(&bytes);
+        if matches!(Format::of(&bytes), Format::Svg | Format::Gzip) {
+            let text = markup(&bytes, self.source)?;
             let (document, depth) = vet::parse(&text, self.source)?;
             if depth > SHALLOW {
                 return Err(Error::unsupported("a deep SVG within an SVG", "paste it in"));

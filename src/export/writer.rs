@@ -1,0 +1,109 @@
+//! One output, with the encoder that its format needs.
+
+use std::any::Any;
+use std::ops::Range;
+
+use super::apng::Apng;
+use super::encoder::{Context, Encoder, Frame};
+use super::gif::Gif;
+use super::raw::Raw;
+use super::run::View;
+use super::schedule::Schedule;
+use super::sheet::Sheet;
+use super::staging::Staged;
+use super::stills::{Codec, Stills};
+use super::video::{Settings, Video};
+use super::webp::AnimatedWebp;
+use super::{Export, Format};
+use crate::error::{Result, Warning};
+use crate::time::Time;
+
+/// Some encoder's [`Encoder::Prepared`].
+pub(super) type Prepared = Box<dyn Any + Send>;
+/// Some encoder's [`Encoder::prepare`].
+pub(super) type Prepare = fn(&mut Vec<u8>, [u32; 2]) -> Result<Prepared>;
+
+pub(super) struct Writer<'a> {
+    pub context: Context<'a>,
+    pub prepare: Prepare,
+    encoder: Box<dyn AnyEncoder>,
+}
+
+impl<'a> Writer<'a> {
+    /// There is a schedule for each of the first few views.
+    pub fn open(
+        format: Format,
+        mut context: Context<'a>,
+        export: &Export<'_>,
+        schedules: &[Schedule],
+        views: &[View<'_>],
+    ) -> Result<Self> {
+        let schedule = &schedules[0];
+        let video = Settings {
+            rate: schedule.video_rate(),
+            audio: export.audio.as_deref().map(|path| (path, schedule.start())),
+            alpha: export.background.a < 1.0,
+            threads: export.threads,
+        };
+        let first = format.is_sequence().then(|| schedule.first_number());
+        let stills = |codec| Stills::open(&context, codec, first).map(erased);
+        let (prepare, encoder) = match format {
+            Format::Png | Format::PngSequence => stills(Codec::Png)?,
+            Format::Jpeg | Format::JpegSequence => stills(Codec::Jpeg(export.quality))?,
+            Format::Webp if context.frames > 1 => erased(AnimatedWebp::open(&context)?),
+            Format::Webp | Format::WebpSequence => stills(Codec::Webp)?,
+            Format::Gif => erased(Gif::open(&context, export.dither)?),
+            Format::Apng => erased(Apng::open(&context)?),
+            Format::Mp4 => erased(Video::<false>::open(&mut context, &video)?),
+            Format::Webm => erased(Video::<true>::open(&mut context, &video)?),
+            Format::Sheet => {
+                let runs = views.iter().zip(schedules);
+                let runs: Vec<_> = runs.map(|(view, s)| (view.name.as_deref(), s.count)).collect();
+                erased(Sheet::open(&context, export, &runs)?)
+            }
+            Format::Raw => erased(Raw::open(&context)?),
+        };
+        Ok(Self { context, prepare, encoder })
+    }
+
+    /// Takes the next frame, which `prepare` has seen and which is shown for `time`.
+    pub fn add(
+        &mut self,
+        pixels: &mut Vec<u8>,
+        prepared: Prepared,
+        time: Range<Time>,
+    ) -> Result<()> {
+        let frame = Frame { pixels, prepared, start: time.start, end: time.end };
+        self.encoder.add(frame, &mut self.context)
+    }
+
+    /// Completes the files, and adds to `warnings` those of its own that are new.
+    pub fn finish(mut self, warnings: &mut Vec<Warning>) -> Result<Vec<Staged>> {
+        let staged = self.encoder.finish(&mut self.context)?;
+        self.context.warnings.retain(|warning| !warnings.contains(warning));
+        warnings.append(&mut self.context.warnings);
+        Ok(staged)
+    }
+}
+
+/// An [`Encoder`] whose type is not known.
+trait AnyEncoder {
+    fn add(&mut self, frame: Frame<'_, Prepared>, context: &mut Context<'_>) -> Result<()>;
+    fn finish(self: Box<Self>, context: &mut Context<'_>) -> Result<Vec<Staged>>;
+}
+
+impl<E: Encoder> AnyEncoder for E {
+    fn add(&mut self, frame: Frame<'_, Prepared>, context: &mut Context<'_>) -> Result<()> {
+        let Frame { pixels, prepared, start, end } = frame;
+        let prepared = *prepared.downcast().expect("each writer prepares its own frames");
+        Encoder::add(self, Frame { pixels, prepared, start, end }, context)
+    }
+
+    fn finish(self: Box<Self>, context: &mut Context<'_>) -> Result<Vec<Staged>> {
+        Encoder::finish(*self, context)
+    }
+}
+
+fn erased<E: Encoder + 'static>(encoder: E) -> (Prepare, Box<dyn AnyEncoder>) {
+    (|pixels, size| Ok(Box::new(E::prepare(pixels, size)?)), Box::new(encoder))
+}
