@@ -9,7 +9,7 @@ use crate::scene::{Field, NodeId, Scene};
 /// A tween of a node's position, scale or opacity with a named ease, once it has begun. It writes
 /// exactly what the tween itself would.
 #[derive(Clone, Copy)]
-pub(super) struct Ramp {
+pub(crate) struct Ramp {
     pub node: NodeId,
     /// A single number is in x.
     pub ends: [Vec3; 2],

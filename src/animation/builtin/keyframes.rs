@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
-use super::{IntoValue, Motion};
+use super::IntoValue;
+use crate::animation::Motion;
 use crate::error::{Error, Result};
 use crate::math::{Ease, Interpolate};
 use crate::scene::{Property, Scene, Target};

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
-use super::Motion;
-use super::ramp::{Ramp, blend};
+use crate::animation::Motion;
+use crate::animation::ramp::{Ramp, blend};
 use crate::draw::{Gradient, Paint};
 use crate::error::{Error, Result};
 use crate::math::{Color, Ease, Interpolate, Offset, Spring};
@@ -159,7 +159,7 @@ impl<T: Interpolate> Tween<T> {
     }
 
     /// The same tween as a ramp, if it can be one and lasts `length`.
-    pub(super) fn ramp(&self, length: Time, widen: fn(&T) -> Vec3) -> Option<Ramp> {
+    pub(crate) fn ramp(&self, length: Time, widen: fn(&T) -> Vec3) -> Option<Ramp> {
         let ends = self
             .ends
             .as_ref()

@@ -2,7 +2,8 @@
 
 use glam::{Quat, Vec3};
 
-use super::{Animation, Compose, Set, Tween, edit};
+use super::{Set, Tween};
+use crate::animation::{Animation, Compose, edit};
 use crate::draw::Path;
 use crate::error::{Error, ensure_size};
 use crate::math::{Angle, Ease, Random, Transform};

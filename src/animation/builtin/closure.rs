@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{AnimationObject, Frame, FrameState, Motion};
+use crate::animation::{AnimationObject, Frame, FrameState, Motion};
 use crate::scene::Scene;
 use crate::time::{Length, Time};
 

@@ -2,8 +2,9 @@
 
 use glam::{Quat, Vec3};
 
+use super::Tween;
 use super::verbs::pose;
-use super::{Motion, Tween};
+use crate::animation::Motion;
 use crate::error::{Error, Result, ensure_finite};
 use crate::graphics::{Camera, Frustum};
 use crate::math::{Aabb, Angle, Ease, Interpolate, Transform};
