@@ -130,6 +130,11 @@ impl Engine {
         &self.stage
     }
 
+    /// The stage as it was given or last revised, from which another engine can be made.
+    pub fn blueprint(&self) -> &Stage {
+        &self.blueprint
+    }
+
     /// The playhead, which may lie between frames.
     pub fn time(&self) -> Time {
         self.stage.schedule().clock()
