@@ -64,12 +64,17 @@ fn describe(model: &Model) -> Result<Value> {
     if !weights.is_empty() {
         pose["weights"] = weights.into();
     }
+    pose["bounds"] = bounds(model)?;
+    Ok(pose)
+}
+
+/// The box around the posed vertices, or null if there are none.
+pub(super) fn bounds(model: &Model) -> Result<Value> {
     let corner = |corner: glam::Vec3| numbers("a posed vertex", &corner.to_array());
-    pose["bounds"] = match model.posed_bounds() {
+    Ok(match model.posed_bounds() {
         Some(bounds) => json!({"min": corner(bounds.min)?, "max": corner(bounds.max)?}),
         None => Value::Null,
-    };
-    Ok(pose)
+    })
 }
 
 /// With no more digits than single precision has.

@@ -13,6 +13,7 @@ mod build;
 mod support;
 
 mod batches;
+mod clips;
 mod corpus;
 mod desk;
 mod drawings;
@@ -24,4 +25,6 @@ mod inputs;
 mod models;
 mod previews;
 mod programs;
+mod sheets;
 mod sprites;
+mod store;

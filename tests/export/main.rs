@@ -4,6 +4,8 @@
 mod animations;
 mod failures;
 mod frames;
+mod images;
+mod several;
 mod sheets;
 mod video;
 

@@ -32,11 +32,6 @@ fn an_error_names_its_place() {
             "meshes[0].primitives[0].attributes.POSITION is 99, which is out of range",
         ),
         (
-            primitive("attributes/NORMAL"),
-            json!(3),
-            "accessors[3].type is VEC2, but meshes[0].primitives[0].attributes.NORMAL needs VEC3",
-        ),
-        (
             primitive("indices"),
             json!(8),
             "accessors[8].componentType is not an unsigned integer type",
@@ -49,19 +44,8 @@ fn an_error_names_its_place() {
         (primitive("mode"), json!(7), "meshes[0].primitives[0].mode is 7, which is out of range"),
         (
             "/accessors/0/count".into(),
-            json!(2),
-            "a vertex index in meshes[0].primitives[0].indices is 2",
-        ),
-        (
-            "/accessors/0/count".into(),
             json!(4),
             "accessors[0] ends at byte 48, which is out of range",
-        ),
-        ("/accessors/2/count".into(), json!(2), "NORMAL has 2 elements for 3 vertices"),
-        (
-            "/accessors/6/sparse/count".into(),
-            json!(2),
-            "accessors[6].sparse.indices ends at byte 2",
         ),
         (
             "/accessors/7/count".into(),
@@ -83,23 +67,7 @@ fn an_error_names_its_place() {
             "nodes[2].translation[1] is 1e39, which is not finite",
         ),
         ("/scene".into(), json!(1), "scene is 1, which is out of range"),
-        ("/cameras/0/perspective/yfov".into(), json!(60), "cameras[0].perspective.yfov is 60"),
         ("/textures/0/source".into(), json!(4), "textures[0].source is 4, which is out of range"),
-        (
-            "/animations/0/channels/0/target/node".into(),
-            json!(9),
-            "animations[0].channels[0].target.node is 9",
-        ),
-        (
-            "/animations/0/samplers/1/interpolation".into(),
-            json!("CUBICSPLINE"),
-            "samplers[1].output has 12 numbers, where 3 keys need 36",
-        ),
-        (
-            "/animations/0/samplers/2/input".into(),
-            json!(13),
-            "accessors[13] has key times out of order: 0.5 s follows 1 s",
-        ),
         (
             "/extensionsRequired".into(),
             json!(["ACME_fur"]),
@@ -121,9 +89,78 @@ fn an_error_names_its_place() {
         let found = message(&changed(&pointer, value));
         assert!(found.contains(expected), "{pointer}: {found}");
     }
+}
+
+#[test]
+fn a_flaw_that_viewers_get_past_is_a_warning_that_names_its_place() {
+    let primitive = |rest: &str| format!("/meshes/0/primitives/0/{rest}");
+    let sheared = json!([1, 0, 0, 0, 1, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]);
+    let cases = [
+        (
+            primitive("attributes/NORMAL"),
+            json!(3),
+            "accessors[3].type is VEC2, but meshes[0].primitives[0].attributes.NORMAL needs VEC3",
+        ),
+        (
+            "/accessors/0/count".into(),
+            json!(2),
+            "a vertex index in meshes[0].primitives[0].indices is 2",
+        ),
+        ("/accessors/2/count".into(), json!(2), "NORMAL has 2 elements for 3 vertices"),
+        (
+            "/accessors/6/sparse/count".into(),
+            json!(2),
+            "accessors[6].sparse.indices ends at byte 2",
+        ),
+        ("/cameras/0/perspective/yfov".into(), json!(60), "cameras[0].perspective.yfov is 60"),
+        (
+            "/animations/0/channels/0/target/node".into(),
+            json!(9),
+            "animations[0].channels[0].target.node is 9",
+        ),
+        (
+            "/animations/0/samplers/1/interpolation".into(),
+            json!("CUBICSPLINE"),
+            "samplers[1].output has 12 numbers, where 3 keys need 36",
+        ),
+        (
+            "/animations/0/samplers/2/input".into(),
+            json!(13),
+            "accessors[13] has key times out of order: 0.5 s follows 1 s",
+        ),
+        ("/asset/minVersion".into(), json!("2.9"), "needs glTF 2.9"),
+        ("/nodes/3/matrix".into(), sheared, "nodes[3].matrix has shear"),
+        ("/nodes/1/extensions".into(), json!({"ACME_undeclared": {}}), "ACME_undeclared"),
+        ("/animations/0/samplers/1/interpolation".into(), json!("BOUNCE"), "so it is linear"),
+    ];
+    for (pointer, value, expected) in cases {
+        let found = format!("{:?}", changed(&pointer, value).open().warnings());
+        assert!(found.contains(expected), "{pointer}: {found}");
+    }
+}
+
+#[test]
+fn any_float_of_the_buffer_may_be_nan() {
+    let (clean, mut mended) = (Gltf::kitchen_sink(), 0);
+    let floats = clean.json["accessors"].as_array().unwrap().iter();
+    for accessor in floats.filter(|accessor| accessor["componentType"] == 5126) {
+        let Some(view) = accessor["bufferView"].as_u64() else { continue };
+        let view = &clean.json["bufferViews"][view as usize];
+        let [start, length] =
+            ["byteOffset", "byteLength"].map(|key| view[key].as_u64().unwrap_or(0));
+        for at in (start as usize..(start + length) as usize).step_by(4) {
+            let mut gltf = Gltf::kitchen_sink();
+            gltf.buffer[at..at + 4].copy_from_slice(&bytes_of(&[f32::NAN]));
+            let mut model = gltf.open();
+            mended += usize::from(format!("{:?}", model.warnings()).contains("not finite (NaN)"));
+            model.set_clip(0, 0.3).unwrap();
+            assert!(model.posed_vertices().all(|vertex| vertex.is_finite()), "byte {at}");
+        }
+    }
+    assert!(mended > 80, "{mended}");
     let mut gltf = Gltf::kitchen_sink();
     gltf.buffer[12..16].copy_from_slice(&bytes_of(&[f32::NAN]));
-    assert_eq!(message(&gltf), "accessors[0] has a number that is not finite (NaN) in element 1");
+    assert_eq!(gltf.open().posed_vertices().count(), 0, "its one triangle has no place");
 }
 
 #[test]

@@ -14,9 +14,9 @@ fn frames(sprite: &Sprite) -> Vec<Vec<[u8; 4]>> {
 
 #[test]
 fn a_gif_image_of_no_delay_merges_into_the_next() {
-    let sprite = Sprite::from_bytes(&gif(&[(0, 0, 0), (1, 1, 7), (2, 2, 1)])).unwrap();
+    let sprite = Sprite::from_bytes(&gif(&[(0, 0, 0), (1, 1, 7), (2, 2, 2)])).unwrap();
     assert_eq!(frames(&sprite), [[RED, GREEN, CLEAR], [RED, GREEN, BLUE]]);
-    assert_eq!(durations(&sprite), [70, 10].map(Time::millis));
+    assert_eq!(durations(&sprite), [70, 20].map(Time::millis));
 }
 
 #[test]
@@ -26,12 +26,23 @@ fn a_gif_with_no_delays_shows_each_image_for_100_ms() {
 }
 
 #[test]
-fn a_gif_may_lack_its_trailer_but_not_part_of_an_image() {
+fn a_gif_delay_of_one_hundredth_lasts_a_tenth() {
+    let sprite = Sprite::from_bytes(&gif(&[(0, 0, 1), (1, 1, 2)])).unwrap();
+    assert_eq!(durations(&sprite), [100, 20].map(Time::millis));
+    assert!(sprite.warnings()[0].to_string().contains("as in browsers"));
+}
+
+#[test]
+fn a_gif_that_is_cut_short_keeps_its_whole_images_and_says_so() {
     let bytes = gif(&[(0, 0, 5), (1, 1, 5)]);
     assert_eq!(Sprite::from_bytes(&bytes[..bytes.len() - 1]).unwrap().cel_count(), 2);
     for cut in 2..12 {
-        assert!(Sprite::from_bytes(&bytes[..bytes.len() - cut]).is_err(), "{cut}");
+        let sprite = Sprite::from_bytes(&bytes[..bytes.len() - cut]).unwrap();
+        assert!(!sprite.warnings().is_empty(), "{cut}");
+        assert_eq!(pixels(&sprite, 0), [RED, CLEAR, CLEAR]);
     }
+    let first = gif(&[(0, 0, 5)]);
+    assert!(Sprite::from_bytes(&first[..first.len() - 6]).is_err());
 }
 
 #[test]

@@ -122,19 +122,36 @@ fn a_slice_is_a_hit_box_that_follows_the_cel() {
 }
 
 #[test]
-fn an_index_out_of_range_is_an_error_that_says_so() {
+fn an_index_out_of_range_is_named_and_passed_over_where_aseprite_does_so() {
     let tiles = vec![tileset(1, 1, &CLEAR), layer(1, 2, 0, 0, 255), tile_cel(0, &[1])];
     let cases = [
         vec![plain(), dot(1, 0, RED)],
         vec![plain(), linked_cel(0, 0)],
         vec![layer(1, 0, 0, 19, 255)],
-        vec![layer(1, 0, 1, 0, 255)],
-        vec![tag("t", 0, 1, 0, 0)],
+        vec![tag("t", 0, 0, 4, 0)],
         tiles,
     ];
     for chunks in cases {
-        let error =
-            Sprite::from_bytes(&aseprite([1, 1], 32, 1, &[&chunks])).unwrap_err().to_string();
-        assert!(error.contains("out of range") && error.contains("at byte"), "{error}");
+        let sprite = Sprite::from_bytes(&aseprite([1, 1], 32, 1, &[&chunks])).unwrap();
+        let warning = sprite.warnings()[0].to_string();
+        assert!(warning.contains("out of range") && warning.contains("at byte"), "{warning}");
     }
+    let orphan = Sprite::from_bytes(&aseprite([1, 1], 32, 1, &[&[layer(1, 0, 1, 0, 255)]]));
+    assert!(orphan.unwrap_err().to_string().contains("out of range"));
+}
+
+#[test]
+fn a_tag_past_the_last_frame_is_cut_short_or_left_out() {
+    let first = [tag("long", 1, 5, 0, 0), tag("gone", 2, 3, 0, 0)];
+    let sprite = Sprite::from_bytes(&aseprite([1, 1], 32, 1, &[&first, &[]])).unwrap();
+    assert_eq!(crate::tags(&sprite), [("long", vec![1])]);
+    let warnings = sprite.warnings().iter().map(ToString::to_string).collect::<Vec<_>>();
+    assert!(warnings[0].contains("\"long\"") && warnings[1].contains("\"gone\""), "{warnings:?}");
+}
+
+#[test]
+fn pixels_that_are_not_square_are_warned_of() {
+    let mut bytes = aseprite([1, 1], 32, 1, &[&[]]);
+    bytes[34..36].copy_from_slice(&[2, 1]);
+    assert!(Sprite::from_bytes(&bytes).unwrap().warnings()[0].to_string().contains("2:1"));
 }

@@ -9,6 +9,7 @@ mod aseprite;
 mod build;
 mod corpus;
 mod damaged;
+mod images;
 mod playing;
 mod sheets;
 

@@ -43,6 +43,7 @@ struct Sheet {
     cels: Vec<Cel>,
     tags: Vec<Tag>,
     slices: Vec<Slice>,
+    warnings: Vec<Warning>,
 }
 
 impl Sprite {
@@ -98,7 +99,8 @@ impl Sprite {
     }
 
     fn trusted(size: UVec2, cels: Vec<Cel>) -> Self {
-        let sheet = Sheet { size, cels, tags: Vec::new(), slices: Vec::new() };
+        let sheet =
+            Sheet { size, cels, tags: Vec::new(), slices: Vec::new(), warnings: Vec::new() };
         Self {
             sheet: sheet.into(),
             cel: 0,
@@ -123,6 +125,16 @@ impl Sprite {
         slices.iter_mut().for_each(|slice| slice.keys.sort_by_key(|key| key.cel));
         Arc::make_mut(&mut self.sheet).slices = slices;
         self
+    }
+
+    pub(crate) fn with_warnings(mut self, warnings: &[Warning]) -> Self {
+        Arc::make_mut(&mut self.sheet).warnings = warnings.to_vec();
+        self
+    }
+
+    /// The flaws in its file that did not stop it from loading.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.sheet.warnings
     }
 
     /// Scaled so that the canvas's longer side is `size` units.

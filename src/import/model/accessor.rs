@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::buffer::Bytes;
 use super::document::{Document, member};
 use crate::error::{Error, Escaped, Result};
-use crate::import::source::Json;
+use crate::import::source::{Json, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Component {
@@ -109,18 +109,23 @@ impl<'a> Layout<'a> {
         Self { component: Component::F32, unit: None, ..self }
     }
 
-    /// Normalises raw values, and checks that they are finite.
-    pub fn finish(&self, mut values: Vec<f32>) -> Result<Numbers> {
-        if let Some(at) = values.iter().position(|value| !value.is_finite()) {
-            let (element, value) = (at / self.width, values[at]);
-            let problem = format!("has a number that is not finite ({value}) in element {element}");
-            return Err(self.json.damaged(problem));
+    /// Normalises raw values. Those that are not finite become zero, with a warning.
+    pub fn finish(&self, mut values: Vec<f32>, source: &mut Source) -> Numbers {
+        let mut flawed = Vec::new();
+        for (at, value) in values.iter_mut().enumerate().filter(|(_, value)| !value.is_finite()) {
+            let element = at / self.width;
+            if flawed.is_empty() {
+                let place = self.json.place();
+                source.warn(format!("{place} has a number that is not finite ({value}) in element {element}, and is mended"));
+            }
+            flawed.extend((flawed.last() != Some(&element)).then_some(element));
+            *value = 0.0;
         }
         if let Some(unit) = self.unit {
             values.iter_mut().for_each(|value| *value = (*value / unit).max(-1.0));
         }
         let full_scale = self.full_scale().filter(|_| self.unit.is_none()).unwrap_or(1.0);
-        Ok(Numbers { values: values.into(), width: self.width, full_scale })
+        Numbers { values: values.into(), width: self.width, full_scale, flawed: flawed.into() }
     }
 }
 
@@ -131,6 +136,8 @@ pub(super) struct Numbers {
     pub width: usize,
     /// What would stand for 1 if the accessor were normalised, where it does not say that it is.
     pub full_scale: f32,
+    /// In rising order, the elements that had a number which is not finite.
+    pub flawed: Arc<[usize]>,
 }
 
 impl Numbers {
@@ -140,6 +147,25 @@ impl Numbers {
 
     pub fn get(&self, element: usize) -> &[f32] {
         &self.values[element * self.width..][..self.width]
+    }
+
+    pub fn is_flawed(&self, element: usize) -> bool {
+        self.flawed.binary_search(&element).is_ok()
+    }
+
+    /// With each flawed element replaced by the last sound one, or else by the first. Neighbours
+    /// are `step` elements apart.
+    pub fn bridged(mut self, step: usize) -> Self {
+        let (width, count) = (self.width, self.len());
+        let first_sound = |lane: usize| (lane..count).step_by(step).find(|&at| !self.is_flawed(at));
+        let firsts: Vec<_> = (0..step.min(count)).map(first_sound).collect();
+        for &element in self.flawed.iter() {
+            if let Some(from) = element.checked_sub(step).or(firsts[element % step]) {
+                let values = Arc::make_mut(&mut self.values);
+                values.copy_within(from * width..(from + 1) * width, element * width);
+            }
+        }
+        self
     }
 }
 
@@ -176,7 +202,7 @@ impl<'a> Document<'a> {
         if let Some(Some(numbers)) = self.accessors.made.get(&index) {
             return Ok(numbers.clone());
         }
-        let numbers = layout.finish(self.elements(&layout, |number| number as f32)?)?;
+        let numbers = layout.finish(self.elements(&layout, |number| number as f32)?, self.source);
         let shared = self.accessors.made.contains_key(&index);
         self.accessors.made.insert(index, shared.then(|| numbers.clone()));
         Ok(numbers)

@@ -19,20 +19,26 @@ impl Document<'_> {
             let samplers: Vec<_> = json.get("samplers").items()?.collect();
             let mut clip = Clip::new(name_of(&json));
             for channel in json.get("channels").items()? {
-                let sampler = &samplers[channel.get("sampler").index(samplers.len())?];
-                let aim = self.aim(&channel.get("target"))?;
-                let times = self.times(&sampler.get("input"))?;
+                let read = self.channel(&channel, &samplers);
+                let read = self.source.without(read, "the channel is left out")?;
+                let Some((end, curve)) = read else { continue };
                 // A channel that is passed over still counts towards the clip's length.
-                clip.duration = times.last().map_or(clip.duration, |&end| end.max(clip.duration));
-                if let Some((target, width)) =
-                    aim.filter(|&(_, width)| width > 0 && !times.is_empty())
-                {
-                    clip = clip.curve(self.curve(sampler, target, width, times)?);
-                }
+                clip.duration = clip.duration.max(end);
+                clip = curve.into_iter().fold(clip, Clip::curve);
             }
             self.builder.clip(clip);
         }
         Ok(())
+    }
+
+    /// When a channel ends, and its curve if it has one.
+    fn channel(&mut self, json: &Json<'_>, samplers: &[Json<'_>]) -> Result<(Time, Option<Curve>)> {
+        let sampler = &samplers[json.get("sampler").index(samplers.len())?];
+        let aim = self.aim(&json.get("target"))?;
+        let times = self.times(&sampler.get("input"))?;
+        let end = times.last().copied().unwrap_or_default();
+        let aim = aim.filter(|&(_, width)| width > 0 && !times.is_empty());
+        Ok((end, aim.map(|(target, width)| self.curve(sampler, target, width, times)).transpose()?))
     }
 
     fn aim(&mut self, target: &Json<'_>) -> Result<Aim> {
@@ -59,11 +65,12 @@ impl Document<'_> {
         if let Some(times) = self.key_times.get(&index) {
             return Ok(Arc::clone(times));
         }
-        let seconds = self.numbers(reference, &[1])?.values;
+        let mut seconds = self.numbers(reference, &[1])?.bridged(1).values.to_vec();
         if let Some(key) = seconds.windows(2).position(|pair| pair[1] < pair[0]) {
             let (earlier, later) = (seconds[key + 1], seconds[key]);
             let problem = format!("has key times out of order: {earlier} s follows {later} s");
-            return Err(layout.json.damaged(problem));
+            self.source.warn(format!("{}, so it waits for that", layout.json.damaged(problem)));
+            (1..seconds.len()).for_each(|key| seconds[key] = seconds[key].max(seconds[key - 1]));
         }
         if let Some(time) = seconds.iter().find(|time| time.abs() > LATEST) {
             return Err(layout
@@ -89,12 +96,15 @@ impl Document<'_> {
             "CUBICSPLINE" => (Interpolation::Cubic, 3),
             other => {
                 let problem = format!("is \"{}\", which is unknown", Escaped(other));
-                return Err(sampler.get("interpolation").damaged(problem));
+                let flaw = sampler.get("interpolation").damaged(problem);
+                self.source.warn(format!("{flaw}, so it is linear"));
+                (Interpolation::Linear, 1)
             }
         };
         let output = sampler.get("output");
         let is_morph = matches!(target, Target::Values(Owner::Morph(_), _));
-        let numbers = self.numbers(&output, &[if is_morph { 1 } else { width }])?.values;
+        let (element, per_key) = if is_morph { (1, each * width) } else { (width, each) };
+        let numbers = self.numbers(&output, &[element])?.bridged(per_key).values;
         let needed = times.len().saturating_mul(each * width);
         // Weights in surplus would shift every later key, but whole values can be left over.
         if numbers.len() < needed || is_morph && numbers.len() != needed {

@@ -66,6 +66,12 @@ impl<'a> Document<'a> {
         let buffer = self.buffer(&json.get("buffer"))?;
         let start: usize = member(json, "byteOffset", Json::integer, 0)?;
         let end = start.saturating_add(json.get("byteLength").integer()?);
+        // Some writers count padding that they leave out. Each accessor checks its own bytes.
+        if (1..4).contains(&end.saturating_sub(buffer.len())) && start <= buffer.len() {
+            self.source
+                .warn(format!("{} ends just beyond its buffer, and is cut to fit", json.place()));
+            return Ok(Bytes { range: start..buffer.len(), ..buffer });
+        }
         if end > buffer.len() {
             let size = buffer.len();
             let problem =

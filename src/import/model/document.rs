@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::accessor::Numbers;
 use super::buffer::Bytes;
 use super::mesh::Shape;
+use super::survey;
 use crate::draw::Image;
 use crate::error::{Error, Escaped, Result};
 use crate::graphics::{Model, ModelBuilder};
@@ -90,6 +91,7 @@ pub(super) struct Document<'a> {
 impl<'a> Document<'a> {
     pub fn new(root: Json<'a>, binary: Option<&'a [u8]>, source: &'a mut Source) -> Result<Self> {
         check_version(&root.get("asset"))?;
+        survey::warn_of_version(&root.get("asset"), source);
         check_extensions(&root, source)?;
         source.check(Limit::Nodes, "the number of nodes", root.get("nodes").items()?.len())?;
         source.check(Limit::Clips, "the number of clips", root.get("animations").items()?.len())?;
@@ -123,6 +125,8 @@ impl<'a> Document<'a> {
         self.read_cameras()?;
         self.read_lights()?;
         self.read_animations()?;
+        self.warn_of_unread();
+        self.take_inventory();
         self.builder.data.warnings.clone_from(&self.source.warnings);
         let mut model = self.builder.assemble().map_err(|error| match error {
             Error::Invalid { what, problem } => Error::damaged(what, problem),
@@ -192,6 +196,10 @@ fn check_extensions(root: &Json<'_>, source: &mut Source) -> Result<()> {
             }
             source.warn(format!("the extension {name} is not supported, and is ignored"));
         }
+    }
+    let is_unread = |name: &&str| !EXTENSIONS.contains(&(name, None));
+    for name in survey::extensions_in(root.value).into_iter().filter(is_unread) {
+        source.warn(format!("the extension {name} is not supported, and is ignored"));
     }
     Ok(())
 }

@@ -59,7 +59,7 @@ impl Document<'_> {
                 guarded(id.place(), || Ok(attribute.read_f32s(mesh.num_points(), layout.width)))?;
             let is_float = attribute.data_type() == DataType::Float32;
             let layout = if is_float { layout.into_floats() } else { layout };
-            unpacked.push((name.to_owned(), layout.finish(values)?));
+            unpacked.push((name.to_owned(), layout.finish(values, self.source)));
         }
         let indices = mesh.faces().iter().flatten().map(|point| point.0).collect();
         Ok(Some(Unpacked { indices, attributes: unpacked }))

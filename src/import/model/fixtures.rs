@@ -17,8 +17,11 @@ impl Document<'_> {
     pub fn read_cameras(&mut self) -> Result<()> {
         for json in &self.cameras.items {
             let name = Some(name_of(json).to_owned()).filter(|name| !name.is_empty());
-            let camera = ModelCamera { name, node: None, carriers: Vec::new(), lens: lens(json)? };
-            self.builder.data.cameras.push(camera);
+            let lens = self.source.without(lens(json), "the camera has a field of 50°")?;
+            let usual =
+                Lens { orthographic: false, field: 50_f32.to_radians(), near: 0.0, far: 0.0 };
+            let (node, carriers, lens) = (None, Vec::new(), lens.unwrap_or(usual));
+            self.builder.data.cameras.push(ModelCamera { name, node, carriers, lens });
         }
         for (node, json) in self.nodes.items.iter().enumerate() {
             if let Some(index) = json.get("camera").optional(|at| at.index(self.cameras.len()))? {

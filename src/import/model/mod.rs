@@ -18,6 +18,7 @@ mod meshopt;
 mod node;
 mod pointer;
 mod primitive;
+mod survey;
 
 use std::path::Path;
 

@@ -68,17 +68,23 @@ impl Attributes<'_, '_> {
         })
     }
 
-    /// The attribute, once it is known to have an element for each vertex.
+    /// The attribute, if it can be read and has an element for each vertex.
     fn covering(&mut self, name: &str, widths: &[usize], kept: &Kept) -> Result<Option<Numbers>> {
-        let Some(numbers) = self.numbers(name, widths)? else { return Ok(None) };
         let place = self.json.get(name);
-        if numbers.len() < kept.all {
-            return Err(place.damaged(format!(
+        let checked = self.numbers(name, widths).and_then(|numbers| match numbers {
+            Some(numbers) if numbers.len() < kept.all => Err(place.damaged(format!(
                 "has {} elements for {} vertices",
                 numbers.len(),
                 kept.all
-            )));
-        }
+            ))),
+            // A weight or an offset of zero does no harm, but a normal or a colour of zero shows.
+            Some(numbers) if !name.starts_with("WEIGHTS") && name != "POSITION" => {
+                Ok(Some(numbers.bridged(1)))
+            }
+            other => Ok(other),
+        });
+        let checked = self.document.source.without(checked, "the attribute is left out")?;
+        let Some(numbers) = checked.flatten() else { return Ok(None) };
         self.document.source.spend(place.place(), kept.len(), numbers.width * size_of::<f32>())?;
         Ok(Some(numbers))
     }
@@ -168,10 +174,13 @@ impl<'a> Document<'a> {
         };
         let decoded = unpacked.iter().find(|(name, _)| name == "POSITION");
         let all = decoded.map_or(declared, |(_, numbers)| numbers.len());
-        if let Some(&index) = indices.iter().flatten().find(|&&index| index as usize >= all) {
+        let stray = indices.iter().flatten().find(|&&index| index as usize >= all);
+        if let Some(&index) = stray {
             let what = format!("a vertex index in {}", json.get("indices").place());
-            return Err(Error::out_of_range(what, index.into(), all as u64));
+            let error = Error::out_of_range(what, index.into(), all as u64);
+            self.source.warn(format!("{error}, so what uses it is left out"));
         }
+        let has_strays = stray.is_some();
         let mut attributes =
             Attributes { document: self, json: json.get("attributes"), unpacked: &unpacked };
         // Reading them first shows a count that the file cannot back, before it is relied on.
@@ -180,6 +189,13 @@ impl<'a> Document<'a> {
         attributes.document.source.spend(json.place(), count, if mode < 5 { 8 } else { 12 })?;
         let (topology, mut indices) =
             unroll(mode, indices.unwrap_or_else(|| (0..all as u32).collect()));
+        if has_strays || !positions.flawed.is_empty() {
+            let is_sound =
+                |&index: &u32| (index as usize) < all && !positions.is_flawed(index as usize);
+            let sound =
+                indices.chunks(topology.corners()).filter(|corners| corners.iter().all(is_sound));
+            indices = sound.flatten().copied().collect();
+        }
         if indices.is_empty() {
             return Ok(None);
         }
@@ -202,7 +218,8 @@ impl<'a> Document<'a> {
         data.influences = attributes.influences(&kept)?;
 
         for target in targets {
-            if ["COLOR_0", "TEXCOORD_0"].iter().any(|name| target.get(name).exists()) {
+            if target.members()?.any(|(name, _)| name == "COLOR_0" || name.starts_with("TEXCOORD"))
+            {
                 self.source.warn("morphing colours and texture coordinates is not supported");
             }
             let mut offsets = Attributes { document: self, json: target, unpacked: &[] };

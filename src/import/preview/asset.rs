@@ -4,7 +4,7 @@ use crate::error::{Error, Result, Warning};
 #[cfg(feature = "svg")]
 use crate::graphics::Svg;
 use crate::graphics::{Cels, Model, Sprite, Tag};
-use crate::import::source::{Foreign, Format, ImportOptions, Source};
+use crate::import::source::{Foreign, Format, ImportOptions, Inventory, Source};
 use crate::time::Time;
 
 /// A file of any kind that Kinora reads, known by its content: a model, a sprite or a drawing.
@@ -13,6 +13,7 @@ use crate::time::Time;
 #[derive(Clone, Debug)]
 pub struct Asset {
     pub(crate) content: Content,
+    pub(crate) inventory: Inventory,
     files: Vec<PathBuf>,
     warnings: Vec<Warning>,
 }
@@ -80,7 +81,13 @@ impl Asset {
             }
             None => return Err(format.is_not("a glTF model, a sprite, an image or an SVG")),
         };
-        Ok(Self { content, files: source.files.clone(), warnings: source.warnings.clone() })
+        let inventory = std::mem::take(&mut source.inventory);
+        Ok(Self {
+            content,
+            inventory,
+            files: source.files.clone(),
+            warnings: source.warnings.clone(),
+        })
     }
 
     /// The name, if any, and the length of each of a model's animations or a sprite's tags.

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+#[cfg(any(feature = "png", feature = "jpeg", feature = "webp"))]
+use super::Metadata;
 use super::{Format, ImportOptions, Source, guarded};
 use crate::draw::Image;
 use crate::error::{Error, Result};
@@ -9,14 +11,15 @@ use crate::error::{Error, Result};
 impl Image {
     /// Reads a PNG, JPEG or WebP file, whatever its ending.
     ///
-    /// Colours are taken to be sRGB: profiles and EXIF orientation are ignored.
+    /// It is turned as its EXIF orientation says. Its values stay as they are stored, since a
+    /// texture may hold data: [`Sprite::open`](crate::graphics::Sprite::open) applies a colour profile.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &ImportOptions::new())
     }
 
     /// [`Image::open`] within other limits.
     pub fn open_with(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Self> {
-        Source::new(options).open(path.as_ref(), Self::read)
+        Source::new(options).open(path.as_ref(), Self::read_upright)
     }
 
     /// Decodes the bytes of a PNG, JPEG or WebP file.
@@ -26,29 +29,60 @@ impl Image {
 
     /// [`Image::from_bytes`] within other limits.
     pub fn from_bytes_with(bytes: &[u8], options: &ImportOptions) -> Result<Self> {
-        Source::new(options).load(bytes, Self::read)
+        Source::new(options).load(bytes, Self::read_upright)
     }
 
-    #[cfg_attr(
-        not(any(feature = "png", feature = "jpeg", feature = "webp")),
-        allow(unused_variables)
-    )]
+    /// The pixels as they are stored, which is how glTF takes a texture.
     pub(crate) fn read(bytes: &[u8], source: &mut Source) -> Result<Self> {
-        guarded("the image", || match Format::of(bytes) {
-            #[cfg(feature = "png")]
-            Format::Png => png(bytes, source),
-            #[cfg(not(feature = "png"))]
-            Format::Png => Err(Format::disabled("png")),
-            #[cfg(feature = "jpeg")]
-            Format::Jpeg => jpeg(bytes, source),
-            #[cfg(not(feature = "jpeg"))]
-            Format::Jpeg => Err(Format::disabled("jpeg")),
-            #[cfg(feature = "webp")]
-            Format::Webp => webp(bytes, source),
-            #[cfg(not(feature = "webp"))]
-            Format::Webp => Err(Format::disabled("webp")),
-            other => Err(other.is_not("a PNG, JPEG or WebP image")),
+        Self::read_with(bytes, source, Apply { orientation: false, profile: false })
+    }
+
+    pub(crate) fn read_upright(bytes: &[u8], source: &mut Source) -> Result<Self> {
+        Self::read_with(bytes, source, Apply { orientation: true, profile: false })
+    }
+
+    /// The picture as a browser shows it: upright, and in sRGB.
+    pub(crate) fn read_as_shown(bytes: &[u8], source: &mut Source) -> Result<Self> {
+        Self::read_with(bytes, source, Apply { orientation: true, profile: true })
+    }
+
+    #[cfg(not(any(feature = "png", feature = "jpeg", feature = "webp")))]
+    fn read_with(bytes: &[u8], _: &mut Source, _: Apply) -> Result<Self> {
+        Err(unreadable(Format::of(bytes)))
+    }
+
+    #[cfg(any(feature = "png", feature = "jpeg", feature = "webp"))]
+    fn read_with(bytes: &[u8], source: &mut Source, apply: Apply) -> Result<Self> {
+        guarded("the image", || {
+            let (mut image, metadata) = match Format::of(bytes) {
+                #[cfg(feature = "png")]
+                Format::Png => png(bytes, source)?,
+                #[cfg(feature = "jpeg")]
+                Format::Jpeg => jpeg(bytes, source)?,
+                #[cfg(feature = "webp")]
+                Format::Webp => webp(bytes, source)?,
+                other => return Err(unreadable(other)),
+            };
+            if apply.profile {
+                image = metadata.in_srgb(image, source)?;
+            }
+            if apply.orientation { metadata.upright(image, source) } else { Ok(image) }
         })
+    }
+}
+
+/// Which of an image's metadata is heeded.
+struct Apply {
+    orientation: bool,
+    profile: bool,
+}
+
+fn unreadable(format: Format) -> Error {
+    match format {
+        Format::Png => Format::disabled("png"),
+        Format::Jpeg => Format::disabled("jpeg"),
+        Format::Webp => Format::disabled("webp"),
+        other => other.is_not("a PNG, JPEG or WebP image"),
     }
 }
 
@@ -91,7 +125,6 @@ pub(crate) fn png_reader<'a>(
     let mut decoder = png::Decoder::new(std::io::Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::normalize_to_color8());
     decoder.set_ignore_text_chunk(true);
-    decoder.set_ignore_iccp_chunk(true);
     let (width, height) = decoder.read_header_info().map_err(png_error)?.size();
     let size = source.spend_image("the image", width, height)?;
     let reader = decoder.read_info().map_err(png_error)?;
@@ -105,38 +138,70 @@ pub(crate) fn png_reader<'a>(
 }
 
 #[cfg(feature = "png")]
-fn png(bytes: &[u8], source: &mut Source) -> Result<Image> {
+fn png(bytes: &[u8], source: &mut Source) -> Result<(Image, Metadata)> {
     let (mut reader, size) = png_reader(bytes, source)?;
     let mut pixels = vec![0; size];
     let frame = reader.next_frame(&mut pixels).map_err(png_error)?;
     widen(&mut pixels, frame.color_type.samples());
-    Image::new(frame.width, frame.height, pixels)
+    if reader.info().animation_control().is_some_and(|control| control.num_frames > 1) {
+        source.warn("only the first frame of an animated PNG is read");
+    }
+    Ok((Image::new(frame.width, frame.height, pixels)?, Metadata::of_png(reader.info())))
 }
 
 #[cfg(feature = "jpeg")]
-fn jpeg(bytes: &[u8], source: &mut Source) -> Result<Image> {
+fn jpeg(bytes: &[u8], source: &mut Source) -> Result<(Image, Metadata)> {
     use zune_jpeg::zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options};
 
     let failed = |error| damaged("the JPEG", error);
-    let options = options::DecoderOptions::default()
-        .set_max_width(usize::MAX)
-        .set_max_height(usize::MAX)
-        .jpeg_set_out_colorspace(ColorSpace::RGB);
-    let mut decoder = zune_jpeg::JpegDecoder::new_with_options(ZCursor::new(bytes), options);
+    let open = |is_strict| {
+        let options = options::DecoderOptions::default()
+            .set_max_width(usize::MAX)
+            .set_max_height(usize::MAX)
+            .set_strict_mode(is_strict)
+            .jpeg_set_out_colorspace(ColorSpace::RGB);
+        zune_jpeg::JpegDecoder::new_with_options(ZCursor::new(bytes), options)
+    };
+    let mut decoder = open(false);
     decoder.decode_headers().map_err(failed)?;
     let info = decoder.info().ok_or_else(|| Error::damaged("the JPEG", "has no frame"))?;
     let (width, height) = (info.width.into(), info.height.into());
     let mut pixels = vec![0; source.spend_image("the image", width, height)?];
     let filled = pixels.len() / 4 * 3;
-    decoder.decode_into(&mut pixels[..filled]).map_err(failed)?;
+    // Unless it is strict, the decoder fills in what is missing and says nothing.
+    if let Err(flaw) = open(true).decode_into(&mut pixels[..filled]) {
+        decoder.decode_into(&mut pixels[..filled]).map_err(failed)?;
+        source.warn(format!("{}, so part of it may be wrong", failed(flaw)));
+    }
     widen(&mut pixels, decoder.output_colorspace().map_or(3, |space| space.num_components()));
-    Image::new(width, height, pixels)
+    let metadata =
+        Metadata::new(decoder.exif().map(Vec::as_slice), decoder.icc_profile().as_deref());
+    Ok((Image::new(width, height, pixels)?, metadata))
 }
 
 #[cfg(feature = "webp")]
-fn webp(bytes: &[u8], source: &mut Source) -> Result<Image> {
-    let failed = |error| damaged("the WebP image", error);
-    let mut decoder = image_webp::WebPDecoder::new(std::io::Cursor::new(bytes)).map_err(failed)?;
+pub(crate) fn webp_error(error: image_webp::DecodingError) -> Error {
+    damaged("the WebP image", error)
+}
+
+#[cfg(feature = "webp")]
+pub(crate) fn webp_decoder(
+    bytes: &[u8],
+) -> Result<(image_webp::WebPDecoder<std::io::Cursor<&[u8]>>, Metadata)> {
+    let mut decoder =
+        image_webp::WebPDecoder::new(std::io::Cursor::new(bytes)).map_err(webp_error)?;
+    decoder.set_memory_limit(bytes.len());
+    let [exif, icc] =
+        [decoder.exif_metadata(), decoder.icc_profile()].map(|chunk| chunk.ok().flatten());
+    let (width, height) = decoder.dimensions();
+    let pixels = (width as usize).saturating_mul(height as usize);
+    decoder.set_memory_limit(pixels.saturating_mul(4).saturating_add(bytes.len()));
+    Ok((decoder, Metadata::new(exif.as_deref(), icc.as_deref())))
+}
+
+#[cfg(feature = "webp")]
+fn webp(bytes: &[u8], source: &mut Source) -> Result<(Image, Metadata)> {
+    let (mut decoder, metadata) = webp_decoder(bytes)?;
     let (width, height) = decoder.dimensions();
     let mut pixels = vec![0; source.spend_image("the image", width, height)?];
     if decoder.is_animated() {
@@ -144,10 +209,9 @@ fn webp(bytes: &[u8], source: &mut Source) -> Result<Image> {
     }
     let channels = if decoder.has_alpha() { 4 } else { 3 };
     let filled = pixels.len() / 4 * channels;
-    decoder.set_memory_limit(pixels.len().saturating_add(bytes.len()));
-    decoder.read_image(&mut pixels[..filled]).map_err(failed)?;
+    decoder.read_image(&mut pixels[..filled]).map_err(webp_error)?;
     widen(&mut pixels, channels);
-    Image::new(width, height, pixels)
+    Ok((Image::new(width, height, pixels)?, metadata))
 }
 
 #[cfg(all(test, feature = "png"))]

@@ -10,8 +10,11 @@
 mod foreign;
 mod format;
 mod image;
+mod inventory;
 #[cfg(any(feature = "gltf", feature = "sheet"))]
 mod json;
+#[cfg(any(feature = "png", feature = "jpeg", feature = "webp"))]
+mod metadata;
 mod options;
 mod reader;
 #[cfg(any(feature = "gltf", feature = "sheet", feature = "svg"))]
@@ -21,10 +24,16 @@ mod text;
 
 pub(crate) use foreign::Foreign;
 pub(crate) use format::Format;
+pub(crate) use image::widen;
 #[cfg(feature = "png")]
-pub(crate) use image::{png_error, png_reader, widen};
+pub(crate) use image::{png_error, png_reader};
+#[cfg(feature = "webp")]
+pub(crate) use image::{webp_decoder, webp_error};
+pub(crate) use inventory::Inventory;
 #[cfg(any(feature = "gltf", feature = "sheet"))]
 pub(crate) use json::Json;
+#[cfg(any(feature = "png", feature = "jpeg", feature = "webp"))]
+pub(crate) use metadata::Metadata;
 pub use options::{ImportOptions, Limit};
 pub(crate) use reader::{Source, can_allocate, guarded};
 #[cfg(any(feature = "gltf", feature = "sheet", feature = "svg"))]

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use super::{ImportOptions, Limit};
+use super::{ImportOptions, Inventory, Limit};
 use crate::error::{Error, Result, Warning};
 
 /// One import in progress: its limits, what it has spent, and what it has read and noticed.
@@ -16,6 +16,7 @@ pub(crate) struct Source {
     /// Every file that was read or looked for, the main one first.
     pub files: Vec<PathBuf>,
     pub warnings: Vec<Warning>,
+    pub inventory: Inventory,
     /// A flaw that may be behind any error which follows.
     pub(super) suspect: Option<&'static str>,
     known_files: HashSet<PathBuf>,
@@ -32,6 +33,7 @@ impl Source {
             path: None,
             files: Vec::new(),
             warnings: Vec::new(),
+            inventory: Inventory::default(),
             suspect: None,
             known_files: HashSet::new(),
             decoded: 0,
@@ -133,10 +135,25 @@ impl Source {
             .map_err(|_| Error::damaged(what, "is too large for this machine's memory"))
     }
 
+    /// Goes on without a part that is damaged, with a warning that says so: `"it is left out"`.
+    /// Being over a limit, or a file that cannot be had, is still an error.
+    pub fn without<T>(&mut self, part: Result<T>, outcome: &str) -> Result<Option<T>> {
+        match part {
+            Err(error @ (Error::Damaged { .. } | Error::OutOfRange { .. })) => {
+                self.warn(format!("{error}, so {outcome}"));
+                Ok(None)
+            }
+            other => other.map(Some),
+        }
+    }
+
     /// Records a flaw that does not stop the import, once.
     pub fn warn(&mut self, message: impl Into<String>) {
-        let warning = Warning::new(message);
-        if self.warnings.len() < Self::MOST_WARNINGS && !self.warnings.contains(&warning) {
+        let warning = match self.warnings.len() < Self::MOST_WARNINGS {
+            true => Warning::new(message),
+            false => Warning::new("there are more flaws, which are not listed"),
+        };
+        if !self.warnings.contains(&warning) {
             self.warnings.push(warning);
         }
     }

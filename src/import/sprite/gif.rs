@@ -3,11 +3,10 @@
 use glam::UVec2;
 
 use super::atlas::Atlas;
-use super::screen::{Disposal, Screen};
+use super::screen::{Disposal, Screen, browser_delay, keep_earlier_frames};
 use crate::error::{Error, Result};
 use crate::graphics::Sprite;
 use crate::import::source::{Limit, Source};
-use crate::time::Time;
 
 pub(super) fn read(bytes: &[u8], source: &mut Source) -> Result<Sprite> {
     let Survey { size, delays } = survey(bytes, source)?;
@@ -15,19 +14,20 @@ pub(super) fn read(bytes: &[u8], source: &mut Source) -> Result<Sprite> {
     let (mut screen, mut atlas) = (Screen::new(size, source)?, Atlas::new(size)?);
     let mut decoder = decoder(bytes)?;
     let mut indices = Vec::new();
+    let mut shown = 0;
     for (number, &delay) in delays.iter().enumerate() {
-        let Some(frame) = decoder.next_frame_info().map_err(failed(number))?.cloned() else {
-            break;
+        let frame = match next_image(&mut decoder, &mut indices) {
+            Ok(Some(frame)) => frame,
+            Ok(None) => break,
+            Err(error) => {
+                keep_earlier_frames(shown, failed(number)(error), source)?;
+                break;
+            }
         };
-        indices.resize(usize::from(frame.width) * usize::from(frame.height), 0);
-        if !indices.is_empty() {
-            decoder.read_into_buffer(&mut indices).map_err(failed(number))?;
-        }
         let palette = decoder.palette().map_err(failed(number))?.as_chunks::<3>().0;
         let opaque = indices.iter().filter(|&&index| Some(index) != frame.transparent);
-        if let Some(&index) = opaque.max().filter(|&&index| usize::from(index) >= palette.len()) {
-            let what = format!("a colour index of image {number}");
-            return Err(Error::out_of_range(what, index.into(), palette.len() as u64));
+        if opaque.max().is_some_and(|&index| usize::from(index) >= palette.len()) {
+            source.warn("pixels of the GIF whose colour is not in its palette are left clear");
         }
         let disposal = match frame.dispose {
             gif::DisposalMethod::Any | gif::DisposalMethod::Keep => Disposal::Keep,
@@ -37,18 +37,37 @@ pub(super) fn read(bytes: &[u8], source: &mut Source) -> Result<Sprite> {
         let corner = UVec2::new(frame.left.into(), frame.top.into());
         let size = UVec2::new(frame.width.into(), frame.height.into());
         screen.draw(corner, size, disposal, |pixel, at| {
-            if Some(indices[at]) != frame.transparent {
-                let [red, green, blue] = palette[usize::from(indices[at])];
+            let color = palette.get(usize::from(indices[at]));
+            if let Some(&[red, green, blue]) =
+                color.filter(|_| Some(indices[at]) != frame.transparent)
+            {
                 *pixel = [red, green, blue, 255];
             }
         });
         // An image of no delay is part of the next one, unless there is no next or no timing.
         if delay > 0 || !is_timed || number + 1 == delays.len() {
-            let millis = if delay > 0 { i64::from(delay) * 10 } else { 100 };
-            atlas.push(screen.pixels(), Time::millis(millis), source)?;
+            atlas.push(screen.pixels(), browser_delay(u32::from(delay) * 10, source), source)?;
+            shown += 1;
+        } else if number > 0 {
+            source.warn(
+                "the GIF's images of no delay merge into the next; browsers show each for 0.1 s",
+            );
         }
     }
     atlas.finish()
+}
+
+/// The next image, whose pixels go into `indices`.
+fn next_image(
+    decoder: &mut gif::Decoder<impl std::io::Read>,
+    indices: &mut Vec<u8>,
+) -> Result<Option<gif::Frame<'static>>, gif::DecodingError> {
+    let Some(frame) = decoder.next_frame_info()?.cloned() else { return Ok(None) };
+    indices.resize(usize::from(frame.width) * usize::from(frame.height), 0);
+    if !indices.is_empty() {
+        decoder.read_into_buffer(indices)?;
+    }
+    Ok(Some(frame))
 }
 
 struct Survey {
@@ -64,7 +83,18 @@ fn survey(bytes: &[u8], source: &mut Source) -> Result<Survey> {
     let mut decoder = options.read_info(terminated(bytes)).map_err(failed(0))?;
     let mut size = UVec2::new(decoder.width().into(), decoder.height().into());
     let mut delays = Vec::new();
-    while let Some(frame) = decoder.next_frame_info().map_err(failed(delays.len()))? {
+    loop {
+        let frame = match decoder.next_frame_info() {
+            Ok(Some(frame)) => frame,
+            Ok(None) => break,
+            Err(error) if delays.is_empty() => return Err(failed(0)(error)),
+            // The last image may be whole or not, which only decoding it tells.
+            Err(error) => {
+                source
+                    .warn(format!("{}, so what follows is lost", failed(delays.len() - 1)(error)));
+                break;
+            }
+        };
         source.check(Limit::Frames, "the number of frames", delays.len() + 1)?;
         source.check(Limit::ImageSide, "the side of an image", frame.width.max(frame.height))?;
         source.spend("the frames", u32::from(frame.width) * u32::from(frame.height), 1)?;
@@ -92,7 +122,7 @@ fn decoder(bytes: &[u8]) -> Result<gif::Decoder<impl std::io::Read>> {
     options().read_info(terminated(bytes)).map_err(failed(0))
 }
 
-/// Some encoders leave out the trailer. A file that is cut short within an image still fails.
+/// Some encoders leave out the trailer. A file that is cut short within an image is still noticed.
 fn terminated(bytes: &[u8]) -> impl std::io::Read {
     std::io::Read::chain(bytes, &b";"[..])
 }

@@ -6,10 +6,11 @@ use crate::graphics::Sprite;
 use crate::import::source::{Format, ImportOptions, Source, guarded};
 
 impl Sprite {
-    /// Reads an Aseprite file, a sprite sheet's JSON, a GIF, an APNG or a still image, known by
+    /// Reads an Aseprite file, a sprite sheet's JSON, a GIF, an APNG, a WebP or a still image, known by
     /// its content.
     ///
-    /// A still image is drawn smooth, and the rest crisp.
+    /// A still image is drawn smooth, and the rest crisp. Colour profiles and EXIF orientation
+    /// are applied. Flaws that were mended are left in [`warnings`](Self::warnings).
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &ImportOptions::new())
     }
@@ -33,7 +34,7 @@ impl Sprite {
     }
 
     pub(crate) fn read(bytes: &[u8], source: &mut Source) -> Result<Self> {
-        guarded("the file", || match Format::of(bytes) {
+        let sprite = guarded("the file", || match Format::of(bytes) {
             #[cfg(feature = "aseprite")]
             Format::Aseprite => super::aseprite::read(bytes, source),
             #[cfg(not(feature = "aseprite"))]
@@ -50,8 +51,13 @@ impl Sprite {
             Format::Png => super::apng::read(bytes, source),
             #[cfg(not(feature = "png"))]
             Format::Png => Err(Format::disabled("png")),
-            Format::Jpeg | Format::Webp => Image::read(bytes, source).map(Self::new),
+            #[cfg(feature = "webp")]
+            Format::Webp => super::webp::read(bytes, source),
+            #[cfg(not(feature = "webp"))]
+            Format::Webp => Err(Format::disabled("webp")),
+            Format::Jpeg => Image::read_as_shown(bytes, source).map(Self::new),
             other => Err(other.is_not("an Aseprite file, a sprite sheet or an image")),
-        })
+        })?;
+        Ok(sprite.with_warnings(&source.warnings))
     }
 }

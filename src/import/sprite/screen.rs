@@ -1,11 +1,30 @@
-//! The canvas on which a GIF's or an APNG's partial frames build up.
+//! How animated images are shown: the canvas on which partial frames build up, and their timing.
 
 use std::ops::Range;
 
 use glam::UVec2;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::import::source::Source;
+use crate::time::Time;
+
+/// How long browsers show a frame that asks for so many milliseconds.
+pub(super) fn browser_delay(millis: u32, source: &mut Source) -> Time {
+    if (1..=10).contains(&millis) {
+        source.warn("frames of a hundredth of a second or less last a tenth, as in browsers");
+    }
+    Time::millis(if millis <= 10 { 100 } else { millis.into() })
+}
+
+/// Ends an animation before a frame that cannot be read, as browsers do, unless that is the first.
+pub(super) fn keep_earlier_frames(count: usize, error: Error, source: &mut Source) -> Result<()> {
+    match count {
+        0 => Err(error),
+        _ => source
+            .without(Err::<(), _>(error), &format!("it ends after frame {}", count - 1))
+            .map(drop),
+    }
+}
 
 /// What becomes of a frame's region before the next frame is drawn.
 #[derive(Clone, Copy, PartialEq)]

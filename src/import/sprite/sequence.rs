@@ -27,8 +27,9 @@ impl Sprite {
         let pattern = pattern.as_ref();
         let mut source = Source::new(options);
         let files = list(pattern, &source).map_err(|error| error.in_file(pattern))?;
-        let images = files.iter().map(|(_, path)| source.open(path, Image::read));
-        Self::sequence(images.collect::<Result<Vec<_>>>()?, rate)
+        let images = files.iter().map(|(_, path)| source.open(path, Image::read_as_shown));
+        Ok(Self::sequence(images.collect::<Result<Vec<_>>>()?, rate)?
+            .with_warnings(&source.warnings))
     }
 }
 

@@ -1,6 +1,6 @@
 use std::ops::RangeInclusive;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::graphics::{Tag, TagDirection};
 use crate::import::source::{Limit, Source};
 
@@ -9,20 +9,28 @@ use crate::import::source::{Limit, Source};
 pub(super) struct Tags(pub Vec<Tag>);
 
 impl Tags {
-    /// Adds a tag over a span of cels, as Aseprite has them.
+    /// Adds a tag over a span of a sprite's `count` cels, as Aseprite has them. Its editor leaves
+    /// tags that reach past the last frame, and its sheets list tags whose frames they lack.
     pub fn push_span(
         &mut self,
         name: &str,
-        span: RangeInclusive<usize>,
+        (span, count): (RangeInclusive<usize>, usize),
         (direction, repeat): (TagDirection, u32),
         source: &mut Source,
     ) -> Result<()> {
-        if span.is_empty() {
-            let problem = format!("runs from {} back to {}", span.start(), span.end());
-            return Err(Error::damaged(format!("the tag {name:?}"), problem));
+        let (from, to) = span.into_inner();
+        let kept = from..to.saturating_add(1).min(count);
+        if to >= count || kept.is_empty() {
+            let outcome = if kept.is_empty() { "is left out" } else { "is cut short" };
+            source.warn(format!(
+                "the tag \"{name}\" covers frames {from} to {to} of {count}, and {outcome}"
+            ));
         }
-        source.spend("the tags", span.end() - span.start() + 1, size_of::<usize>())?;
-        self.push(Tag::new(name, span).direction(direction).repeat(repeat), source)
+        if kept.is_empty() {
+            return Ok(());
+        }
+        source.spend("the tags", kept.len(), size_of::<usize>())?;
+        self.push(Tag::new(name, kept).direction(direction).repeat(repeat), source)
     }
 
     pub fn push(&mut self, tag: Tag, source: &mut Source) -> Result<()> {

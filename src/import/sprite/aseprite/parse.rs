@@ -34,10 +34,17 @@ pub(super) fn parse(bytes: &[u8], source: &mut Source) -> Result<Document> {
     let size = UVec2::new(header.u16()?.into(), header.u16()?.into());
     let (bits, flags, default_millis) = (header.u16()?, header.u32()?, header.u16()?);
     header.take(8)?;
+    let transparent = header.u8()?;
+    header.take(5)?;
+    if let [across @ 1..=255, down @ 1..=255] = header.array()?
+        && across != down
+    {
+        source.warn(format!("the sprite's pixels are {across}:{down}, and are drawn square"));
+    }
     let depth = match bits {
         32 => Depth::Rgba,
         16 => Depth::Grey,
-        8 => Depth::Indexed { transparent: header.u8()? },
+        8 => Depth::Indexed { transparent },
         _ => return Err(header.damaged(format!("gives {bits} bits a pixel, not 8, 16 or 32"))),
     };
     source.check(Limit::Frames, "the number of frames", frame_count)?;
@@ -98,7 +105,12 @@ impl Parser<'_> {
                     old_palette(named("palette"), kind == 0x0011, &mut frame)?;
                 }
                 0x2004 => self.layer(named("layer"))?,
-                0x2005 => self.cel(named("cel"), &mut frame)?,
+                // Aseprite passes over a cel that it cannot read.
+                0x2005 => {
+                    let cel = self.cel(named("cel"), &mut frame);
+                    self.source.without(cel, "it is left out")?;
+                }
+                0x2007 => self.color_profile(named("colour profile"))?,
                 0x2018 => self.tags(named("tags"))?,
                 0x2019 => self.palette(named("palette"), &mut frame)?,
                 0x2022 => self.document.slices.push(slice(named("slice"))?),
@@ -120,7 +132,8 @@ impl Parser<'_> {
         self.source.check(Limit::Nodes, "the number of layers", layers.len() + 1)?;
         self.source.check(Limit::Depth, "the depth of the layers", level + 1)?;
         data.index("the level", level as u64, self.lineage.len() + 1)?;
-        let blend = Blend::ALL[data.index("the blend mode", blend, Blend::ALL.len())?];
+        let blend = data.index("the blend mode", blend, Blend::ALL.len());
+        let blend = Blend::ALL[self.source.without(blend, "it is normal")?.unwrap_or(0)];
         self.lineage.truncate(level);
         let parent = self.lineage.last().copied();
         self.lineage.push(layers.len());
@@ -203,8 +216,9 @@ impl Parser<'_> {
             if if set.zero_is_empty { index == 0 } else { value == u32::MAX } {
                 return Ok(None);
             }
-            data.index("a tile", index, set.count as usize)?;
-            Ok(Some(Tile { index, flips: flip_masks.map(|mask| value & mask != 0) }))
+            let known = data.index("a tile", index, set.count as usize);
+            let known = self.source.without(known, "its place is empty")?;
+            Ok(known.map(|_| Tile { index, flips: flip_masks.map(|mask| value & mask != 0) }))
         };
         stored.chunks(bytes).map(tile).collect()
     }
@@ -250,10 +264,25 @@ impl Parser<'_> {
             let (from, to, direction, repeat) = (data.u16()?, data.u16()?, data.u8()?, data.u16()?);
             data.take(10)?;
             let name = data.text()?;
-            let to = data.index("the last frame of one", to, self.frame_count)?;
-            let direction = data.index("the direction of one", direction, 4)?;
+            let direction = data.index("the direction of one", direction, 4);
+            let direction = self.source.without(direction, "it plays forward")?.unwrap_or(0);
             let order = ([Forward, Reverse, PingPong, PingPongReverse][direction], repeat.into());
-            self.document.tags.push_span(&name, from.into()..=to, order, self.source)?;
+            self.document.tags.push_span(
+                &name,
+                (from.into()..=to.into(), self.frame_count),
+                order,
+                self.source,
+            )?;
+        }
+        Ok(())
+    }
+
+    fn color_profile(&mut self, mut data: Cursor) -> Result<()> {
+        let (is_icc, has_gamma) = (data.u16()? == 2, data.u16()? & 1 != 0);
+        // A profile's name is in ASCII or in UTF-16.
+        let letters: Vec<_> = data.rest().iter().copied().filter(|&byte| byte != 0).collect();
+        if has_gamma || is_icc && !letters.windows(4).any(|name| name == b"sRGB") {
+            self.source.warn("the sprite's colour profile is not applied; convert it to sRGB");
         }
         Ok(())
     }
