@@ -57,6 +57,8 @@ pub mod stage;
 
 pub mod engine;
 
+pub mod sound;
+
 pub mod import;
 pub mod render;
 
@@ -91,6 +93,7 @@ pub mod prelude {
     pub use crate::math::color::*;
     pub use crate::math::*;
     pub use crate::scene::*;
+    pub use crate::sound::{Cue, Cues, Sound};
     pub use crate::stage::*;
     pub use crate::{AnimationId, Direction, Event, EventKind, FrameRate, Length, Signal, Time};
 }

@@ -12,6 +12,7 @@ const EXAMPLES: &str = "\
 Examples:
   kinora play Fox.glb --clip Survey
   kinora render Fox.glb --clip Run -o fox.gif
+  kinora new intro && cd intro && kinora watch
   kinora info Fox.glb
   kinora pose Fox.glb --clip Walk --frame 12
 
@@ -25,6 +26,9 @@ Outputs:
   x.gif, x.apng   an animation
   x.webp          an animation, or a still if there is one frame
   x.mp4, x.webm   a video, through ffmpeg on the PATH
+  x.mov           ProRes 4444 with alpha, for editors, through ffmpeg
+  x.wav           the sound alone
+  x.srt, x.vtt    the subtitles
   x.json          a sprite sheet: x.png, and JSON for Phaser, PixiJS and Aseprite's importers
   -, x.rgba       raw RGBA8 frames, on standard output or in a file";
 
@@ -73,7 +77,7 @@ pub(super) fn command() -> Command {
         .after_help(format!("{OUTPUTS}\n\n{RENDER_EXAMPLES}"));
     let play = Command::new("play")
         .about("Open the player")
-        .args([file(), clip(), once()])
+        .args([file(), clip(), once(), start()])
         .args(picture())
         .args(camera())
         .args(input_limits())
@@ -96,6 +100,7 @@ pub(super) fn command() -> Command {
         .subcommand_required(true)
         .arg_required_else_help(true)
         .subcommands([play, render, info, pose].map(|command| command.args_override_self(true)))
+        .subcommands([super::new::command(), super::watch::command()])
         .after_help(EXAMPLES)
 }
 
@@ -104,7 +109,7 @@ pub(super) fn program() -> Command {
     Command::new("kinora")
         .about("Plays in a window, or with -o writes frames to a file")
         .args_override_self(true)
-        .arg(output())
+        .args([output(), start().conflicts_with("output")])
         .args(picture())
         .args(frames().map(|flag| flag.requires("output")))
         .args(encoding().map(|flag| flag.requires("output")))
@@ -161,6 +166,10 @@ fn fps() -> Arg {
 
 fn frame() -> Arg {
     valued("frame", "N", "One frame, counting from 0").value_parser(values::frame)
+}
+
+pub(super) fn start() -> Arg {
+    valued("start", "PLACE", "Open the player at a time (90, 1:30), a frame (45f) or a chapter")
 }
 
 fn once() -> Arg {
@@ -256,7 +265,9 @@ fn batch() -> impl Iterator<Item = Arg> {
 
 fn encoding() -> impl Iterator<Item = Arg> {
     let flags = [
-        valued("audio", "FILE", "Sound for a video").value_parser(value_parser!(PathBuf)),
+        valued("audio", "FILE", "A sound to mix in; give it again for another")
+            .value_parser(value_parser!(PathBuf))
+            .action(ArgAction::Append),
         valued("quality", "1..100", "A JPEG's quality [default: 90]")
             .value_parser(value_parser!(u8).range(1..=100)),
         valued("hold", "SECONDS", "How long a video shows a still [default: 2]")

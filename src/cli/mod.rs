@@ -8,6 +8,7 @@ mod info;
 mod inputs;
 mod interrupt;
 mod job;
+mod new;
 mod output;
 mod play;
 mod pose;
@@ -19,6 +20,7 @@ mod shoot;
 mod subject;
 mod template;
 mod values;
+mod watch;
 mod worker;
 
 use std::process::ExitCode;
@@ -40,6 +42,8 @@ pub fn main() -> ExitCode {
         "play" => play::play,
         "render" => render::render,
         "info" => info::info,
+        "new" => new::new,
+        "watch" => watch::watch,
         _ => pose::pose,
     };
     match command(&Flags(flags)) {

@@ -45,8 +45,8 @@ impl<'a> Output<'a> {
             )
         } else if let Some(twice) = files.find(|file| !names.insert(file.clone())) {
             format!("two outputs would both write {}", console::shown(&twice))
-        } else if flags.is_given("audio") && !any(Format::is_video) {
-            "--audio needs a video: write to an .mp4 or a .webm".into()
+        } else if flags.is_given("audio") && !any(Format::has_sound) {
+            "--audio needs a video or a WAV: write to an .mp4, a .webm, a .mov or a .wav".into()
         } else if flags.is_given("quality") && !any(is_jpeg) {
             "--quality needs a JPEG: write to a .jpg".into()
         } else if paths.iter().any(|path| path == Path::new(STDOUT)) && stdout().is_terminal() {
@@ -119,8 +119,8 @@ impl<'a> Output<'a> {
         if let Some(duration) = flags.get::<Time>("hold") {
             export = export.hold(duration);
         }
-        if self.formats().into_iter().any(Format::is_video) {
-            export = flags.get::<PathBuf>("audio").into_iter().fold(export, Export::audio);
+        if self.formats().into_iter().any(Format::has_sound) {
+            export = flags.all::<PathBuf>("audio").into_iter().fold(export, Export::audio);
         }
         match self.paths.len() == 1 && first == Path::new(STDOUT) {
             // There is nothing to clear up, and a full pipe must not hold up Ctrl-C.

@@ -26,7 +26,7 @@ pub(super) fn window(flags: &Flags) -> Result<()> {
     let title = console::shown(path.file_name().unwrap_or_default().as_ref());
     let (options, mut is_first) = (flags.import_options(), true);
     let mut warner = Warner::new(Some(&path), flags.is_given("strict"));
-    let loops = !flags.is_given("once");
+    let (loops, start) = (!flags.is_given("once"), flags.get::<String>("start"));
     let load = move |clip: Option<usize>| {
         let asset = Asset::open_with(&path, &options)?;
         if std::mem::take(&mut is_first) {
@@ -56,5 +56,5 @@ pub(super) fn window(flags: &Flags) -> Result<()> {
             .watch(asset.files().to_vec())
             .warnings(warnings))
     };
-    Player::load(load)?.title(title).looping(loops).run()
+    start.into_iter().fold(Player::load(load)?, Player::start_at).title(title).looping(loops).run()
 }

@@ -123,8 +123,12 @@ fn conclude(result: Result<()>) -> Result<()> {
 fn window(mut engine: Engine, flags: &Flags) -> Result<()> {
     adapt(&mut engine, flags)?;
     let program = std::env::args_os().next().map(PathBuf::from).unwrap_or_default();
-    Player::new(engine)
-        .title(console::shown(program.file_stem().unwrap_or_default().as_ref()))
+    let title = console::shown(program.file_stem().unwrap_or_default().as_ref());
+    flags
+        .get::<String>("start")
+        .into_iter()
+        .fold(Player::new(engine), Player::start_at)
+        .title(title)
         .run()
 }
 

@@ -30,6 +30,14 @@ pub enum Format {
     Webp,
     /// `x_%04d.webp`: a file for each frame.
     WebpSequence,
+    /// `x.mov`: ProRes 4444 with alpha, for editors, through ffmpeg.
+    Mov,
+    /// `x.wav`: the mix alone, as 16-bit stereo at 48 kHz.
+    Wav,
+    /// `x.srt`: the cues of the piece's sounds, at the times at which it plays them.
+    Srt,
+    /// `x.vtt`: the same, as WebVTT.
+    Vtt,
 }
 
 impl Format {
@@ -50,13 +58,17 @@ impl Format {
             "apng" => Self::Apng,
             "mp4" => Self::Mp4,
             "webm" => Self::Webm,
+            "mov" => Self::Mov,
+            "wav" => Self::Wav,
+            "srt" => Self::Srt,
+            "vtt" => Self::Vtt,
             "json" => Self::Sheet,
             "rgba" => Self::Raw,
             _ => {
                 return Err(Error::Usage(format!(
                     "cannot tell what to write to {}: end its name in .gif, .webp, .apng, .png, \
-                     _%04d.png, .jpg, .mp4, .webm, .json or .rgba, or give - for raw frames on \
-                     standard output",
+                     _%04d.png, .jpg, .mp4, .webm, .mov, .wav, .srt, .vtt, .json or .rgba, or give - \
+                     for raw frames on standard output",
                     Escaped(&path.to_string_lossy())
                 )));
             }
@@ -65,7 +77,7 @@ impl Format {
 
     /// Whether it can hold clear pixels.
     pub fn has_alpha(self) -> bool {
-        !matches!(self, Self::Mp4 | Self::Jpeg | Self::JpegSequence)
+        !matches!(self, Self::Mp4 | Self::Jpeg | Self::JpegSequence) && !self.is_pictureless()
     }
 
     /// Whether it holds only one frame.
@@ -91,7 +103,17 @@ impl Format {
 
     /// Whether it goes through ffmpeg, can hold sound, and needs frames of equal length.
     pub fn is_video(self) -> bool {
-        matches!(self, Self::Mp4 | Self::Webm)
+        matches!(self, Self::Mp4 | Self::Webm | Self::Mov)
+    }
+
+    /// Whether it can hold sound.
+    pub(crate) fn has_sound(self) -> bool {
+        self.is_video() || self == Self::Wav
+    }
+
+    /// Whether it is only sound or subtitles, so that nothing is drawn for it.
+    pub(crate) fn is_pictureless(self) -> bool {
+        matches!(self, Self::Wav | Self::Srt | Self::Vtt)
     }
 }
 

@@ -3,19 +3,23 @@
 //! Start at [`Export`].
 
 mod apng;
+mod codecs;
 mod encoder;
 mod exposure;
+mod ffmpeg;
 mod format;
 mod gif;
 mod memory;
 mod options;
 mod pass;
+mod pictureless;
 mod pool;
 mod raw;
 mod region;
 mod run;
 mod schedule;
 mod sheet;
+mod sound;
 mod staging;
 mod stills;
 mod video;

@@ -41,7 +41,7 @@ pub struct Export<'a> {
     pub(super) dither: bool,
     pub(super) background: Color,
     pub(super) threads: usize,
-    pub(super) audio: Option<PathBuf>,
+    pub(super) audio: Vec<PathBuf>,
     pub(super) samples: u32,
     pub(super) strict: bool,
     pub(super) inputs: Vec<PathBuf>,
@@ -71,7 +71,7 @@ impl<'a> Export<'a> {
             dither: true,
             background: TRANSPARENT,
             threads: 0,
-            audio: None,
+            audio: Vec::new(),
             samples: 1,
             strict: false,
             inputs: Vec::new(),
@@ -153,10 +153,11 @@ impl<'a> Export<'a> {
         self
     }
 
-    /// Sound for a video, in any format that ffmpeg reads. It starts at the piece's time zero, and
-    /// is cut or filled out with silence to fit the frames.
+    /// Mixes a sound file in with the piece's own sound; call it again for another. It starts at
+    /// the piece's time zero, and is cut or filled out with silence to fit the frames. A format
+    /// that [`Sound::open`](crate::sound::Sound::open) does not read goes through ffmpeg.
     pub fn audio(mut self, path: impl AsRef<Path>) -> Self {
-        self.audio = Some(path.as_ref().to_owned());
+        self.audio.push(path.as_ref().to_owned());
         self
     }
 
@@ -173,7 +174,7 @@ impl<'a> Export<'a> {
         self
     }
 
-    /// Adds files that it is an error to overwrite, under any name. The sound is always one.
+    /// Adds files that it is an error to overwrite, under any name. Sounds and cues always are.
     pub fn protect(mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         self.inputs.extend(paths.into_iter().map(|path| path.as_ref().to_owned()));
         self

@@ -10,9 +10,10 @@ use super::exposure::FrameRenderer;
 use super::pool::Pool;
 use super::run::{View, guarded};
 use super::schedule::{Schedule, Shot};
+use super::sound::Accompaniment;
 use super::staging::{Inputs, Staged};
 use super::writer::{Prepare, Prepared, Writer};
-use super::{Export, Format, memory};
+use super::{Export, Format, memory, pictureless};
 use crate::draw::{Command, DrawList};
 use crate::engine::Engine;
 use crate::error::{Result, Warning};
@@ -41,8 +42,14 @@ struct FrameBuffers {
 }
 
 impl Pass {
+    /// An output with no picture has a pass to itself, which draws no frames.
+    pub fn is_pictureless(&self) -> bool {
+        self.outputs[0].1.is_pictureless()
+    }
+
     pub fn frames(&self) -> u64 {
-        self.schedules.iter().map(|schedule| schedule.count).sum()
+        let drawn = self.schedules.iter().filter(|_| !self.is_pictureless());
+        drawn.map(|schedule| schedule.count).sum()
     }
 
     /// `progress` runs from the frames that earlier passes wrote to those of the whole export.
@@ -56,13 +63,13 @@ impl Pass {
         let (size, frames) = (views[0].engine.stage().size(), self.frames());
         let threads = if export.threads == 0 { core_count() } else { export.threads };
         let room = (PIXEL_BUDGET / (u64::from(size[0]) * u64::from(size[1]) * 4)).clamp(1, 64);
-        let workers = threads.min(frames.min(room) as usize);
+        let workers = threads.min(frames.clamp(1, room) as usize);
         memory::check(export, self, size, workers)?;
         let (pool, cancel) = (Pool::new(workers, threads), export.cancel.clone());
         let inputs = Inputs::new(export.inputs.iter().chain(&export.audio));
         let mut writers = Vec::new();
         for (path, format) in &self.outputs {
-            let context = Context {
+            let mut context = Context {
                 path,
                 size,
                 frames,
@@ -73,6 +80,13 @@ impl Pass {
                 strict: export.strict,
                 warnings: Vec::new(),
             };
+            if self.is_pictureless() {
+                let accompaniment =
+                    Accompaniment::new(export, &self.schedules, views, &mut context)?;
+                let staged = pictureless::write(*format, accompaniment, &mut context)?;
+                warnings.append(&mut context.warnings);
+                return Ok(vec![staged]);
+            }
             writers.push(Writer::open(*format, context, export, &self.schedules, views)?);
         }
         let steps = self.outputs.iter().zip(&writers);

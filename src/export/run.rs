@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::pass::Pass;
 use super::schedule::Schedule;
 use super::staging::Staged;
-use super::{Export, Format, Frames, Report};
+use super::{Export, Format, Frames, Report, sound};
 use crate::engine::Engine;
 use crate::error::{Error, Escaped, Result, ensure_finite};
 use crate::render::check_size;
@@ -35,6 +35,8 @@ impl Export<'_> {
     /// Writes every view to every output. There is at least one view.
     pub(crate) fn run_all(mut self, views: &mut [View<'_>]) -> Result<Report> {
         self.check(views)?;
+        let sounds = views.iter().flat_map(|view| sound::files_of(view.engine.stage()));
+        self = self.protect(sounds);
         let passes = guarded(|| self.plan(views))?;
         let mut report = Report { frames: 0, files: Vec::new(), warnings: Vec::new() };
         let (total, mut staged) = (passes.iter().map(Pass::frames).sum(), Vec::new());
@@ -72,8 +74,8 @@ impl Export<'_> {
             format!("motion blur takes 1 to {MOST_SAMPLES} samples, not {samples}")
         } else if !(1..=100).contains(&quality) {
             format!("a JPEG's quality is 1 to 100, not {quality}")
-        } else if self.audio.is_some() && !self.formats().any(Format::is_video) {
-            "only MP4 and WebM can hold sound".into()
+        } else if !self.audio.is_empty() && !self.formats().any(Format::has_sound) {
+            "only MP4, WebM, MOV and WAV can hold sound".into()
         } else if let Some(twice) = files.find(|file| !names.insert(file.clone())) {
             format!("two outputs would both write {}", Escaped(&twice.to_string_lossy()))
         } else {
@@ -103,7 +105,8 @@ impl Export<'_> {
             let schedules = views[..count].iter_mut().map(schedule).collect::<Result<Vec<_>>>()?;
             self.check_count(*format, &schedules)?;
             let output = (path.clone(), *format);
-            match passes.iter_mut().find(|pass| pass.schedules == schedules) {
+            let is_drawn = |pass: &&mut Pass| !pass.is_pictureless() && !format.is_pictureless();
+            match passes.iter_mut().filter(is_drawn).find(|pass| pass.schedules == schedules) {
                 Some(pass) => pass.outputs.push(output),
                 None => passes.push(Pass { schedules, outputs: vec![output] }),
             }

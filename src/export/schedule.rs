@@ -108,7 +108,7 @@ impl Schedule {
                 Time::ZERO => (count, Moments::Frames(0)),
                 length => (count, Moments::Even(length)),
             },
-            Frames::Cels(_) if format.is_video() => {
+            Frames::Cels(_) if format.is_video() || format.is_pictureless() => {
                 return Err(Error::Usage(
                     "a video's frames are all as long, so it cannot be made of cels".into(),
                 ));
@@ -206,6 +206,34 @@ impl Schedule {
             }
             (_, (frames, seconds)) => (frames.into(), seconds.into()),
         }
+    }
+
+    /// The time that the frames cover, before any looping or reversing. Cels cover none.
+    pub fn span(&self) -> Range<Time> {
+        match self.moments {
+            Moments::Frames(first) => {
+                self.rate.time_of(first)..self.rate.time_of(first + self.count)
+            }
+            Moments::Even(length) => Time::ZERO..length,
+            Moments::Cels(_) => Time::ZERO..Time::ZERO,
+        }
+    }
+
+    /// The latest time of the piece itself that the frames cover.
+    pub fn furthest(&self) -> Time {
+        self.span().end.min(self.period.unwrap_or(Time::MAX))
+    }
+
+    /// Each pass of the piece that the [span](Self::span) touches.
+    pub fn passes(&self) -> impl Iterator<Item = Range<Time>> + use<> {
+        let period = self.period.filter(|&period| period > Time::ZERO).unwrap_or(Time::MAX);
+        let pass_at = |time: Time| time.ticks() / period.ticks();
+        let passes = pass_at(self.span().start)..=pass_at(self.span().end);
+        passes.map(move |pass| period * pass..period * (pass + 1))
+    }
+
+    pub fn is_reversed(&self) -> bool {
+        self.reverse
     }
 
     /// Where in the piece the output starts, going forward.

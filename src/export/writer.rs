@@ -10,12 +10,13 @@ use super::raw::Raw;
 use super::run::View;
 use super::schedule::Schedule;
 use super::sheet::Sheet;
+use super::sound::Accompaniment;
 use super::staging::Staged;
 use super::stills::{Codec, Stills};
 use super::video::{Settings, Video};
 use super::webp::AnimatedWebp;
 use super::{Export, Format};
-use crate::error::{Result, Warning};
+use crate::error::{Error, Result, Warning};
 use crate::time::Time;
 
 /// Some encoder's [`Encoder::Prepared`].
@@ -39,11 +40,10 @@ impl<'a> Writer<'a> {
         views: &[View<'_>],
     ) -> Result<Self> {
         let schedule = &schedules[0];
-        let video = Settings {
-            rate: schedule.video_rate(),
-            audio: export.audio.as_deref().map(|path| (path, schedule.start())),
-            alpha: export.background.a < 1.0,
-            threads: export.threads,
+        let video = |context: &mut Context<'_>| {
+            let accompaniment = Accompaniment::new(export, schedules, views, context)?;
+            let (rate, alpha) = (schedule.video_rate(), export.background.a < 1.0);
+            Ok::<_, Error>(Settings { format, rate, accompaniment, alpha, threads: export.threads })
         };
         let first = format.is_sequence().then(|| schedule.first_number());
         let stills = |codec| Stills::open(&context, codec, first).map(erased);
@@ -54,8 +54,15 @@ impl<'a> Writer<'a> {
             Format::Webp | Format::WebpSequence => stills(Codec::Webp)?,
             Format::Gif => erased(Gif::open(&context, export.dither)?),
             Format::Apng => erased(Apng::open(&context)?),
-            Format::Mp4 => erased(Video::<false>::open(&mut context, &video)?),
-            Format::Webm => erased(Video::<true>::open(&mut context, &video)?),
+            Format::Mp4 => {
+                let settings = video(&mut context)?;
+                erased(Video::<false>::open(&mut context, settings)?)
+            }
+            Format::Webm | Format::Mov => {
+                let settings = video(&mut context)?;
+                erased(Video::<true>::open(&mut context, settings)?)
+            }
+            Format::Wav | Format::Srt | Format::Vtt => unreachable!("no pass draws for {format:?}"),
             Format::Sheet => {
                 let runs = views.iter().zip(schedules);
                 let runs: Vec<_> = runs.map(|(view, s)| (view.name.as_deref(), s.count)).collect();

@@ -4,6 +4,8 @@ mod flat;
 #[cfg(feature = "gltf")]
 mod model;
 mod preview;
+#[cfg(feature = "sound")]
+mod sound;
 mod source;
 mod sprite;
 

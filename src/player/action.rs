@@ -41,6 +41,8 @@ pub(super) enum Button {
     Loop,
     /// Goes on past a wait for a key.
     Continue,
+    /// Goes back to the wait before.
+    PreviousStep,
 }
 
 /// Something that is on or off.
@@ -55,6 +57,24 @@ pub(super) enum Switch {
     /// Keeps the controls away, even while paused.
     Bare,
     Help,
+    Mute,
+}
+
+impl Switch {
+    pub const ALL: [Self; 9] = {
+        use Switch::*;
+        [Clips, Layers, Skeleton, Bounds, Frustum, Fullscreen, Bare, Help, Mute]
+    };
+}
+
+/// How a piece stands with its waits for a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Slides {
+    /// It has met none.
+    No,
+    /// It has gone on from one.
+    Moving,
+    Waiting,
 }
 
 impl Action {
@@ -65,11 +85,13 @@ impl Action {
     }
 }
 
-/// What a key does. While the piece is `waiting` for a key, the keys with which people advance
-/// slides let it go on, and so does any letter or digit that has no other job.
-pub(super) fn action_of(key: KeyCode, waiting: bool) -> Option<Action> {
+/// What a key does. While the piece waits for a key, the keys with which people advance slides let
+/// it go on, and so does any letter or digit that has no other job.
+pub(super) fn action_of(key: KeyCode, slides: Slides) -> Option<Action> {
     use KeyCode::*;
+    let waiting = slides == Slides::Waiting;
     let remote = match key {
+        Left | PageUp if slides != Slides::No => Button::PreviousStep,
         Space | Right | PageDown if waiting => Button::Continue,
         Enter | KpEnter => Button::Continue,
         Space => Button::PlayPause,
@@ -99,6 +121,7 @@ pub(super) fn action_of(key: KeyCode, waiting: bool) -> Option<Action> {
         Key3 => return Some(Action::Toggle(Switch::Frustum)),
         F | F11 => return Some(Action::Toggle(Switch::Fullscreen)),
         H => return Some(Action::Toggle(Switch::Bare)),
+        M => return Some(Action::Toggle(Switch::Mute)),
         F1 => return Some(Action::Toggle(Switch::Help)),
         Key0 => return Some(Action::ResetView),
         E => return Some(Action::SaveFrame),
@@ -133,12 +156,12 @@ mod tests {
     fn a_wait_borrows_the_keys_that_advance_slides_and_no_others() {
         let go_on = Some(Action::Remote(Button::Continue));
         for key in [KeyCode::Space, KeyCode::Right, KeyCode::PageDown, KeyCode::X, KeyCode::Key7] {
-            assert_eq!(action_of(key, true), go_on);
-            assert_ne!(action_of(key, false), go_on);
+            assert_eq!(action_of(key, Slides::Waiting), go_on);
+            assert_ne!(action_of(key, Slides::No), go_on);
         }
-        assert_eq!(action_of(KeyCode::Q, true), Some(Action::Quit));
-        assert_eq!(action_of(KeyCode::LeftShift, true), None);
-        assert_eq!(action_of(KeyCode::Slash, true), None);
+        assert_eq!(action_of(KeyCode::Q, Slides::Waiting), Some(Action::Quit));
+        assert_eq!(action_of(KeyCode::LeftShift, Slides::Waiting), None);
+        assert_eq!(action_of(KeyCode::Slash, Slides::Waiting), None);
     }
 
     #[test]

@@ -37,24 +37,12 @@ mod system {
     use miniquad::conf::LinuxBackend;
 
     use crate::error::{Error, Result};
+    use crate::player::library::function;
 
     type Connection = *mut c_void;
 
     /// The type of the events that report the mouse's movements anywhere on the screen.
     const GENERIC_EVENT: c_int = 35;
-
-    /// A function of a system library, which stays loaded.
-    ///
-    /// # Safety
-    /// `F` must be the type of a pointer to that function.
-    unsafe fn function<F: Copy>(library: &CStr, name: &CStr) -> Option<F> {
-        // SAFETY: both names end in a null, and the caller vouches for the type.
-        unsafe {
-            let library = libc::dlopen(library.as_ptr(), libc::RTLD_LAZY);
-            let address = (!library.is_null()).then(|| libc::dlsym(library, name.as_ptr()))?;
-            (!address.is_null()).then(|| std::mem::transmute_copy(&address))
-        }
-    }
 
     struct X11 {
         /// Held open, since a server may reset when its last client leaves.

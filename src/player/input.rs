@@ -83,7 +83,7 @@ impl Session {
             self.act(Action::Toggle(Switch::Help));
         } else if self.claimed.contains(&key) {
             self.keys.press(key);
-        } else if let Some(action) = action_of(key, self.engine().stage().is_waiting())
+        } else if let Some(action) = action_of(key, self.slides())
             && (!repeat || action.repeats())
         {
             self.act(action);
@@ -143,6 +143,7 @@ impl Session {
 
     fn scrub(&mut self, at: Vec2) {
         let frame = (fraction_at(at.x, self.points().x) * self.readout.span as f64).round() as u64;
+        self.is_scrubbing = true;
         self.drive(|_, engine| remote::go_to(engine, frame));
     }
 

@@ -1,18 +1,25 @@
 //! A window that plays an engine, with the controls of a DVD player.
 //!
-//! Only `window` and `display` know that there is a window. The rest is plain code that takes
-//! events and elapsed time, and gives draw lists.
+//! Only `window` and `display` know that there is a window, and only `audio` that there is a sound
+//! device. The rest is plain code that takes events and elapsed time, and gives draw lists.
 
 mod action;
+mod audio;
+mod bookmark;
 mod display;
 mod hud;
 mod input;
 mod keys;
+#[cfg(target_os = "linux")]
+mod library;
 mod overlay;
 mod picture;
 mod piece;
+mod relay;
 mod remote;
 mod session;
+mod slides;
+mod start;
 #[cfg(test)]
 mod tests;
 mod viewing;
@@ -24,9 +31,12 @@ use std::fmt;
 pub use keys::Keys;
 pub use miniquad::KeyCode;
 pub use piece::Piece;
+pub(crate) use relay::{Notice, Relay};
 
 use crate::engine::Engine;
 use crate::error::Result;
+use crate::graphics::Background;
+use crate::stage::Stage;
 
 type Loader = Box<dyn FnMut(Option<usize>) -> Result<Piece>>;
 type Hook = Box<dyn FnMut(&mut Engine, &Keys) -> Result<()>>;
@@ -60,6 +70,9 @@ pub struct Player {
     loader: Option<Loader>,
     keys: Vec<(KeyCode, String)>,
     hook: Option<Hook>,
+    start: Option<String>,
+    /// It stands in for a piece that `kinora watch` could not build.
+    is_blank: bool,
 }
 
 impl Player {
@@ -79,7 +92,27 @@ impl Player {
 
     fn of(mut piece: Piece, loader: Option<Loader>) -> Self {
         piece.engine.set_looping(true);
-        Self { piece, title: String::new(), loader, keys: Vec::new(), hook: None }
+        let (title, keys) = (String::new(), Vec::new());
+        Self { piece, title, loader, keys, hook: None, start: None, is_blank: false }
+    }
+
+    /// A player of nothing, in which `kinora watch` shows why there is no piece.
+    pub(crate) fn blank() -> Result<Self> {
+        let mut stage = Stage::new();
+        stage.add(Background::new(hud::theme::SURROUND));
+        Ok(Self { is_blank: true, ..Self::new(Engine::new(stage)?) })
+    }
+
+    /// Fails if no window could be opened.
+    pub(crate) fn check_display() -> Result<()> {
+        display::Display::find().map(drop)
+    }
+
+    /// Opens at a chapter, by its name; at a time, such as `90`, `1.5s` or `1:30`; or at a frame,
+    /// such as `45f`. Waits for a key before then are passed over. A place that the piece does
+    /// not have is an error from [`run`](Self::run).
+    pub fn start_at(self, place: impl Into<String>) -> Self {
+        Self { start: Some(place.into()), ..self }
     }
 
     /// Names the piece, on screen, in the window's title and in the names of saved frames.
@@ -113,8 +146,15 @@ impl Player {
     /// With no display, or none with OpenGL 3.3, it returns
     /// [`Error::NoDisplay`](crate::Error::NoDisplay). If the piece has failed while playing, it
     /// returns that error when the window closes.
-    pub fn run(self) -> Result<()> {
-        window::run(session::Session::new(self))
+    ///
+    /// If the piece has sound and there is no device, it warns once and plays on.
+    pub fn run(mut self) -> Result<()> {
+        let (start, watched) = (self.start.take(), relay::Watched::find(self.is_blank));
+        let mut session = session::Session::new(self, Box::new(audio::device::open));
+        if !watched.as_ref().is_some_and(|watched| watched.restore(&mut session)) {
+            start.iter().try_for_each(|place| session.start_at(place))?;
+        }
+        window::run(session, watched)
     }
 }
 

@@ -94,7 +94,8 @@ impl Session {
             switches: &self.switches,
             scroll: self.scroll,
             keys: &self.key_help,
-            error: self.error.as_deref(),
+            error: self.notice.error.as_deref().or(self.error.as_deref()),
+            is_building: self.notice.is_building,
             toast: self.toast.as_ref().map(|(text, left)| (text.as_str(), (left / FADE).min(1.0))),
             mouse: self
                 .pointer

@@ -3,9 +3,12 @@
 use std::time::Duration;
 
 use super::action::Button;
+use super::bookmark::Bookmark;
 use super::hud::Readout;
+use super::slides::Steps;
 use crate::engine::{Engine, Mark, PlayState};
 use crate::error::Result;
+use crate::sound::EDGE_SIGNAL;
 use crate::time::{Length, Time};
 
 /// The slowest and the fastest that the keys go.
@@ -18,7 +21,8 @@ const FIRST_SPAN: i64 = 10;
 #[derive(Debug, Default)]
 pub(super) struct Remote {
     /// A, until B is set.
-    point_a: Option<u64>,
+    pub point_a: Option<u64>,
+    pub steps: Steps,
 }
 
 pub(super) fn is_playing(engine: &Engine) -> bool {
@@ -30,7 +34,7 @@ pub(super) fn resume(engine: &mut Engine) -> Result<()> {
     engine.set_speed(engine.transport().speed())
 }
 
-fn last_frame(engine: &Engine) -> Option<u64> {
+pub(super) fn last_frame(engine: &Engine) -> Option<u64> {
     engine.frame_count().map(|count| count.saturating_sub(1))
 }
 
@@ -93,13 +97,8 @@ impl Remote {
             Button::End => return self.go_to_end(engine),
             Button::Repeat => return self.cycle_repeat(engine),
             Button::Loop => engine.set_looping(!engine.transport().is_looping()),
-            Button::Continue if engine.stage().is_waiting() => {
-                engine.edit(|stage| stage.proceed())?;
-                if !is_playing(engine) || speed < 0.0 {
-                    engine.play();
-                }
-            }
-            Button::Continue => {}
+            Button::Continue => return self.steps.take(engine),
+            Button::PreviousStep => return self.steps.undo(engine),
         }
         Ok(())
     }
@@ -128,31 +127,22 @@ impl Remote {
     /// Gives a new engine the settings of the one that it replaces, and if it is the `same` clip,
     /// the playhead too.
     pub fn hand_over(&mut self, old: &Engine, new: &mut Engine, same: bool) -> Result<()> {
-        let transport = old.transport();
-        new.set_looping(transport.is_looping());
-        if !same {
-            self.point_a = None;
-            return new.set_speed(if transport.speed() > 0.0 {
-                transport.speed().min(1.0)
-            } else {
-                1.0
-            });
+        if same {
+            return Bookmark::new(self, old).restore(new).map(|remote| *self = remote);
         }
-        let convert = |frame| new.frame_rate().frames_in(old.frame_rate().time_of(frame));
-        let (frame, repeat) = (convert(old.frame()), transport.repeat());
-        let repeat = repeat.map(|frames| convert(frames.start)..convert(frames.end));
-        let last = last_frame(new).unwrap_or(u64::MAX);
-        new.set_repeat(repeat.filter(|frames| !frames.is_empty() && frames.start <= last))?;
-        go_to(new, frame)?;
-        new.set_speed(transport.speed())?;
-        if is_playing(old) { Ok(()) } else { new.pause() }
+        let speed = old.transport().speed();
+        *self = Self::default();
+        new.set_looping(old.transport().is_looping());
+        new.set_speed(if speed > 0.0 { speed.min(1.0) } else { 1.0 })
     }
 
     /// Brings the read-out up to date. With `hold_span`, the bar does not grow under the mouse.
     pub fn read(&self, engine: &Engine, readout: &mut Readout, hold_span: bool) {
         let (transport, last) = (engine.transport(), last_frame(engine));
         let named = |marks: &[Mark], known: &mut Vec<(u64, String)>| {
-            let pairs = || marks.iter().map(|mark| (mark.frame(), mark.name()));
+            // The waveform shows where the sounds are.
+            let shown = || marks.iter().filter(|mark| mark.name() != EDGE_SIGNAL);
+            let pairs = || shown().map(|mark| (mark.frame(), mark.name()));
             if !pairs().eq(known.iter().map(|(frame, name)| (*frame, name.as_str()))) {
                 *known = pairs().map(|(frame, name)| (frame, name.to_owned())).collect();
             }

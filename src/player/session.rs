@@ -1,18 +1,23 @@
 //! All of a running player but its window.
 
 use std::collections::HashSet;
+use std::io::Write;
+use std::mem;
 use std::time::Duration;
 
 use glam::{UVec2, Vec2};
 use miniquad::KeyCode;
 
-use super::action::{Action, Button, Switch, key_name};
+use super::action::{Action, Button, Slides, Switch, key_name};
+use super::audio::device::Opener;
+use super::audio::{Audio, Controls};
+use super::bookmark::Bookmark;
 use super::hud::{Kit, Readout, Target, rows_that_fit, speed_name};
 use super::input::Pointer;
-use super::remote::{self, Remote};
+use super::remote::Remote;
 use super::viewing::Viewing;
 use super::watch::Watcher;
-use super::{Hook, Keys, Loader, Piece, Player};
+use super::{Hook, Keys, Loader, Notice, Piece, Player, start};
 use crate::engine::Engine;
 use crate::error::{Error, Result, Warning};
 use crate::math::Rect;
@@ -29,6 +34,9 @@ pub(super) struct Session {
     hook: Option<Hook>,
     watcher: Watcher,
     remote: Remote,
+    audio: Audio,
+    /// The viewer has stepped or dragged the playhead since the last frame.
+    pub is_scrubbing: bool,
     pub readout: Readout,
     pub viewing: Viewing,
     pub switches: HashSet<Switch>,
@@ -52,6 +60,8 @@ pub(super) struct Session {
     pub toast: Option<(String, f32)>,
     /// A heading, a line break and the message.
     pub error: Option<String>,
+    /// What `kinora watch` has to say. Its error is shown in place of the player's own.
+    pub notice: Notice,
     /// What went wrong in the piece as it played.
     failure: Option<Error>,
     warned: HashSet<Warning>,
@@ -61,7 +71,7 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub fn new(Player { piece, title, loader, keys, hook }: Player) -> Self {
+    pub fn new(Player { piece, title, loader, keys, hook, .. }: Player, device: Opener) -> Self {
         let mut key_help: Vec<(String, String)> = Vec::new();
         for (key, job) in &keys {
             match key_help.last_mut().filter(|last| last.1 == *job) {
@@ -77,6 +87,8 @@ impl Session {
             hook,
             watcher: Watcher::default(),
             remote: Remote::default(),
+            audio: Audio::new(device),
+            is_scrubbing: false,
             readout: Readout::default(),
             viewing: Viewing::default(),
             claimed: keys.into_iter().map(|(key, _)| key).collect(),
@@ -92,6 +104,7 @@ impl Session {
             linger: LINGER,
             toast: None,
             error: None,
+            notice: Notice::default(),
             failure: None,
             warned: HashSet::new(),
             unsettled: 2,
@@ -123,6 +136,19 @@ impl Session {
 
     pub fn is_on(&self, switch: Switch) -> bool {
         self.switches.contains(&switch)
+    }
+
+    pub fn slides(&self) -> Slides {
+        match self.remote.steps.frames() {
+            _ if self.engine().stage().is_waiting() => Slides::Waiting,
+            [] => Slides::No,
+            _ => Slides::Moving,
+        }
+    }
+
+    pub fn quit(&mut self) {
+        self.quit = true;
+        self.wake();
     }
 
     pub fn has_quit(&self) -> bool {
@@ -172,9 +198,11 @@ impl Session {
         if self.keys.finish_frame() {
             self.wake();
         }
-        let live = self.hook.is_some();
-        self.drive(|_, engine| remote::advance(engine, elapsed, live));
+        if let Err(error) = self.advance(elapsed) {
+            self.fail(error);
+        }
         self.read_engine();
+        self.look_at_sound();
 
         let seconds = elapsed.as_secs_f32();
         self.linger -= seconds;
@@ -189,6 +217,59 @@ impl Session {
             .take()
             .map(|(text, left)| (text, left - seconds))
             .filter(|toast| toast.1 > 0.0);
+    }
+
+    /// Moves the engine on by the sound's clock, or by the `wall`'s if there is none.
+    fn advance(&mut self, wall: Duration) -> Result<()> {
+        let (is_muted, is_scrubbing) =
+            (self.is_on(Switch::Mute), mem::take(&mut self.is_scrubbing));
+        let (engine, steps) = (&mut self.piece.engine, &mut self.remote.steps);
+        steps.follow(engine);
+        let controls = Controls { is_muted, is_scrubbing, steps: steps.frames() };
+        let elapsed = self.audio.elapsed(engine, wall, controls)?;
+        steps.sound_leads = self.audio.leads();
+        steps.advance(engine, elapsed, self.hook.is_some())?;
+        self.audio.settle(engine, is_muted);
+        Ok(())
+    }
+
+    /// Takes up what the sound's threads have found: more of the waveform, or a fault.
+    pub fn look_at_sound(&mut self) {
+        for warning in self.audio.take_warnings() {
+            if !self.warned.contains(&warning) {
+                _ = writeln!(std::io::stderr(), "warning: {warning}");
+                self.warn(&[warning]);
+            }
+        }
+        let waveform = self.audio.waveform(self.readout.rate.time_of(self.readout.span));
+        if waveform.as_ref().is_some_and(|(_, is_new)| *is_new) {
+            self.wake();
+        }
+        self.readout.waveform = waveform.map(|(outline, _)| outline);
+        self.readout.has_sound = self.audio.has_sound();
+    }
+
+    pub fn start_at(&mut self, place: &str) -> Result<()> {
+        self.remote.steps = start::go_to(&mut self.piece.engine, place)?;
+        Ok(())
+    }
+
+    pub fn bookmark(&self) -> Bookmark {
+        Bookmark::new(&self.remote, self.engine())
+    }
+
+    /// Goes to where the player of an earlier version was.
+    pub fn restore(&mut self, clip: Option<usize>, bookmark: &Bookmark) {
+        if let Some(clip) = clip.filter(|&clip| Some(clip) != self.piece.clip) {
+            self.change_clip(clip);
+        }
+        self.drive(|remote, engine| bookmark.restore(engine).map(|restored| *remote = restored));
+        self.toast = None;
+    }
+
+    pub fn show_notice(&mut self, notice: &Notice) {
+        self.notice = notice.clone();
+        self.wake();
     }
 
     fn read_engine(&mut self) {
@@ -231,7 +312,7 @@ impl Session {
 
     pub fn act(&mut self, action: Action) {
         let (clips, clip) = (self.piece.clips.len(), self.piece.clip);
-        if action != Action::Remote(Button::Continue) {
+        if !matches!(action, Action::Remote(Button::Continue | Button::PreviousStep)) {
             self.show_controls();
         }
         match action {
@@ -253,6 +334,9 @@ impl Session {
                         self.tell("H brings the controls back");
                     }
                 }
+                if switch == Switch::Mute {
+                    self.tell(if self.is_on(switch) { "Sound off" } else { "Sound on" });
+                }
             }
             Action::ResetView => self.viewing.reset(),
             Action::SaveFrame => match self.save_frame(".".as_ref()) {
@@ -265,6 +349,7 @@ impl Session {
     }
 
     fn press(&mut self, button: Button) {
+        self.is_scrubbing = matches!(button, Button::StepForward | Button::StepBack);
         self.drive(|remote, engine| remote.press(engine, button));
         self.read_engine();
         let Readout { looping, repeat, speed, .. } = self.readout;
@@ -329,7 +414,8 @@ impl Session {
     /// Takes up the files, warnings and clip of a piece that has just arrived.
     fn settle_in(&mut self) {
         self.watcher.watch(&self.piece.files);
-        let warnings = std::mem::take(&mut self.piece.warnings);
+        self.audio.change_piece(self.hook.is_some());
+        let warnings = mem::take(&mut self.piece.warnings);
         self.warn(&warnings);
         self.reveal_clip();
         self.read_engine();

@@ -45,7 +45,10 @@ struct User {
 
 impl User {
     fn of(player: Player) -> Self {
-        let mut user = Self { session: Session::new(player), lists: Lists::default() };
+        let mut user = Self {
+            session: Session::new(player, Box::new(|| Err("there is none".into()))),
+            lists: Lists::default(),
+        };
         user.session.resize(uvec2(1040, 585), 1.0);
         user.wait(0);
         user

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use glam::{Affine2, Affine3A, Mat4, Quat, Vec2, Vec3, vec2};
+use serde_json::{Value, json};
 
 use super::hud::LayerRow;
 use crate::draw::{Command, DrawList, Pass};
@@ -82,6 +83,28 @@ impl Viewing {
 
     pub fn toggle_solo(&mut self, row: usize) {
         toggle(&mut self.solo, self.layers.get(row));
+    }
+
+    /// The viewer's choices, for a player in another process.
+    pub fn to_json(&self) -> Value {
+        let orbit = self.orbit.map(|Orbit { subject, pivot, right, elevation, angles }| {
+            (subject, pivot.to_array(), right.to_array(), elevation, angles.to_array())
+        });
+        json!([orbit, self.reframe.to_cols_array(), self.hidden, self.solo])
+    }
+
+    /// Takes up what [`to_json`](Self::to_json) gave.
+    pub fn restore(&mut self, json: &Value) {
+        type Numbers = (usize, [f32; 3], [f32; 3], f32, [f32; 2]);
+        let choices = serde_json::from_value::<(Option<Numbers>, _, _, _)>(json.clone());
+        if let Ok((orbit, reframe, hidden, solo)) = choices {
+            self.orbit = orbit.map(|(subject, pivot, right, elevation, angles)| {
+                let (pivot, right, angles) = (pivot.into(), right.into(), angles.into());
+                Orbit { subject, pivot, right, elevation, angles }
+            });
+            (self.reframe, self.hidden, self.solo) =
+                (Affine2::from_cols_array(&reframe), hidden, solo);
+        }
     }
 
     /// Reads the engine's layers as they are now.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use glam::{UVec2, vec2};
+use glam::{UVec2, Vec2, vec2};
 use miniquad::conf::{Conf, Platform};
 use miniquad::{
     CursorIcon, EventHandler, KeyCode, KeyMods, MouseButton, PassAction, RenderingBackend, window,
@@ -17,6 +17,7 @@ use super::display::Display;
 use super::hud::theme::SURROUND;
 use super::input::Input;
 use super::picture::{Lists, opening_size};
+use super::relay::{Geometry, Watched};
 use super::session::Session;
 use crate::error::{Error, Result};
 use crate::render::GpuRenderer;
@@ -27,9 +28,10 @@ const LOOK_EVERY: Duration = Duration::from_millis(150);
 const LONGEST_FRAME: Duration = Duration::from_secs(1);
 
 /// Opens a window on the session, and returns when it has closed.
-pub(super) fn run(session: Session) -> Result<()> {
+pub(super) fn run(session: Session, watched: Option<Watched>) -> Result<()> {
     let display = Rc::new(Display::find()?);
-    let size = opening_size(session.engine().scene().size());
+    let last = watched.as_ref().and_then(Watched::geometry);
+    let size = last.map_or(opening_size(session.engine().scene().size()), |last| last.size);
     let conf = Conf {
         window_title: session.window_title(),
         window_width: size.x as i32,
@@ -56,15 +58,19 @@ pub(super) fn run(session: Session) -> Result<()> {
             if let Some(hook) = hook.take() {
                 panic::set_hook(hook);
             }
+            if let Some(corner) = last.and_then(|last| last.corner) {
+                window::set_window_position(corner.x, corner.y);
+            }
             // X11 takes a window's size in pixels, and the other systems in points.
             if cfg!(target_os = "linux")
+                && last.is_none()
                 && window::screen_size().0 <= size.x as f32
                 && window::dpi_scale() > 1.0
             {
                 let size = (size.as_vec2() * window::dpi_scale()).as_uvec2();
                 window::set_window_size(size.x, size.y);
             }
-            Box::new(Window::new(session, display, outcome))
+            Box::new(Window::new(session, watched, display, outcome))
         }
     };
     let ended = panic::catch_unwind(AssertUnwindSafe(|| miniquad::start(conf, open)));
@@ -82,8 +88,19 @@ pub(super) fn run(session: Session) -> Result<()> {
     }
 }
 
+/// Where the window is, in the units in which the system takes a new one's place and size.
+fn geometry() -> Geometry {
+    let scale = if cfg!(target_os = "macos") { window::dpi_scale() } else { 1.0 };
+    #[cfg(any(windows, target_os = "linux"))]
+    let corner = Some(window::get_window_position().into());
+    #[cfg(not(any(windows, target_os = "linux")))]
+    let corner = None;
+    Geometry { corner, size: (Vec2::from(window::screen_size()) / scale).as_uvec2() }
+}
+
 struct Window {
     session: Session,
+    watched: Option<Watched>,
     display: Rc<Display>,
     outcome: Rc<RefCell<Result<()>>>,
     context: Box<dyn RenderingBackend>,
@@ -96,7 +113,12 @@ struct Window {
 }
 
 impl Window {
-    fn new(session: Session, display: Rc<Display>, outcome: Rc<RefCell<Result<()>>>) -> Self {
+    fn new(
+        session: Session,
+        watched: Option<Watched>,
+        display: Rc<Display>,
+        outcome: Rc<RefCell<Result<()>>>,
+    ) -> Self {
         let mut context = window::new_rendering_backend();
         let renderer =
             GpuRenderer::new(&mut *context).map_err(|error| Error::NoDisplay(error.to_string()));
@@ -104,6 +126,7 @@ impl Window {
         let (lists, cursor) = (Lists::default(), Some(CursorIcon::Default));
         Self {
             session,
+            watched,
             display,
             outcome,
             context,
@@ -125,6 +148,10 @@ impl Window {
         if self.last_look.elapsed() >= LOOK_EVERY {
             self.last_look = Instant::now();
             self.session.look_at_files();
+            self.session.look_at_sound();
+            if let Some(watched) = &mut self.watched {
+                watched.exchange(&mut self.session, (!self.fullscreen).then(geometry));
+            }
         }
     }
 
@@ -135,7 +162,7 @@ impl Window {
             match self.display.wait_for_input(LOOK_EVERY) {
                 Some(true) => break,
                 Some(false) => self.look_at_files(),
-                None if self.session.watches_files() => {
+                None if self.session.watches_files() || self.watched.is_some() => {
                     thread::sleep(LOOK_EVERY);
                     break;
                 }
@@ -195,6 +222,7 @@ impl EventHandler for Window {
     fn draw(&mut self) {
         self.session.record(&mut self.lists);
         let painted = self.paint();
+        self.watched.iter_mut().for_each(Watched::frame_drawn);
         if painted.is_err() || self.session.has_quit() {
             *self.outcome.borrow_mut() = painted.and(self.session.outcome());
             window::order_quit();

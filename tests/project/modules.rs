@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::{files, read};
 
-const ORDER: [&str; 16] = [
+const ORDER: [&str; 17] = [
     "error",
     "time",
     "math",
@@ -16,6 +16,7 @@ const ORDER: [&str; 16] = [
     "explain",
     "stage",
     "engine",
+    "sound",
     "import",
     "render",
     "export",
@@ -23,7 +24,7 @@ const ORDER: [&str; 16] = [
     "cli",
 ];
 
-/// What nothing up to the engine may name.
+/// What nothing up to the mixer may name.
 const OUTSIDE: [&str; 9] = [
     "miniquad",
     "std::fs",
@@ -42,7 +43,7 @@ fn rank(name: &str) -> usize {
         "Error" | "Result" | "Warning" => "error",
         "FrameRate" | "Length" | "Time" => "time",
         "AnimationId" | "Direction" | "Event" | "EventKind" | "Signal" => "event",
-        "prelude" => "engine",
+        "prelude" => "sound",
         "run" => "cli",
         module => module,
     };
@@ -85,7 +86,7 @@ fn trespasses(path: &Path, source: &str) -> Vec<String> {
     let upward = "super::".repeat(parts.len());
     let through_super = code.split(&upward).skip(1).flat_map(heads).filter(|n| ORDER.contains(n));
     let later = through_crate.chain(through_super).filter(|name| rank(name) > own);
-    let outside = OUTSIDE.into_iter().filter(|name| own <= rank("engine") && code.contains(name));
+    let outside = OUTSIDE.into_iter().filter(|name| own <= rank("sound") && code.contains(name));
     later.chain(outside).map(|name| format!("{} uses {name}", path.display())).collect()
 }
 

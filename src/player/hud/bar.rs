@@ -6,7 +6,7 @@ use super::icons::Icon;
 use super::sheet::{Sheet, rect};
 use super::theme::*;
 use super::{Readout, Status, Target};
-use crate::graphics::{Circle, Rectangle, Styled};
+use crate::graphics::{Circle, Rectangle, Shape, Styled};
 use crate::math::{Rect, degrees};
 use crate::player::action::{Action, Button, Switch};
 use crate::scene::Place;
@@ -111,6 +111,11 @@ fn controls(status: &Status) -> (Vec<Control>, Vec<Vec<Control>>) {
         Some((_, None)) => ("A–…", "Repeat up to here"),
         Some(_) => ("A–B", "Stop repeating"),
     };
+    let (speaker, silence) = match status.is_on(Switch::Mute) {
+        true => (Icon::Muted, "Sound on"),
+        false => (Icon::Speaker, "Mute"),
+    };
+    let mute_needs = if status.readout.has_sound { 600.0 } else { f32::INFINITY };
     let pacing = vec![
         match speed == 1.0 {
             true => remote(pace, Button::Slower, ["Slow motion", "["], false, 300.0),
@@ -118,6 +123,7 @@ fn controls(status: &Status) -> (Vec<Control>, Vec<Vec<Control>>) {
         },
         remote(Face::Word(range.into()), Button::Repeat, [verb, "A"], repeat.is_some(), 760.0),
         press(Icon::Loop, Button::Loop, ["Loop", "R"], looping, 560.0),
+        switch(speaker, Switch::Mute, [silence, "M"], mute_needs),
     ];
     let overlays = vec![
         switch(Icon::Skeleton, Switch::Skeleton, ["Skeleton", "1"], 940.0),
@@ -243,6 +249,10 @@ fn track(sheet: &mut Sheet, status: &Status) {
     let x_of = |frame: f64| MARGIN + (frame / span).clamp(0.0, 1.0) as f32 * length;
     let head = x_of(readout.position);
 
+    if let Some(outline) = &readout.waveform {
+        let waveform = Shape::new(outline.clone()).fill(WAVEFORM).scaled([length, 12.0, 1.0]);
+        sheet.put(waveform, vec2(MARGIN, y));
+    }
     if let Some((a, b)) = readout.repeat {
         let [from, to] = [a, b.unwrap_or(a)].map(|frame| x_of(frame as f64));
         sheet.block(rect(from, y - 8.0, to - from, 16.0), 0.0, COOL.with_alpha(0.2));

@@ -21,6 +21,7 @@ const PLAYING: Section = (
         ("Backspace", "Normal speed"),
         ("A", "Repeat from A to B"),
         ("R", "Loop"),
+        ("M", "Mute"),
         ("Enter", "Continue after a wait"),
     ],
 );
@@ -30,6 +31,7 @@ const MOVING: Section = (
         (", .", "Step a frame"),
         ("← →", "Skip a second"),
         ("PgUp PgDn", "Chapters"),
+        ("← PgUp", "In slides, back a step"),
         ("Home End", "Start, end"),
         ("↑ ↓", "Clips"),
     ],

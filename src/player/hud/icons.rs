@@ -16,6 +16,8 @@ pub(in super::super) enum Icon {
     NextChapter,
     PreviousChapter,
     Loop,
+    Speaker,
+    Muted,
     Clips,
     Layers,
     Skeleton,
@@ -48,6 +50,11 @@ impl Icon {
                 "",
                 "M3.75 9.5v-.75a3 3 0 0 1 3-3H16M13.5 3.25L16 5.75L13.5 8.25M16.25 10.5v.75a3 3 0 0 1-3 3H4M6.5 11.75L4 14.25L6.5 16.75",
             ],
+            Self::Speaker => [
+                "",
+                "M2.75 7.75h3L9.75 4.25v11.5L5.75 12.25h-3ZM12.75 7.5a3.5 3.5 0 0 1 0 5M15 5a7 7 0 0 1 0 10",
+            ],
+            Self::Muted => ["", "M2.75 7.75h3L9.75 4.25v11.5L5.75 12.25h-3ZM13 8l4 4M17 8l-4 4"],
             Self::Clips => {
                 ["", "M3.75 5.25h12.5M3.75 10.25h5.5M3.75 15.25h5.5M12.5 10l4 2.75l-4 2.75Z"]
             }

@@ -54,6 +54,9 @@ pub(super) struct Readout {
     pub repeat: Option<(u64, Option<u64>)>,
     pub chapters: Vec<(u64, String)>,
     pub marks: Vec<(u64, String)>,
+    pub has_sound: bool,
+    /// The outline of the mix along the bar: 1 wide, and reaching 1 above and below its axis.
+    pub waveform: Option<Path>,
 }
 
 /// A layer or a folder in the tree.
@@ -81,6 +84,8 @@ pub(super) struct Status<'a> {
     /// The program's own keys, and what they do.
     pub keys: &'a [(String, String)],
     pub error: Option<&'a str>,
+    /// `kinora watch` is building a new version.
+    pub is_building: bool,
     /// A passing message and its opacity.
     pub toast: Option<(&'a str, f32)>,
     pub mouse: Option<Vec2>,

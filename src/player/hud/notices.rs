@@ -49,10 +49,16 @@ pub(super) fn draw(sheet: &mut Sheet, status: &Status) {
     }
     let mut top = GAP;
     if let Some(error) = status.error {
-        let width = (size.x - 2.0 * GAP).min(560.0);
         let (heading, message) = error.split_once('\n').unwrap_or(("Error", error));
-        let message: String = message.chars().take(600).collect();
-        let (text, extent) = sheet.paragraph(&message, BODY.colored(SOFT), width - 46.0);
+        // A compiler's message has several lines, and points from one at another.
+        let is_listing = message.contains('\n');
+        let width = (size.x - 2.0 * GAP).min(if is_listing { 900.0 } else { 560.0 });
+        let (text, extent) = if is_listing {
+            sheet.listing(message, BODY.colored(SOFT), vec2(width - 46.0, size.y - BAR - 130.0))
+        } else {
+            let message: String = message.chars().take(600).collect();
+            sheet.paragraph(&message, BODY.colored(SOFT), width - 46.0)
+        };
         let area = rect((size.x - width) / 2.0, GAP + 42.0, width, extent.y.round() + 60.0);
         sheet.panel(area, 10.0);
         sheet.target(area, Target::Panel);
@@ -65,7 +71,9 @@ pub(super) fn draw(sheet: &mut Sheet, status: &Status) {
         sheet.put(text, area.min + vec2(28.0, 41.0 + extent.y / 2.0));
         top = area.max.y + 10.0;
     }
-    if let Some((message, opacity)) = status.toast {
+    if let Some((message, opacity)) =
+        status.toast.or(status.is_building.then_some(("Building…", 1.0)))
+    {
         sheet.faded(opacity, |sheet| {
             let message = sheet.fitted(message, BODY, size.x - 2.0 * GAP - 36.0);
             let width = sheet.width(&message, BODY) + 36.0;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::{Vec2, Vec3, vec2};
+use glam::{UVec2, Vec2, Vec3, vec2};
 
 use super::icons::Icon;
 use super::{Target, theme};
@@ -29,6 +29,8 @@ impl Type {
 /// What is costly to make and seldom changes: icons, and shaped lines of text.
 pub(in super::super) struct Kit {
     fonts: [Font; 2],
+    /// For listings. It is read when the first is shown.
+    mono: Option<Font>,
     icons: HashMap<Icon, [Path; 2]>,
     lines: HashMap<(String, u8, bool), Text>,
 }
@@ -37,6 +39,7 @@ impl Default for Kit {
     fn default() -> Self {
         Self {
             fonts: [Font::default(), Font::bold()],
+            mono: None,
             icons: HashMap::new(),
             lines: HashMap::new(),
         }
@@ -182,6 +185,23 @@ impl<'a> Sheet<'a> {
         let text = text.align(Align::Left).wrap(room.max(1.0)).line_height(1.45).fill(look.color);
         let size = text.measure().size();
         (text, size)
+    }
+
+    /// As much of `text` as fits in `room`, in letters of equal width, and its size.
+    pub fn listing(&mut self, text: &str, look: Type, room: Vec2) -> (Text, Vec2) {
+        const LEADING: f32 = 1.35;
+        let read = || Font::from_bytes(dejavu::sans_mono::regular()).unwrap_or_default();
+        let (font, size) = (self.kit.mono.get_or_insert_with(read), f32::from(look.size));
+        let fit = (room / (size * vec2(0.61, LEADING))).as_uvec2().max(UVec2::ONE);
+        let rows = text.lines().flat_map(|line| {
+            let letters: Vec<char> = line.replace(char::is_control, " ").chars().collect();
+            let rows: Vec<String> = letters.chunks(fit.x as usize).map(String::from_iter).collect();
+            if rows.is_empty() { vec![String::new()] } else { rows }
+        });
+        let text = Text::new(rows.take(fit.y as usize).collect::<Vec<_>>().join("\n"));
+        let text = text.font(font).size(size).align(Align::Left).line_height(LEADING);
+        let size = text.measure().size();
+        (text.fill(look.color), size)
     }
 
     /// A key as it looks on a keyboard, from `start`. Gives the x at which it ends.

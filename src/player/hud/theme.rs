@@ -14,6 +14,7 @@ pub const EDGE: Color = WHITE.with_alpha(0.09);
 pub const HOVER: Color = WHITE.with_alpha(0.08);
 pub const RAISED: Color = WHITE.with_alpha(0.13);
 pub const GROOVE: Color = WHITE.with_alpha(0.2);
+pub const WAVEFORM: Color = Color::hex(0x4b5470);
 pub const INK: Color = Color::hex(0xeef0f4);
 pub const SOFT: Color = Color::hex(0xc3c8d2);
 pub const DIM: Color = Color::hex(0x8d94a2);

@@ -1,0 +1,139 @@
+//! The thread that plays a copy of the piece ahead of the picture, to find its sound and its
+//! waveform.
+
+use std::sync::{Arc, Mutex, Weak};
+use std::thread::{self, Thread};
+
+use super::device::Fault;
+use crate::error::Result;
+use crate::sound::{Performance, Quality, SharedSoundtrack, VoiceRenderer, lock};
+use crate::stage::Stage;
+use crate::time::{Length, Time};
+
+/// The time that one value of the waveform stands for.
+pub(super) const PEAK_EVERY: Time = Time::millis(20);
+const SAMPLES_A_PEAK: usize = 480;
+/// How far ahead the sound must be known before any time goes to the waveform. It is also all that
+/// is recorded of a wait for a key.
+const URGENT: Time = Time::millis(3000);
+/// How far ahead a piece with no known end is followed.
+const FURTHEST: Time = Time::millis(600_000);
+
+/// What the window and the thread tell each other.
+#[derive(Default)]
+pub(super) struct Progress {
+    playhead: Time,
+    /// The frames on which the viewer let the piece go on from a wait.
+    steps: Vec<u64>,
+    /// The largest sample in each stretch of the piece, from its start.
+    pub peaks: Vec<f32>,
+    /// The piece's last frame, given those steps, once that has been found.
+    pub last_frame: Option<u64>,
+}
+
+pub(super) struct Ahead {
+    pub soundtrack: SharedSoundtrack,
+    pub progress: Arc<Mutex<Progress>>,
+    /// After `progress`, so that the thread is woken once there is none, and ends.
+    thread: WakeOnDrop,
+}
+
+struct WakeOnDrop(Thread);
+
+impl Drop for WakeOnDrop {
+    fn drop(&mut self) {
+        self.0.unpark();
+    }
+}
+
+impl Ahead {
+    pub fn start(stage: Stage) -> Result<Self, Fault> {
+        let (soundtrack, progress) = (SharedSoundtrack::default(), Arc::default());
+        let (shared, link) = (soundtrack.clone(), Arc::downgrade(&progress));
+        // A mistake in the piece ends the thread. The picture meets it too, and reports it.
+        let work = move || Worker::new(Performance::new(stage, shared)?).run(&link);
+        let thread = thread::Builder::new().name("sound ahead".into()).spawn(work);
+        let thread = WakeOnDrop(thread.map_err(|error| error.to_string())?.thread().clone());
+        Ok(Self { soundtrack, progress, thread })
+    }
+
+    pub fn follow(&self, playhead: Time, steps: &[u64]) {
+        let mut progress = lock(&self.progress);
+        if progress.steps != steps {
+            (progress.steps, progress.last_frame) = (steps.to_vec(), None);
+        } else if progress.playhead == playhead {
+            return;
+        }
+        progress.playhead = playhead;
+        self.thread.0.unpark();
+    }
+}
+
+struct Worker {
+    performance: Performance,
+    renderer: VoiceRenderer,
+    /// The steps that the performance has taken.
+    taken: Vec<u64>,
+}
+
+impl Worker {
+    fn new(performance: Performance) -> Self {
+        Self { performance, renderer: VoiceRenderer::new(Quality::Nearest), taken: Vec::new() }
+    }
+
+    fn run(mut self, link: &Weak<Mutex<Progress>>) -> Result<()> {
+        while let Some(has_worked) = link.upgrade().map(|progress| self.work(&progress)) {
+            if !has_worked? {
+                thread::park();
+            }
+        }
+        Ok(())
+    }
+
+    /// Does the most urgent small piece of work, and says whether there was any.
+    fn work(&mut self, progress: &Mutex<Progress>) -> Result<bool> {
+        let shared = lock(progress);
+        let (playhead, steps, drawn) = (shared.playhead, shared.steps.clone(), shared.peaks.len());
+        drop(shared);
+        let (has_ended, engine) = (self.performance.has_ended(), &mut self.performance.engine);
+        let (frame, now) = (engine.frame(), engine.time());
+
+        let agreed = self.taken.iter().zip(&steps).take_while(|(a, b)| a == b).count();
+        let parting = self.taken.get(agreed).into_iter().chain(steps.get(agreed)).min().copied();
+        if let Some(parting) = parting.filter(|&parting| parting < frame) {
+            let kept = engine.frame_rate().time_of(parting).ticks() / PEAK_EVERY.ticks();
+            lock(progress).peaks.truncate(kept as usize);
+            self.taken.truncate(agreed);
+            return self.performance.go_back_to(parting).map(|()| true);
+        }
+
+        let lead = match engine.length() {
+            _ if engine.stage().is_waiting() => URGENT,
+            Length::Finite(_) => Time::MAX,
+            Length::Endless => playhead.max(URGENT * 4).min(FURTHEST),
+            _ => FURTHEST,
+        };
+        let start = PEAK_EVERY * drawn as i64;
+        let can_draw = start + PEAK_EVERY * i64::from(!has_ended) < now;
+        if !has_ended && now < playhead + if can_draw { URGENT } else { lead } {
+            if parting == Some(frame) {
+                engine.edit(|stage| stage.proceed())?;
+                self.taken.push(frame);
+            }
+            return self.performance.record_frame().map(|()| true);
+        }
+        let peak = can_draw.then(|| self.peak_from(start));
+        let mut shared = lock(progress);
+        shared.last_frame = (has_ended && shared.steps == self.taken).then_some(frame);
+        shared.peaks.extend(peak);
+        Ok(can_draw)
+    }
+
+    fn peak_from(&mut self, start: Time) -> f32 {
+        let step = Time::from_ticks(PEAK_EVERY.ticks() / SAMPLES_A_PEAK as i64);
+        let mut samples = [[0.0; 2]; SAMPLES_A_PEAK];
+        // A damaged stretch is drawn as silence, and reported when it is played.
+        _ = self.performance.soundtrack().render(&mut self.renderer, start, step, &mut samples);
+        samples.as_flattened().iter().fold(0.0, |peak, sample| peak.max(sample.abs()))
+    }
+}
