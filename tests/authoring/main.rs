@@ -5,8 +5,10 @@
 mod support;
 
 mod effects;
+mod formulas;
 mod gallery;
 mod hostile;
+mod lettering;
 mod memory;
 mod mutation;
 mod pieces;
@@ -41,4 +43,30 @@ fn picture(stage: Stage, seconds: f64) -> Image {
     let list = record(stage, seconds).unwrap();
     assert_eq!(list.warnings(), []);
     CpuRenderer::new().image(&list).unwrap()
+}
+
+/// Plays a stage to its end, and then finds each frame again: backward, and from a fresh engine.
+#[allow(dead_code, reason = "some features have no use for it")]
+fn assert_every_way_agrees(stage: Stage) {
+    let mut renderer = CpuRenderer::new();
+    let mut show = |engine: &mut Engine| {
+        let list = drawn(engine);
+        assert_eq!(list.warnings(), []);
+        renderer.image(&list).unwrap()
+    };
+    let (mut engine, mut played) = (Engine::new(stage.clone()).unwrap(), Vec::new());
+    for _ in 0..engine.frame_count().unwrap() {
+        played.push(show(&mut engine));
+        engine.step_forward().unwrap();
+    }
+    assert!(played.windows(2).filter(|pair| pair[0] != pair[1]).count() > played.len() / 2);
+    for (frame, expected) in played.iter().enumerate().rev() {
+        engine.seek_frame(frame as u64).unwrap();
+        assert!(show(&mut engine) == *expected, "frame {frame}, rewound");
+        if frame % 7 == 0 {
+            let mut fresh = Engine::new(stage.clone()).unwrap();
+            fresh.seek_frame(frame as u64).unwrap();
+            assert!(show(&mut fresh) == *expected, "frame {frame}, sought");
+        }
+    }
 }

@@ -83,6 +83,10 @@ fn drawn(scene: &Scene, node: NodeId) -> Option<Property<f32>> {
         first_of!(Shape, Circle, Ellipse, CircleArc, Rectangle, Polygon, Line, Arrow, Points);
     #[cfg(feature = "text")]
     let shape = shape.or(first_of!(crate::graphics::Text));
+    #[cfg(feature = "formulas")]
+    let shape = shape.or(first_of!(crate::graphics::text::Math));
+    #[cfg(feature = "code")]
+    let shape = shape.or(first_of!(crate::graphics::text::Code));
     shape
 }
 

@@ -1,8 +1,25 @@
 //! Animations of shapes and text.
 
 mod drawing;
+#[cfg(feature = "text")]
+mod part;
 mod properties;
+#[cfg(feature = "text")]
+mod rewrite;
 #[cfg(feature = "text")]
 mod text;
 
 pub use drawing::DrawOn;
+
+/// What is public under `explain`, and so stays out of the prelude.
+#[cfg(feature = "text")]
+pub(crate) mod typeset {
+    pub use super::part::Part;
+    pub use super::rewrite::{Rewrite, Wording};
+}
+
+/// Rises smoothly from 0 to 1 and falls back to exactly 0, as `t` runs from 0 to 1.
+pub(crate) fn there_and_back(t: f32) -> f32 {
+    let rise = (1.0 - (2.0 * t - 1.0).abs()).clamp(0.0, 1.0);
+    rise * rise * (3.0 - 2.0 * rise)
+}

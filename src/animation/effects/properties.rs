@@ -48,6 +48,12 @@ impl<T: Styled> Handle<T> {
         Property::of(self, "trim end", |object| object.style().trim_end, set)
     }
 
+    /// How far its trimmed stroke is slid along the outline: 1 is once round.
+    pub fn trim_offset(self) -> Property<f32> {
+        let set = |object: &mut T, offset| object.style_mut().trim_offset = offset;
+        Property::of(self, "trim offset", |object| object.style().trim_offset, set)
+    }
+
     /// How far it is drawn on, in 0..=1.
     pub fn drawn(self) -> Property<f32> {
         let set = |object: &mut T, drawn| object.style_mut().drawn = drawn;
@@ -132,7 +138,8 @@ impl<T: Interpolate> Interpolate for Vec<T> {
 impl Handle<Shape> {
     /// Its outline.
     pub fn path(self) -> Property<Path> {
-        Property::of(self, "path", |shape| shape.path().clone(), Shape::set_path)
+        let get = |shape: &Shape| shape.path().filled_by(shape.style().fill_rule);
+        Property::of(self, "path", get, Shape::set_path)
     }
 }
 

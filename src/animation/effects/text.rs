@@ -1,6 +1,7 @@
 //! Text that appears, changes and counts.
 
 use crate::animation::{IntoValue, Tween};
+use crate::graphics::text::{Focus, Span, Typeset};
 use crate::graphics::{Reveal, Text};
 use crate::math::Ease;
 use crate::scene::{Handle, Property};
@@ -11,12 +12,7 @@ impl IntoValue<String> for &str {
     }
 }
 
-impl Handle<Text> {
-    /// What it says, to be [set](Property::set).
-    pub fn content(self) -> Property<String> {
-        Property::of(self, "content", |text| text.content().to_owned(), Text::set_content)
-    }
-
+impl<T: Typeset> Handle<T> {
     /// An entrance: it appears by letter, word or line, in a second until it is given another
     /// duration. Each piece eases by itself, so the whole is linear.
     pub fn reveal(self, reveal: Reveal) -> Tween<f32> {
@@ -29,7 +25,68 @@ impl Handle<Text> {
     }
 
     fn revealed(self, reveal: Reveal) -> Property<f32> {
-        Property::of(self, "reveal", Text::revealed, move |text, to| text.set_revealed(reveal, to))
+        let set = move |object: &mut T, revealed| {
+            let lettering = object.lettering_mut();
+            (lettering.reveal, lettering.revealed) = (reveal, revealed);
+        };
+        Property::of(self, "reveal", |object| object.lettering().revealed, set)
+    }
+
+    /// Dims all of it but `span`, in 0.4 s. In code, a band slides behind the span.
+    pub fn focus(self, span: impl Into<Span>) -> Tween<Focus> {
+        self.focus_to(span.into().into())
+    }
+
+    /// Ends a [`focus`](Self::focus).
+    pub fn unfocus(self) -> Tween<Focus> {
+        self.focus_to(Focus::default())
+    }
+
+    fn focus_to(self, focus: Focus) -> Tween<Focus> {
+        let set = |object: &mut T, focus| object.lettering_mut().focus = focus;
+        let property = Property::of(self, "focus", |object| object.lettering().focus.clone(), set);
+        property.to(focus).over(0.4).ease(Ease::CubicInOut)
+    }
+}
+
+#[cfg(feature = "formulas")]
+impl Handle<crate::graphics::text::Math> {
+    /// Its source, to be [set](Property::set) or derived.
+    pub fn latex(self) -> Property<String> {
+        Property::of(self, "content", |math| math.latex().to_owned(), |math, to| math.set_latex(to))
+    }
+}
+
+#[cfg(feature = "code")]
+impl Handle<crate::graphics::text::Code> {
+    /// Slides the tokens that stay in `source` to their new places, and fades the rest out and in.
+    pub fn edit_to(
+        self,
+        source: impl AsRef<str>,
+    ) -> super::rewrite::Rewrite<crate::graphics::text::Code> {
+        self.transform_to(source.as_ref())
+    }
+
+    /// An entrance: types it behind a caret, in two seconds until it is given another duration.
+    pub fn type_on(self) -> Tween<f32> {
+        self.reveal(Reveal::Typed).over(2.0)
+    }
+
+    /// The line at the top of its panel, counted from 1.
+    pub fn top_line(self) -> Property<f32> {
+        Property::of(self, "top line", |code| code.top_line(), |code, to| code.set_top_line(to))
+    }
+
+    /// Scrolls until `line`, counted from 1, is at the top.
+    pub fn scroll_to(self, line: usize) -> Tween<f32> {
+        self.top_line().to(line as f32).over(0.8).ease(Ease::CubicInOut)
+    }
+}
+
+impl Handle<Text> {
+    /// What it says, to be [set](Property::set) or derived.
+    pub fn content(self) -> Property<String> {
+        Property::of(self, "content", |text| text.content().to_owned(), Text::set_content)
     }
 
     /// Shows a number that runs from `from` to `to`, as `format` writes it. As an entrance, it

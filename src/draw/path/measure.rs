@@ -145,6 +145,26 @@ impl Path {
             Ok(Self::from_curve(curve))
         })
     }
+
+    /// What [`trimmed`](Self::trimmed) keeps, slid along by `offset` of the length. What passes the
+    /// end comes back at the start, with no break if the path is one closed contour.
+    pub(crate) fn trimmed_and_slid(&self, start: f32, end: f32, offset: f32) -> Self {
+        let (offset, length) = (offset.rem_euclid(1.0), end.min(1.0) - start.max(0.0));
+        if offset == 0.0 || length <= 0.0 || length >= 1.0 {
+            return self.trimmed(start, end);
+        }
+        let start = (start.max(0.0) + offset).fract();
+        let (tail, head) =
+            (self.trimmed(start, start + length), self.trimmed(0.0, start + length - 1.0));
+        match self.measure().pieces.last() {
+            Some(Piece { contour: 0, closed: true, .. }) => {
+                let mut curve = BezPath::new();
+                append(&mut curve, tail.0.curve.segments().chain(head.0.curve.segments()), false);
+                Self::from_curve(curve)
+            }
+            _ => [tail, head].into_iter().collect(),
+        }
+    }
 }
 
 #[cfg(test)]
@@ -178,6 +198,14 @@ mod tests {
         let dot = Path::polyline([[2.0, 3.0], [2.0, 3.0]]);
         assert_eq!((dot.point_at(0.5), dot.tangent_at(0.5)), (Vec2::new(2.0, 3.0), Vec2::X));
         assert_eq!(Path::default().point_at(f32::NAN), Vec2::ZERO);
+    }
+
+    #[test]
+    fn a_slid_trim_turns_the_corner_at_a_closed_start_and_breaks_at_an_open_one() {
+        let slid = |path: Path, offset| format!("{:?}", path.trimmed_and_slid(0.0, 0.25, offset));
+        assert_eq!(slid(Path::rectangle(Rect::UNIT), -0.125), "Path(M0,0.5 L0,0 L0.5,0)");
+        let line = Path::polyline([[0.0, 0.0], [8.0, 0.0]]);
+        assert_eq!(slid(line, 1.875), "Path(M7,0 L8,0 M0,0 L1,0)");
     }
 
     #[test]

@@ -4,6 +4,7 @@ mod builder;
 mod data;
 mod measure;
 mod morph;
+mod nesting;
 mod stroke;
 
 use std::f64::consts::{FRAC_PI_2, TAU};
@@ -42,6 +43,8 @@ pub(crate) struct PathData {
     pub curve: BezPath,
     pub bounds: Rect,
     fault: Option<Box<Error>>,
+    /// The rule by which it is filled, if that is known. It tells a morph what is a hole.
+    fill_rule: Option<FillRule>,
     measure: OnceLock<measure::Measure>,
     pairing: morph::Cache,
 }
@@ -59,7 +62,15 @@ impl Path {
 
     fn from_parts(curve: BezPath, bounds: Rect, fault: Option<Box<Error>>) -> Self {
         let (measure, pairing) = Default::default();
-        Self(Arc::new(PathData { curve, bounds, fault, measure, pairing }))
+        Self(Arc::new(PathData { curve, bounds, fault, fill_rule: None, measure, pairing }))
+    }
+
+    /// An equal path, whose morphs are made to be filled by `rule`.
+    pub(crate) fn filled_by(&self, rule: FillRule) -> Self {
+        let PathData { curve, bounds, fault, .. } = &*self.0;
+        let (curve, fault, (measure, pairing)) = (curve.clone(), fault.clone(), Default::default());
+        let fill_rule = Some(rule);
+        Self(Arc::new(PathData { curve, bounds: *bounds, fault, fill_rule, measure, pairing }))
     }
 
     fn faulty(error: Error) -> Self {

@@ -1,14 +1,16 @@
 //! Blends one path into another.
 //!
-//! Contours are paired, outlines with outlines and holes with holes; each pair is started at the
-//! points that travel least, and cut into the same number of cubics. Then it is only a lerp.
+//! Outlines are paired, and then the holes within each pair. Each pair is started at the points
+//! that travel least, and cut into the same number of cubics. Then it is only a lerp.
 
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use kurbo::{BezPath, CubicBez, ParamCurve, PathEl, PathSeg, Point, Rect, Shape};
 
 use super::measure::Measure;
+use super::nesting::{Island, Ring, islands};
 use super::{Path, PathData};
+use crate::draw::FillRule;
 use crate::error::ensure_finite;
 use crate::math::Interpolate;
 
@@ -73,77 +75,94 @@ impl Contour {
     }
 }
 
-/// A contour with what the pairing asks about it.
-struct Outline {
-    contour: Contour,
-    bounds: Rect,
-    is_hole: bool,
+/// The point of the box `into` that answers to a point of the box `within`.
+fn carry(point: Point, within: Rect, into: Rect) -> Point {
+    let (offset, from, to) = (point - within.center(), within.size(), into.size());
+    let stretch = |offset: f64, from: f64, to: f64| offset * to / from.max(1e-9);
+    let x = stretch(offset.x, from.width, to.width);
+    into.center() + (x, stretch(offset.y, from.height, to.height))
 }
 
-/// The outlines of a path, largest first, and whether the largest runs clockwise.
-fn outlines(path: &Path) -> (Vec<Outline>, bool) {
-    let mut found: Vec<_> =
-        contours(&path.0.curve).into_iter().map(|c| (c.filled().area(), c)).collect();
-    found.sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
-    let clockwise = found.first().is_some_and(|largest| largest.0 < 0.0);
-    let outline = |(area, contour): (f64, Contour)| Outline {
-        bounds: contour.filled().bounding_box(),
-        is_hole: contour.closed && (area < 0.0) != clockwise,
-        contour,
-    };
-    (found.into_iter().map(outline).collect(), clockwise)
+/// Gives each source in turn the nearest target that is left, by place and size within `boxes`.
+fn partners<T>(
+    [sources, mut targets]: [Vec<T>; 2],
+    boxes: [Rect; 2],
+    bounds: impl Fn(&T) -> Rect,
+) -> Vec<[Option<T>; 2]> {
+    let corners = |rect: Rect| [rect.origin(), Point::new(rect.x1, rect.y1)];
+    let mut couples = Vec::new();
+    for source in sources {
+        let [near, far] = corners(bounds(&source)).map(|at| carry(at, boxes[0], boxes[1]));
+        let cost = |index: &usize| {
+            let [a, b] = corners(bounds(&targets[*index]));
+            near.distance(a) + far.distance(b)
+        };
+        let best = (0..targets.len()).min_by(|a, b| cost(a).total_cmp(&cost(b)));
+        couples.push([Some(source), best.map(|index| targets.remove(index))]);
+    }
+    couples.extend(targets.into_iter().map(|target| [None, Some(target)]));
+    couples
+}
+
+/// Pairs a contour on one `side` with a point on the other.
+fn pair_with_point(ring: &Ring, side: usize, point: Point) -> Pair {
+    let cubics = ring.contour.segments.iter().map(|segment| {
+        let mut ends = [CubicBez::new(point, point, point, point); 2];
+        ends[side] = cubic(*segment);
+        ends
+    });
+    Pair { cubics: cubics.collect(), closed: ring.contour.closed }
 }
 
 fn pair_paths(from: &Path, to: &Path) -> Vec<Pair> {
-    let ((sources, clockwise), (mut targets, other_way)) = (outlines(from), outlines(to));
-    if clockwise != other_way {
-        for target in targets.iter_mut().filter(|target| target.contour.closed) {
-            target.contour = target.contour.reversed();
-        }
-    }
-    // The point of one path's box that answers to a point of the other's.
-    let carry = |point: Point, a: &Path, b: &Path| {
-        let (point, within, into) = (super::to_vec2(point), a.bounds(), b.bounds());
-        let offset = (point - within.center()) * into.size() / within.size().max([1e-9; 2].into());
-        super::to_point(if b.is_empty() { point } else { into.center() + offset })
-    };
-    let (mut pairs, mut lone) = (Vec::new(), Vec::new());
-    let mut matches: Vec<[Rect; 2]> = Vec::new();
-    for source in sources {
-        let [near, far] = [source.bounds.origin(), Point::new(source.bounds.x1, source.bounds.y1)]
-            .map(|corner| carry(corner, from, to));
-        let cost = |b: Rect| near.distance(b.origin()) + far.distance(Point::new(b.x1, b.y1));
-        let best = (targets.iter().enumerate())
-            .filter(|(_, target)| target.is_hole == source.is_hole)
-            .min_by(|a, b| cost(a.1.bounds).total_cmp(&cost(b.1.bounds)));
-        match best.map(|(index, _)| index) {
-            Some(index) => {
-                let target = targets.remove(index);
-                if !source.is_hole {
-                    matches.push([source.bounds, target.bounds]);
-                }
-                pairs.push(pair_contours(source.contour, target.contour));
+    let rule = from.0.fill_rule.or(to.0.fill_rule).unwrap_or(FillRule::EvenOdd);
+    let sides = [from, to].map(|path| islands(path, rule));
+    let is_clockwise = sides.iter().flatten().next().is_some_and(|i| i.outline.is_clockwise);
+    let boxes = [[from, to], [to, from]]
+        .map(|[own, other]| if own.is_empty() { other } else { own }.0.curve.bounding_box());
+    let mut pairs = Vec::new();
+    for couple in partners(sides, boxes, |island| island.outline.bounds) {
+        let (side, mut lone) = match couple {
+            [Some(source), Some(target)] => {
+                pair_islands(source, target, &mut pairs);
+                continue;
             }
-            None => lone.push((0, source)),
-        }
-    }
-    // A contour with no partner shrinks to a point. A hole does so inside the outline around it.
-    for (side, outline) in lone.into_iter().chain(targets.into_iter().map(|target| (1, target))) {
-        let center = outline.bounds.center();
-        let around = matches.iter().rfind(|pair| outline.is_hole && pair[side].contains(center));
-        let point = match (around, side) {
-            (Some(pair), _) => pair[1 - side].center(),
-            (None, 0) => carry(center, from, to),
-            (None, _) => carry(center, to, from),
+            [Some(source), None] => (0, source),
+            [None, Some(target)] => (1, target),
+            [None, None] => continue,
         };
-        let cubics = outline.contour.segments.iter().map(|segment| {
-            let mut ends = [CubicBez::new(point, point, point, point); 2];
-            ends[side] = cubic(*segment);
-            ends
-        });
-        pairs.push(Pair { cubics: cubics.collect(), closed: outline.contour.closed });
+        // It grows among the others, and must not cancel them where they overlap.
+        if side == 1 && lone.outline.is_clockwise != is_clockwise {
+            lone.reverse();
+        }
+        let point = carry(lone.outline.bounds.center(), boxes[side], boxes[1 - side]);
+        let rings = [&lone.outline].into_iter().chain(&lone.holes);
+        pairs.extend(rings.map(|ring| pair_with_point(ring, side, point)));
     }
     pairs
+}
+
+fn pair_islands(source: Island, mut target: Island, pairs: &mut Vec<Pair>) {
+    let is_clockwise = source.outline.is_clockwise;
+    if target.outline.is_clockwise != is_clockwise {
+        target.reverse();
+    }
+    let boxes = [source.outline.bounds, target.outline.bounds];
+    pairs.push(pair_contours(source.outline.contour, target.outline.contour));
+    for couple in partners([source.holes, target.holes], boxes, |hole| hole.bounds) {
+        pairs.push(match couple {
+            [Some(mut a), Some(mut b)] => {
+                // The one that runs against its outline is a hole under either rule.
+                if a.is_clockwise != b.is_clockwise {
+                    if a.is_clockwise == is_clockwise { &mut a } else { &mut b }.reverse();
+                }
+                pair_contours(a.contour, b.contour)
+            }
+            [Some(hole), None] => pair_with_point(&hole, 0, boxes[1].center()),
+            [None, Some(hole)] => pair_with_point(&hole, 1, boxes[0].center()),
+            [None, None] => continue,
+        });
+    }
 }
 
 /// A segment as a cubic that runs at the segment's own pace.
@@ -280,6 +299,29 @@ mod tests {
         let ring: Path = [Path::circle(2.0), Path::circle(1.0).reversed()].into_iter().collect();
         let half = ring.interpolate(&Path::circle(2.0), 0.5);
         assert!(!half.contains([0.45, 0.01], NonZero) && half.contains([0.55, 0.01], NonZero));
+    }
+
+    #[test]
+    fn a_contour_that_runs_with_its_outline_morphs_as_the_fill_rule_shows_it() {
+        let frame: Path = [Path::circle(2.0), Path::circle(1.0)].into_iter().collect();
+        let ring: Path = [Path::circle(2.0), Path::circle(1.0).reversed()].into_iter().collect();
+        for rule in [FillRule::EvenOdd, NonZero] {
+            for (from, to, t) in [(&frame, &ring, 0.1), (&ring, &frame, 0.9)] {
+                let nearly_the_frame = from.filled_by(rule).interpolate(to, t);
+                assert_eq!(nearly_the_frame.contains([0.5, 0.01], rule), rule == NonZero);
+            }
+        }
+    }
+
+    #[test]
+    fn a_hole_stays_in_its_own_outline() {
+        let at =
+            |x: f32, path: Path| path.transformed(glam::Affine2::from_translation([x, 0.0].into()));
+        let ring = || [Path::circle(1.0), Path::circle(0.5).reversed()].into_iter().collect();
+        let from: Path = [at(-3.0, ring()), at(3.0, Path::circle(1.0))].into_iter().collect();
+        let to: Path = [at(-3.0, Path::circle(1.0)), at(3.0, ring())].into_iter().collect();
+        let half = from.interpolate(&to, 0.5);
+        assert!([-3.0, 0.0, 3.0].iter().all(|&x| !half.contains([x, 0.01], NonZero)));
     }
 
     #[test]

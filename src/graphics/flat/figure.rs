@@ -1,44 +1,12 @@
 //! Paints a path in a style, and remembers the outline of its stroke.
 
-use std::sync::{Mutex, PoisonError};
-
 use glam::Vec2;
 
-use super::Style;
-use crate::draw::{FillRule, Path, Stroke};
+use super::{Memo, Style};
+use crate::draw::{FillRule, Paint, Path, Stroke};
 use crate::error::{Result, Warning};
 use crate::math::{Aabb, Rect};
 use crate::scene::Canvas;
-
-/// The last value that was worked out, and what it was worked out from.
-#[derive(Debug)]
-pub(super) struct Memo<T>(Mutex<Option<T>>);
-
-impl<T> Memo<T> {
-    /// Reads the value, having made it afresh unless it `is_current`.
-    pub fn with<R>(
-        &self,
-        is_current: impl FnOnce(&T) -> bool,
-        make: impl FnOnce() -> T,
-        read: impl FnOnce(&T) -> R,
-    ) -> R {
-        let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        slot.take_if(|value| !is_current(value));
-        read(slot.get_or_insert_with(make))
-    }
-}
-
-impl<T> Default for Memo<T> {
-    fn default() -> Self {
-        Self(Mutex::new(None))
-    }
-}
-
-impl<T: Clone> Clone for Memo<T> {
-    fn clone(&self) -> Self {
-        Self(Mutex::new(self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()))
-    }
-}
 
 /// A path, ready to be painted in any style.
 #[derive(Clone, Debug)]
@@ -52,7 +20,7 @@ pub(super) struct Figure {
 #[derive(Clone, Debug)]
 struct Outline {
     stroke: Stroke,
-    span: [f32; 2],
+    trim: [f32; 3],
     area: Path,
 }
 
@@ -79,35 +47,41 @@ impl Figure {
         if drawn <= 0.0 || self.path.is_empty() {
             return;
         }
+        // The pen and the fill overlap, and must not show through each other.
+        if let Paint::Solid(color) = style.fill
+            && (drawn < 1.0 && !style.has_stroke() && 0.0 < color.a && color.a < 1.0)
+        {
+            let mut opaque = style.clone();
+            opaque.fill = color.with_alpha(1.0).into();
+            return canvas.faded(color.a, |canvas| self.draw_partly(canvas, &opaque, drawn, pen));
+        }
         let traced = (if style.has_fill() { drawn / TRACED } else { drawn }).min(1.0);
         let filled = ((drawn - FILLING) / (1.0 - FILLING)).clamp(0.0, 1.0);
         if style.has_fill() && filled > 0.0 {
             canvas.faded(filled, |canvas| canvas.fill(&self.path, &style.fill, style.fill_rule));
         }
         if style.has_stroke() {
-            let (start, end) = (style.trim_start, style.trim_end);
+            let [start, end, offset] = style.trim();
             let end = if traced < 1.0 { start + (end - start) * traced } else { end };
-            let area = self.outline(&style.stroke, [start, end]);
-            match area.check() {
-                Ok(()) => canvas.fill(&area, &style.stroke_paint, FillRule::NonZero),
-                Err(error) => canvas.warn(Warning::new(error.to_string())),
-            }
+            let area = self.outline(&style.stroke, [start, end, offset]);
+            canvas.fill(&area, &style.stroke_paint, FillRule::NonZero);
         } else if style.has_fill() && filled < 1.0 {
             let pen = Stroke::new(pen * (1.0 - filled * filled));
-            canvas.fill(&self.outline(&pen, [0.0, traced]), &style.fill, FillRule::NonZero);
+            canvas.fill(&self.outline(&pen, [0.0, traced, 0.0]), &style.fill, FillRule::NonZero);
         }
     }
 
-    fn outline(&self, stroke: &Stroke, span: [f32; 2]) -> Path {
+    /// The area that a stroke covers, with this start, end and offset.
+    pub fn outline(&self, stroke: &Stroke, trim: [f32; 3]) -> Path {
         let make = || {
-            let path = self.path.trimmed(span[0], span[1]);
+            let path = self.path.trimmed_and_slid(trim[0], trim[1], trim[2]);
             let area = match self.head > 0.0 {
                 true => arrow(&path, stroke, self.head * stroke.width),
                 false => path.stroked(stroke),
             };
-            Outline { stroke: stroke.clone(), span, area }
+            Outline { stroke: stroke.clone(), trim, area }
         };
-        let is_current = |old: &Outline| old.span == span && old.stroke == *stroke;
+        let is_current = |old: &Outline| old.trim == trim && old.stroke == *stroke;
         self.outline.with(is_current, make, |outline| outline.area.clone())
     }
 
@@ -125,7 +99,7 @@ impl Figure {
     pub fn check_fully(&self, style: &Style) -> Result<()> {
         self.check(style)?;
         match style.has_stroke() && !style.stroke.dashes.is_empty() {
-            true => self.outline(&style.stroke, [style.trim_start, style.trim_end]).check(),
+            true => self.outline(&style.stroke, style.trim()).check(),
             false => Ok(()),
         }
     }
@@ -184,7 +158,7 @@ macro_rules! painted {
         /// Its outline.
         impl From<$type> for $crate::draw::Path {
             fn from(shape: $type) -> Self {
-                shape.figure.path
+                shape.figure.path.with_holes_of(shape.style.fill_rule)
             }
         }
     };
@@ -223,7 +197,7 @@ mod tests {
     #[test]
     fn an_outline_is_kept_until_the_stroke_changes() {
         let figure = Figure::new(Path::circle(1.0));
-        let outline = |width| figure.outline(&Stroke::new(width), [0.0, 1.0]);
+        let outline = |width| figure.outline(&Stroke::new(width), [0.0, 1.0, 0.0]);
         assert!(Arc::ptr_eq(&outline(0.1).0, &outline(0.1).0));
         assert!((outline(0.4).bounds().max.x - 1.2).abs() < 1e-3);
     }

@@ -2,6 +2,7 @@
 
 mod figure;
 mod line;
+mod memo;
 mod points;
 mod polygon;
 mod rectangle;
@@ -12,9 +13,10 @@ mod surface;
 #[cfg(feature = "svg")]
 mod svg;
 #[cfg(feature = "text")]
-mod text;
+pub(crate) mod text;
 
 pub use line::{Arrow, Line};
+pub(crate) use memo::Memo;
 pub use points::Points;
 pub use polygon::Polygon;
 pub use rectangle::Rectangle;

@@ -19,6 +19,9 @@ pub struct Style {
     pub trim_start: f32,
     /// Where the stroke ends, as a fraction of the outline's length.
     pub trim_end: f32,
+    /// How far the trimmed stroke is slid along the outline, as a fraction of its length. What
+    /// passes the outline's end comes back at its start.
+    pub trim_offset: f32,
     /// How far drawing on has got, in 0..=1: a pen traces the outline, then the fill fades in.
     pub drawn: f32,
     /// Whether the white paint is only a stand-in, which the first chosen paint replaces.
@@ -40,6 +43,7 @@ impl Style {
             stroke: Stroke::new(0.06),
             trim_start: 0.0,
             trim_end: 1.0,
+            trim_offset: 0.0,
             drawn: 1.0,
             unpainted: true,
         }
@@ -58,11 +62,21 @@ impl Style {
         self
     }
 
+    /// Whether it has been given a paint.
+    pub(crate) fn is_painted(&self) -> bool {
+        !self.unpainted
+    }
+
+    /// The start, end and offset of the stroke.
+    pub(super) fn trim(&self) -> [f32; 3] {
+        [self.trim_start, self.trim_end, self.trim_offset]
+    }
+
     pub(super) fn has_fill(&self) -> bool {
         !self.fill.is_invisible()
     }
 
-    pub(super) fn has_stroke(&self) -> bool {
+    pub(crate) fn has_stroke(&self) -> bool {
         !self.stroke_paint.is_invisible() && self.stroke.width > 0.0
     }
 
@@ -78,7 +92,7 @@ impl Style {
         self.fill.check()?;
         self.stroke_paint.check()?;
         self.stroke.check()?;
-        ensure_finite("the trim of the stroke", &[self.trim_start, self.trim_end])?;
+        ensure_finite("the trim of the stroke", &self.trim())?;
         ensure_finite("how far the outline is drawn", &[self.drawn])
     }
 }
@@ -122,6 +136,14 @@ pub trait Styled: GraphicObject + Sized {
     fn trim(mut self, start: f32, end: f32) -> Self {
         let style = self.style_mut();
         (style.trim_start, style.trim_end) = (start, end);
+        self
+    }
+
+    /// Slides the trimmed stroke along the outline, and on past its start: see
+    /// [`Style::trim_offset`].
+    #[must_use]
+    fn trim_offset(mut self, offset: f32) -> Self {
+        self.style_mut().trim_offset = offset;
         self
     }
 }

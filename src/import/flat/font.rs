@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::draw::Image;
 use crate::error::{Error, Result};
 use crate::graphics::Font;
 use crate::import::ImportOptions;
@@ -22,6 +23,6 @@ impl Font {
         if bytes.starts_with(b"wOFF") || bytes.starts_with(b"wOF2") {
             return Err(Error::unsupported("a WOFF font", "use its TrueType or OpenType file"));
         }
-        guarded("the font", || Self::parse(bytes.to_vec()))
+        guarded("the font", || Self::parse(bytes.to_vec(), |png| Image::from_bytes(png).ok()))
     }
 }

@@ -6,14 +6,16 @@ use harfrust::font::glyph::outline::{DrawMemory, DrawOptions, PathSink};
 use harfrust::font::{Blob, Variation};
 use harfrust::{Buffer, Feature, GlyphId, ShapeOptions, ShapePlan, ShapePlanKey, ShaperFont, Tag};
 
+use super::color::{DecodeImage, Picture};
 use crate::draw::{Path, PathBuilder};
 use crate::error::{Error, Escaped, Result, ensure_finite};
 
 /// A typeface, and the ones to fall back on for characters that it lacks. Clones share them.
 ///
 /// The default is the embedded DejaVu Sans, which covers Latin, Greek, Cyrillic, Arabic, Hebrew
-/// and many symbols. It is also every font's last fallback. System fonts are never used, so a
-/// piece looks the same on every machine.
+/// and many symbols. It is also every font's last fallback. [`sans`](Self::sans) and
+/// [`mono`](Self::mono) are embedded too. System fonts are never used, so a piece looks the same on
+/// every machine.
 #[derive(Clone)]
 pub struct Font {
     faces: Arc<[Arc<Face>]>,
@@ -26,18 +28,38 @@ pub(super) struct Face {
     features: Vec<Feature>,
     plans: Mutex<Vec<Arc<ShapePlan>>>,
     /// One em high. Every text shares them, so a renderer prepares each glyph once.
-    glyphs: Mutex<HashMap<u32, Option<Path>>>,
+    glyphs: Mutex<HashMap<u32, Option<Ink>>>,
+    decode: DecodeImage,
 }
 
-fn embedded(bytes: &'static [u8]) -> Arc<Face> {
+/// What a glyph draws, one em high.
+#[derive(Clone, Debug)]
+pub struct Ink {
+    /// Its outline. For a colour glyph, the outline of its layers or its image.
+    pub path: Path,
+    pub picture: Option<Arc<Picture>>,
+}
+
+impl From<Path> for Ink {
+    fn from(path: Path) -> Self {
+        Self { path, picture: None }
+    }
+}
+
+pub(super) fn embedded(bytes: &'static [u8]) -> Arc<Face> {
     let font = harfrust::Font::new(bytes, 0).expect("the embedded font is sound");
-    Face::new(font, Vec::new(), Vec::new())
+    Face::new(font, Vec::new(), Vec::new(), |_| None)
 }
 
 // These hold nothing but what follows from the embedded bytes.
 static REGULAR: LazyLock<Font> =
     LazyLock::new(|| Font { faces: [embedded(dejavu::sans::regular())].into() });
 static BOLD: LazyLock<Font> = LazyLock::new(|| Font::leading(embedded(dejavu::sans::bold())));
+static SANS: LazyLock<Font> =
+    LazyLock::new(|| Font::leading(embedded(damascene_fonts_inter::INTER_VARIABLE)));
+static MONO: LazyLock<Font> = LazyLock::new(|| {
+    Font::leading(embedded(damascene_fonts_jetbrains_mono::JETBRAINS_MONO_VARIABLE))
+});
 
 impl Default for Font {
     fn default() -> Self {
@@ -51,12 +73,23 @@ impl Font {
         BOLD.clone()
     }
 
+    /// Inter, a modern sans serif. Its `"wght"` [axis](Self::variation) runs from 100 to 900, and
+    /// its `"opsz"` from 14 for captions to 32 for titles.
+    pub fn sans() -> Self {
+        SANS.clone()
+    }
+
+    /// JetBrains Mono, whose letters are all 0.6 ems wide. Its `"wght"` axis runs from 100 to 800.
+    pub fn mono() -> Self {
+        MONO.clone()
+    }
+
     fn leading(face: Arc<Face>) -> Self {
         Self { faces: [face, REGULAR.faces[0].clone()].into() }
     }
 
-    /// The first face of an OpenType file.
-    pub(crate) fn parse(bytes: Vec<u8>) -> Result<Self> {
+    /// The first face of an OpenType file, whose bitmap glyphs `decode` will read.
+    pub(crate) fn parse(bytes: Vec<u8>, decode: DecodeImage) -> Result<Self> {
         let damaged = |problem| Err(Error::damaged("the font", problem));
         let Some(font) = harfrust::Font::new(Blob::from(bytes), 0) else {
             return damaged("is not a TrueType or OpenType file, or is cut short");
@@ -68,9 +101,10 @@ impl Font {
         if mapped.peek().is_none() {
             return damaged("maps no characters to glyphs");
         }
-        let face = Face::new(font.clone(), Vec::new(), Vec::new());
-        if !mapped.any(|(_, glyph)| face.glyph(glyph.to_u32()).is_some_and(|g| !g.is_empty())) {
-            return damaged("has no outlines that can be read; bitmap fonts cannot be drawn");
+        let face = Face::new(font.clone(), Vec::new(), Vec::new(), decode);
+        if !mapped.any(|(_, glyph)| face.glyph(glyph.to_u32()).is_some_and(|g| !g.path.is_empty()))
+        {
+            return damaged("has no outlines or colour glyphs that can be read");
         }
         Ok(Self::leading(face))
     }
@@ -95,7 +129,7 @@ impl Font {
         variations.retain(|old| old.tag != tag);
         variations.push(Variation::new(tag, value));
         let font = face.font.instance_builder().variations(variations.iter().copied()).build();
-        Ok(self.led_by(Face::new(font, variations, face.features.clone())))
+        Ok(self.led_by(Face::new(font, variations, face.features.clone(), face.decode)))
     }
 
     /// The font with an OpenType feature set, written as for HarfBuzz: `"tnum"` for figures of
@@ -107,7 +141,12 @@ impl Font {
         })?;
         let face = &self.faces[0];
         let features = face.features.iter().copied().chain([feature]).collect();
-        Ok(self.led_by(Face::new(face.font.clone(), face.variations.clone(), features)))
+        Ok(self.led_by(Face::new(
+            face.font.clone(),
+            face.variations.clone(),
+            features,
+            face.decode,
+        )))
     }
 
     fn led_by(&self, face: Arc<Face>) -> Self {
@@ -128,9 +167,14 @@ impl fmt::Debug for Font {
 }
 
 impl Face {
-    fn new(font: harfrust::Font, variations: Vec<Variation>, features: Vec<Feature>) -> Arc<Self> {
+    fn new(
+        font: harfrust::Font,
+        variations: Vec<Variation>,
+        features: Vec<Feature>,
+        decode: DecodeImage,
+    ) -> Arc<Self> {
         let (plans, glyphs) = Default::default();
-        Arc::new(Self { font, variations, features, plans, glyphs })
+        Arc::new(Self { font, variations, features, plans, glyphs, decode })
     }
 
     /// Ems in one of the font's own units.
@@ -141,10 +185,7 @@ impl Face {
     /// The height of a capital letter, in ems.
     pub fn cap_height(&self) -> f32 {
         let stated = self.font.metrics().cap_height.map(|h| h.to_f64() as f32 * self.unit());
-        let measured = || {
-            let glyph = self.glyph(self.font.charmap().map_unicode('H')?.to_u32())?;
-            Some(glyph.bounds().max.y)
-        };
+        let measured = || Some(self.glyph_for('H')?.path.bounds().max.y);
         let likely = |height: &f32| (0.2..=1.5).contains(height);
         stated.filter(likely).or_else(measured).filter(likely).unwrap_or(0.7)
     }
@@ -153,16 +194,40 @@ impl Face {
         self.font.charmap().map_unicode(character).is_some_and(|glyph| glyph.to_u32() != 0)
     }
 
-    /// A glyph's outline, unless it is damaged.
-    pub fn glyph(&self, id: u32) -> Option<Path> {
-        let outline = || {
-            let mut pen = Pen { path: Path::builder(), unit: self.unit() };
-            let glyph = self.font.outline_glyphs().get(GlyphId::new(id))?;
-            glyph.draw(&DrawOptions::default(), DrawMemory::Scratch, &mut pen).ok()?;
-            Some(pen.path.build()).filter(|path| path.check().is_ok())
+    /// Whether it has any glyphs in colour.
+    pub fn has_color(&self) -> bool {
+        !self.font.color_glyphs().is_empty() || !self.font.bitmap_strikes().is_empty()
+    }
+
+    /// What a glyph draws, unless it is damaged.
+    pub fn glyph(&self, id: u32) -> Option<Ink> {
+        let read = || {
+            let outline = self.outline(id);
+            match Picture::read(self, &self.font, id, outline.as_ref(), self.decode) {
+                Some(picture) => {
+                    Some(Ink { path: picture.outline(), picture: Some(picture.into()) })
+                }
+                // A bitmap font has no outlines, even for its spaces.
+                None if self.font.outline_glyphs().get(GlyphId::new(0)).is_none() => {
+                    Some(Path::default().into())
+                }
+                None => outline.map(Ink::from),
+            }
         };
         let mut glyphs = self.glyphs.lock().unwrap_or_else(PoisonError::into_inner);
-        glyphs.entry(id).or_insert_with(outline).clone()
+        glyphs.entry(id).or_insert_with(read).clone()
+    }
+
+    /// A character's own glyph, with no shaping.
+    pub fn glyph_for(&self, character: char) -> Option<Ink> {
+        self.glyph(self.font.charmap().map_unicode(character)?.to_u32())
+    }
+
+    pub fn outline(&self, id: u32) -> Option<Path> {
+        let mut pen = Pen { path: Path::builder(), unit: self.unit() };
+        let glyph = self.font.outline_glyphs().get(GlyphId::new(id))?;
+        glyph.draw(&DrawOptions::default(), DrawMemory::Scratch, &mut pen).ok()?;
+        Some(pen.path.build()).filter(|path| path.check().is_ok())
     }
 
     /// Turns the buffer's characters into placed glyphs. Returns whether that worked.
@@ -224,9 +289,9 @@ mod tests {
     #[test]
     fn what_is_not_a_whole_font_is_an_error() {
         let whole = dejavu::sans::regular();
-        assert!(Font::parse(whole.to_vec()).is_ok());
+        assert!(Font::parse(whole.to_vec(), |_| None).is_ok());
         for bytes in [&b""[..], b"not a font at all", &whole[..400], &whole[..whole.len() / 2]] {
-            assert!(matches!(Font::parse(bytes.to_vec()), Err(Error::Damaged { .. })));
+            assert!(matches!(Font::parse(bytes.to_vec(), |_| None), Err(Error::Damaged { .. })));
         }
     }
 

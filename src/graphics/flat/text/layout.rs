@@ -1,13 +1,15 @@
-//! Breaks text into lines and places its glyphs. Everything here is in ems.
+//! Breaks text into lines and places its glyphs. It works in ems, and gives its result in units.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::Vec2;
 use unicode_bidi::ParagraphBidiInfo;
 
-use super::shaping::{Shaped, Shaper};
-use super::{Align, Font};
-use crate::draw::Path;
+use super::glyphs::{Glyph, Glyphs, MARGIN};
+use super::shaping::{Item, Shaped, Shaper};
+use super::{Align, Font, Span, SpanStyle};
+use crate::draw::Paint;
 use crate::error::Warning;
 use crate::math::Rect;
 
@@ -15,108 +17,212 @@ use crate::math::Rect;
 #[derive(Clone, Debug)]
 pub(super) struct Setting {
     pub font: Font,
+    pub size: f32,
+    pub most_width: Option<f32>,
     pub align: Align,
     pub line_height: f32,
     pub letter_spacing: f32,
+    pub spans: Arc<[(Span, SpanStyle)]>,
 }
 
-#[derive(Debug)]
-pub(super) struct Layout {
-    /// Those with any ink.
-    pub glyphs: Vec<Glyph>,
-    /// How many letters, words and lines have any.
-    pub counts: [usize; 3],
-    /// From the top of the first line's capitals to the last line's baseline.
-    pub frame: Rect,
-    /// The frame, and all the ink.
-    pub bounds: Rect,
-    pub warnings: Vec<Warning>,
+impl Default for Setting {
+    fn default() -> Self {
+        let (font, align, spans) = Default::default();
+        Self {
+            font,
+            size: 0.8,
+            most_width: None,
+            align,
+            line_height: 1.25,
+            letter_spacing: 0.0,
+            spans,
+        }
+    }
 }
 
-#[derive(Debug)]
-pub(super) struct Glyph {
-    pub path: Path,
-    pub position: Vec2,
-    /// Where its characters start in the text.
-    pub cluster: usize,
-    /// Which letter, word and line it belongs to, in reading order.
-    pub ranks: [usize; 3],
+/// A stretch of the text that no span starts or ends within. It lasts until the next one starts.
+#[derive(Clone, Copy)]
+pub(super) struct Segment<'a> {
+    pub start: usize,
+    pub font: &'a Font,
+    /// Its size over the text's.
+    pub scale: f32,
+    pub paint: Option<&'a Paint>,
+}
+
+pub(super) fn segment_at<'a, 'b>(segments: &'a [Segment<'b>], at: usize) -> &'a Segment<'b> {
+    &segments[segments.partition_point(|segment| segment.start <= at) - 1]
+}
+
+/// Glyphs that stand in for a part of the text, in ems from the left end of their baseline.
+pub(super) struct Inline {
+    pub range: Range<usize>,
+    pub glyphs: Glyphs,
+}
+
+impl Inline {
+    pub fn width(&self) -> f32 {
+        self.glyphs.frame.max.x
+    }
 }
 
 /// Characters without a glyph beyond this many are not listed.
 const MOST_WARNINGS: usize = 16;
 
 /// What ends a paragraph.
-const SEPARATORS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
+pub(super) const SEPARATORS: [char; 7] =
+    ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
 
-impl Layout {
-    pub fn new(text: &str, setting: &Setting, most_width: Option<f32>) -> Self {
-        let shaper = Shaper { text, font: &setting.font, spacing: setting.letter_spacing };
+impl Setting {
+    /// Sets `text`. No ligature is made across one of `cuts`.
+    pub fn lay_out(&self, text: &Arc<str>, inlines: &[Inline], cuts: &[usize]) -> Glyphs {
+        let segments = self.segments(text, cuts);
+        let shaper = Shaper { text, segments: &segments, inlines, spacing: self.letter_spacing };
+        // To the rules of line breaking and direction, each inline is one Latin word.
+        let mut masked = text.to_string();
+        for Inline { range, .. } in inlines {
+            masked.replace_range(range.clone(), &"x".repeat(range.len()));
+        }
         // No hyphens are added, so a line must not break at a soft one.
-        let breaks = unicode_linebreak::linebreaks(text).map(|(at, _)| at);
+        let breaks = unicode_linebreak::linebreaks(&masked).map(|(at, _)| at);
         let breaks: Vec<usize> = breaks.filter(|&at| !text[..at].ends_with('\u{ad}')).collect();
-        let lines: Vec<_> =
-            paragraphs(text).flat_map(|range| lines(&shaper, range, &breaks, most_width)).collect();
+        let most_width = self.most_width.map(|width| width / self.size);
+        let lines: Vec<_> = paragraphs(&masked)
+            .flat_map(|range| lines(&shaper, &masked, range, &breaks, most_width))
+            .collect();
 
-        let faces = setting.font.faces();
-        let cap_height = faces[0].cap_height();
-        let height = cap_height + setting.line_height * (lines.len() - 1) as f32;
-        let anchor = match setting.align {
-            Align::Left => 0.0,
-            Align::Center => 0.5,
-            Align::Right => 1.0,
-        };
-        let (mut glyphs, mut warnings, mut widest) = (Vec::new(), Vec::new(), 0.0_f32);
-        for (row, line) in lines.iter().enumerate() {
+        let cap_height = self.font.faces()[0].cap_height();
+        let rooms: Vec<[f32; 2]> = lines.iter().map(|line| extra_room(line, cap_height)).collect();
+        let height = cap_height
+            + self.line_height * (lines.len() - 1) as f32
+            + rooms.iter().flatten().sum::<f32>();
+        let mut set = Glyphs::new(text.clone(), self.size);
+        let (mut widest, mut lowered) = (0.0_f32, 0.0);
+        for (row, (line, [above, below])) in lines.iter().zip(rooms).enumerate() {
             let advances: f32 = line.iter().map(|glyph| glyph.advance).sum();
-            let width = (advances - setting.letter_spacing * line.len().min(1) as f32).max(0.0);
+            let width = (advances - self.letter_spacing * line.len().min(1) as f32).max(0.0);
             widest = widest.max(width);
-            let baseline = height * 0.5 - cap_height - setting.line_height * row as f32;
-            let mut pen = Vec2::new(-width * anchor, baseline);
-            for &Shaped { face, id, cluster, offset, advance } in line {
-                let path = faces[face].glyph(id);
-                if (id == 0 || path.is_none()) && warnings.len() < MOST_WARNINGS {
-                    let warning = Warning::new(missing(&text[cluster..], &setting.font, id == 0));
-                    if !warnings.contains(&warning) {
-                        warnings.push(warning);
-                    }
-                }
-                if let Some(path) = path.filter(|path| !path.is_empty()) {
-                    let ranks = [cluster, breaks.partition_point(|&at| at <= cluster), row];
-                    glyphs.push(Glyph { path, position: pen + offset, cluster, ranks });
-                }
-                pen.x += advance;
+            lowered += above;
+            let baseline = height * 0.5 - cap_height - self.line_height * row as f32 - lowered;
+            lowered += below;
+            let mut pen = Vec2::new(-width * self.align.share(), baseline);
+            for shaped in line {
+                let at = shaped.cluster.start;
+                let ranks = [at, breaks.partition_point(|&end| end <= at), row];
+                place(shaped, pen, ranks, segment_at(&segments, at), cap_height, &mut set);
+                pen.x += shaped.advance;
             }
         }
+        let corner = Vec2::new(-widest * self.align.share(), -height * 0.5);
+        set.finished(Rect::new(
+            corner * self.size,
+            (corner + Vec2::new(widest, height)) * self.size,
+        ))
+    }
 
-        let counts = std::array::from_fn(|unit| {
-            let mut keys: Vec<usize> = glyphs.iter().map(|glyph| glyph.ranks[unit]).collect();
-            keys.sort_unstable();
-            keys.dedup();
-            for glyph in &mut glyphs {
-                glyph.ranks[unit] = keys.partition_point(|&key| key < glyph.ranks[unit]);
+    fn segments(&self, text: &str, cuts: &[usize]) -> Vec<Segment<'_>> {
+        let found: Vec<_> = self.spans.iter().map(|(span, _)| span.ranges(text)).collect();
+        let ends = found.iter().flatten().flat_map(|range| [range.start, range.end]);
+        let mut starts: Vec<usize> = ends.chain([0]).chain(cuts.iter().copied()).collect();
+        starts.sort_unstable();
+        starts.dedup();
+        let plain = |&start: &usize| Segment { start, font: &self.font, scale: 1.0, paint: None };
+        let mut segments: Vec<_> = starts.iter().map(plain).collect();
+        for ((_, style), ranges) in self.spans.iter().zip(found) {
+            for range in ranges {
+                let [first, last] =
+                    [range.start, range.end].map(|end| starts.partition_point(|&at| at < end));
+                for segment in &mut segments[first..last] {
+                    segment.font = style.font.as_ref().unwrap_or(segment.font);
+                    segment.paint = style.paint.as_ref().or(segment.paint);
+                    let size = style.size.filter(|_| self.size > 0.0);
+                    segment.scale = size.map_or(segment.scale, |size| size / self.size);
+                }
             }
-            keys.len()
-        });
-        let corner = Vec2::new(-widest * anchor, -height * 0.5);
-        let frame = Rect::new(corner, corner + Vec2::new(widest, height));
-        let bounds = glyphs.iter().fold(frame, |all, Glyph { path, position, .. }| Rect {
-            min: all.min.min(path.bounds().min + *position),
-            max: all.max.max(path.bounds().max + *position),
-        });
-        Self { glyphs, counts, frame, bounds, warnings }
+        }
+        segments
+    }
+}
+
+/// How much more room than plain text a line needs, above and below.
+fn extra_room(line: &[Shaped], cap_height: f32) -> [f32; 2] {
+    line.iter().fold([0.0_f32; 2], |[above, below], shaped| {
+        let [height, depth] = match shaped.item {
+            Item::Glyph(..) => [cap_height, MARGIN].map(|reach| reach * shaped.scale),
+            Item::Inline(Inline { glyphs, .. }) => {
+                [glyphs.frame.max.y, -glyphs.frame.min.y].map(|reach| reach * shaped.scale - 0.15)
+            }
+        };
+        [above.max(height - cap_height), below.max(depth - MARGIN)]
+    })
+}
+
+/// Adds the glyphs of `shaped` to `set`, at `pen`.
+fn place(
+    shaped: &Shaped,
+    pen: Vec2,
+    ranks: [usize; 3],
+    segment: &Segment,
+    cap_height: f32,
+    set: &mut Glyphs,
+) {
+    let (position, size) = ((pen + shaped.offset) * set.size, shaped.scale * set.size);
+    let (source, paint) = (shaped.cluster.clone(), segment.paint.cloned());
+    let cell = Rect::new(
+        pen * set.size - Vec2::Y * MARGIN * size,
+        pen * set.size + Vec2::new(shaped.advance * set.size, (cap_height + MARGIN) * size),
+    );
+    match shaped.item {
+        Item::Inline(Inline { glyphs, .. }) => {
+            set.warnings.extend_from_slice(&glyphs.warnings);
+            set.list.extend(glyphs.list.iter().enumerate().map(|(index, glyph)| {
+                let mut glyph = glyph.moved(size, position);
+                glyph.cell = Rect::new(
+                    glyph.cell.min.with_y(glyph.cell.min.y.min(cell.min.y)),
+                    glyph.cell.max.with_y(glyph.cell.max.y.max(cell.max.y)),
+                );
+                let letter = (source.start + index).min(source.end - 1);
+                let (ranks, paint) = ([letter, ranks[1], ranks[2]], glyph.paint.or(paint.clone()));
+                Glyph { source: source.clone(), ranks, paint, ..glyph }
+            }));
+        }
+        Item::Glyph(face, id) => {
+            let ink = face.glyph(id);
+            let flaw = match &ink {
+                Some(ink) if id != 0 => ink.picture.as_ref().and_then(|picture| picture.flaw),
+                _ => Some("is damaged"),
+            };
+            if let Some(flaw) = flaw.filter(|_| set.warnings.len() < MOST_WARNINGS) {
+                let message = flawed(&set.source[source.start..], segment.font, id == 0, flaw);
+                if !set.warnings.contains(&message) {
+                    set.warnings.push(message);
+                }
+            }
+            if let Some(ink) = ink.filter(|ink| !ink.path.is_empty()) {
+                set.list.push(Glyph {
+                    ink,
+                    position,
+                    size,
+                    cell,
+                    source,
+                    ranks,
+                    paint,
+                    symbol: None,
+                });
+            }
+        }
     }
 }
 
 /// The warning for the cluster at the start of `text`.
-fn missing(text: &str, font: &Font, is_absent: bool) -> String {
+pub(super) fn flawed(text: &str, font: &Font, is_absent: bool, flaw: &str) -> Warning {
     let lacking = |c: &char| is_absent && !font.faces().iter().any(|face| face.has(*c));
     let character = text.chars().take(8).find(lacking).or(text.chars().next()).unwrap_or(' ');
     let name = format!("\"{character}\" (U+{:04X})", u32::from(character));
-    match is_absent {
+    Warning::new(match is_absent {
         true => format!("no font has a glyph for {name}; add one that does with Font::fallback"),
-        false => format!("the font's glyph for {name} is damaged"),
-    }
+        false => format!("the font's glyph for {name} {flaw}"),
+    })
 }
 
 /// At least one range, none with a separator in it.
@@ -133,14 +239,15 @@ fn paragraphs(text: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// A paragraph's lines, each with its glyphs from left to right.
-fn lines(
-    shaper: &Shaper,
+fn lines<'a>(
+    shaper: &Shaper<'a>,
+    masked: &str,
     paragraph: Range<usize>,
     breaks: &[usize],
     most_width: Option<f32>,
-) -> Vec<Vec<Shaped>> {
+) -> Vec<Vec<Shaped<'a>>> {
     let base = paragraph.start;
-    let bidi = ParagraphBidiInfo::new(&shaper.text[paragraph.clone()], None);
+    let bidi = ParagraphBidiInfo::new(&masked[paragraph.clone()], None);
     let shape = |line: Range<usize>| {
         let mut glyphs = Vec::new();
         if bidi.is_pure_ltr {
@@ -157,12 +264,13 @@ fn lines(
     let mut whole = shape(paragraph.clone());
     let Some(most_width) = most_width else { return vec![whole] };
 
-    whole.sort_by_key(|glyph| glyph.cluster);
+    whole.sort_by_key(|glyph| glyph.cluster.start);
     let is_space = |at: usize| shaper.text[at..].starts_with([' ', '\t', '\u{3000}']);
     // `opening` is the last place where this line may break, and the width before it.
     let (mut starts, mut width, mut opening) = (vec![base], 0.0, None);
     for cluster in whole.chunk_by(|a, b| a.cluster == b.cluster) {
-        let (at, advance) = (cluster[0].cluster, cluster.iter().map(|g| g.advance).sum::<f32>());
+        let (at, advance) =
+            (cluster[0].cluster.start, cluster.iter().map(|g| g.advance).sum::<f32>());
         if width > 0.0 && breaks.binary_search(&at).is_ok() {
             opening = Some((at, width));
         }
@@ -186,17 +294,16 @@ fn lines(
 mod tests {
     use super::*;
 
-    fn layout(text: &str, most_width: Option<f32>) -> Layout {
-        let (font, align) = (Font::default(), Align::Left);
-        let setting = Setting { font, align, line_height: 1.25, letter_spacing: 0.0 };
-        Layout::new(text, &setting, most_width)
+    fn layout(text: &str, most_width: Option<f32>) -> Glyphs {
+        let setting = Setting { align: Align::Left, size: 1.0, most_width, ..Setting::default() };
+        setting.lay_out(&text.into(), &[], &[])
     }
 
     /// The first character of each glyph, as seen: left to right, with `/` between lines.
     fn seen(text: &str, most_width: Option<f32>) -> String {
         let layout = layout(text, most_width);
-        let first = |glyph: &Glyph| text[glyph.cluster..].chars().next().unwrap();
-        let lines = layout.glyphs.chunk_by(|a, b| a.ranks[2] == b.ranks[2]);
+        let first = |glyph: &Glyph| text[glyph.source.clone()].chars().next().unwrap();
+        let lines = layout.list.chunk_by(|a, b| a.ranks[2] == b.ranks[2]);
         lines.map(|line| line.iter().map(first).collect()).collect::<Vec<String>>().join("/")
     }
 
@@ -220,14 +327,14 @@ mod tests {
     fn right_to_left_runs_are_reordered_on_each_line() {
         assert_eq!(seen("ab אבג 12", None), "ab12גבא");
         assert_eq!(seen("אב גד", Some(1.5)), "בא/דג");
-        assert_eq!(layout("אב", None).glyphs[0].ranks[0], 1);
+        assert_eq!(layout("אב", None).list[0].ranks[0], 1);
     }
 
     #[test]
     fn arabic_letters_join_and_accents_compose() {
         let (word, alone) = (layout("ببب", None), layout("ب", None));
-        assert!(word.glyphs.iter().all(|glyph| glyph.path != alone.glyphs[0].path));
-        assert_eq!(layout("e\u{301}", None).glyphs[0].path, layout("é", None).glyphs[0].path);
+        assert!(word.list.iter().all(|glyph| glyph.ink.path != alone.list[0].ink.path));
+        assert_eq!(layout("e\u{301}", None).list[0].ink.path, layout("é", None).list[0].ink.path);
     }
 
     #[test]

@@ -1,21 +1,42 @@
-//! [`Text`], its fonts and its layout.
+//! What is set in type: [`Text`], formulas and code.
+//!
+//! Each lays its source out as [`Glyphs`](glyphs::Glyphs), and has a
+//! [`Lettering`](lettering::Lettering) draw them, which holds all that can be animated.
 
+#[cfg(feature = "code")]
+mod code;
+mod color;
 mod font;
+#[cfg(feature = "formulas")]
+mod formula;
+mod glyphs;
 mod layout;
+mod lettering;
+mod matching;
+#[cfg(feature = "formulas")]
+mod math;
 mod shaping;
+mod span;
+mod transition;
 
-use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
-use glam::{Affine2, Affine3A, Quat, Vec2, Vec3};
-
+#[cfg(feature = "code")]
+pub use code::{Code, Theme};
 pub use font::Font;
-use layout::{Glyph, Layout, Setting};
+use glyphs::Glyphs;
+use layout::{Inline, Setting};
+pub(crate) use lettering::Look;
+pub use lettering::{Focus, Tint, Typeset};
+use lettering::{Lettered, Lettering};
+#[cfg(feature = "formulas")]
+pub use math::Math;
+pub use span::{Span, SpanStyle};
+pub(crate) use transition::{Plan, Transition};
 
-use super::figure::Figure;
-use super::{Style, Styled, staggered};
-use crate::draw::{FillRule, Paint, Path};
-use crate::error::{Error, Escaped, Result, Warning, ensure_finite, ensure_size};
+use super::{Memo, Style, Styled};
+use crate::draw::{Paint, Path};
+use crate::error::{Result, ensure_finite, ensure_size};
 use crate::math::{Aabb, Rect};
 use crate::scene::{Canvas, GraphicObject};
 
@@ -30,6 +51,17 @@ pub enum Align {
     Center,
     /// Their right ends are at x = 0.
     Right,
+}
+
+impl Align {
+    /// How much of a line lies to the left of the origin.
+    fn share(self) -> f32 {
+        match self {
+            Self::Left => 0.0,
+            Self::Center => 0.5,
+            Self::Right => 1.0,
+        }
+    }
 }
 
 /// How text appears, in reading order.
@@ -62,46 +94,51 @@ pub enum Reveal {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Text {
-    content: Arc<str>,
-    size: f32,
-    most_width: Option<f32>,
+    content: Content,
+    lettering: Lettering,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Content {
+    text: Arc<str>,
     setting: Setting,
-    style: Style,
-    highlights: Option<Arc<[(String, Paint)]>>,
-    reveal: Reveal,
-    revealed: f32,
-    layout: OnceLock<Arc<Layout>>,
-    /// Each glyph in the text's own coordinates, for what a shared glyph cannot do.
-    figures: OnceLock<Arc<[Figure]>>,
+    has_math: bool,
+    glyphs: OnceLock<Result<Arc<Glyphs>>>,
+    /// The glyphs with no ligature across these places, where animated parts start or end.
+    cut: Memo<(Vec<usize>, Arc<Glyphs>)>,
+}
+
+impl Content {
+    fn inlines(&self) -> Result<Vec<Inline>> {
+        #[cfg(feature = "formulas")]
+        if self.has_math {
+            return formula::inlines(&self.text, &self.setting.font);
+        }
+        Ok(Vec::new())
+    }
+
+    fn lay_out(&self, cuts: &[usize]) -> Result<Arc<Glyphs>> {
+        Ok(self.setting.lay_out(&self.text, &self.inlines()?, cuts).into())
+    }
 }
 
 impl Text {
     /// White, centred text in the default font, 0.8 units to the em.
     pub fn new(content: impl AsRef<str>) -> Self {
-        let (font, align) = Default::default();
-        Self {
-            content: content.as_ref().into(),
-            size: 0.8,
-            most_width: None,
-            setting: Setting { font, align, line_height: 1.25, letter_spacing: 0.0 },
-            style: Style::filled(),
-            highlights: None,
-            reveal: Reveal::default(),
-            revealed: 1.0,
-            layout: OnceLock::new(),
-            figures: OnceLock::new(),
-        }
+        let content = Content { text: content.as_ref().into(), ..Content::default() };
+        Self { content, lettering: Lettering::default() }
     }
 
-    fn changed(mut self, change: impl FnOnce(&mut Self)) -> Self {
-        change(&mut self);
-        Self { layout: OnceLock::new(), figures: OnceLock::new(), ..self }
+    fn changed(mut self, change: impl FnOnce(&mut Content)) -> Self {
+        change(&mut self.content);
+        (self.content.glyphs, self.content.cut) = Default::default();
+        self
     }
 
     /// Sets the size of the em, in units. Capitals are about 0.7 of it.
     #[must_use]
     pub fn size(self, size: f32) -> Self {
-        self.changed(|text| text.size = size)
+        self.changed(|text| text.setting.size = size)
     }
 
     /// Sets the font.
@@ -119,7 +156,7 @@ impl Text {
     /// Breaks lines that are wider than `width` units, by Unicode's rules.
     #[must_use]
     pub fn wrap(self, width: f32) -> Self {
-        self.changed(|text| text.most_width = Some(width))
+        self.changed(|text| text.setting.most_width = Some(width))
     }
 
     /// Sets the distance between baselines, in ems. By default it is 1.25.
@@ -134,137 +171,137 @@ impl Text {
         self.changed(|text| text.setting.letter_spacing = ems)
     }
 
-    /// Fills `part` with another paint, wherever it occurs. Later highlights win.
+    /// Sets what lies between dollar signs as a formula, in LaTeX. `\$` is a dollar sign.
+    ///
+    /// A formula is never broken across lines, and a span takes all of it or none.
+    #[cfg(feature = "formulas")]
     #[must_use]
-    pub fn highlight(mut self, part: impl Into<String>, paint: impl Into<Paint>) -> Self {
-        let earlier = self.highlights.iter().flat_map(|all| all.iter().cloned());
-        self.highlights = Some(earlier.chain([(part.into(), paint.into())]).collect());
-        self
+    pub fn with_math(self) -> Self {
+        self.changed(|text| text.has_math = true)
+    }
+
+    /// Gives a span a paint, a font or a whole [`SpanStyle`] of its own. Later spans win. One that
+    /// is not in the text is an error.
+    ///
+    /// ```
+    /// use kinora::explain::{Span, SpanStyle};
+    /// use kinora::prelude::*;
+    ///
+    /// let text = Text::new("print in large print")
+    ///     .span(Span::word("in"), GOLD)
+    ///     .span(Span::word("print").nth(1), &Font::bold())
+    ///     .span("large", SpanStyle::new().size(1.2).fill(CORAL));
+    /// assert!(text.check().is_ok());
+    /// ```
+    #[must_use]
+    pub fn span(self, span: impl Into<Span>, style: impl Into<SpanStyle>) -> Self {
+        self.changed(|text| {
+            let earlier = text.setting.spans.iter().cloned();
+            text.setting.spans = earlier.chain([(span.into(), style.into())]).collect();
+        })
+    }
+
+    /// Fills `part` with another paint wherever it occurs, even within a word. For whole words
+    /// only, see [`span`](Self::span).
+    #[must_use]
+    pub fn highlight(self, part: impl Into<String>, paint: impl Into<Paint>) -> Self {
+        match part.into() {
+            part if part.is_empty() => self,
+            part => self.span(part, paint.into()),
+        }
     }
 
     /// What it says.
     pub fn content(&self) -> &str {
-        &self.content
+        &self.content.text
     }
 
     /// Sets what it says. Setting the same again costs nothing.
     pub fn set_content(&mut self, content: impl AsRef<str>) {
-        if *self.content != *content.as_ref() {
-            self.content = content.as_ref().into();
-            (self.layout, self.figures) = Default::default();
+        self.lettering.transition = None;
+        if *self.content.text != *content.as_ref() {
+            self.content.text = content.as_ref().into();
+            (self.content.glyphs, self.content.cut) = Default::default();
         }
     }
 
     /// How much of it has appeared, in 0..=1.
     pub fn revealed(&self) -> f32 {
-        self.revealed
+        self.lettering.revealed
     }
 
     /// Sets how it appears, and how much of it has, in 0..=1.
     pub fn set_revealed(&mut self, reveal: Reveal, revealed: f32) {
-        (self.reveal, self.revealed) = (reveal, revealed);
+        (self.lettering.reveal, self.lettering.revealed) = (reveal, revealed);
     }
 
     /// The box that it is set in, in its own coordinates: as wide as the widest line, from the top
     /// of the first line's capitals to the last line's baseline. Accents and descenders reach
     /// beyond it.
     pub fn measure(&self) -> Rect {
-        let Rect { min, max } = self.layout().frame;
-        Rect::new(min * self.size, max * self.size)
+        self.rect(|glyphs| Some(glyphs.frame)).unwrap_or(Rect::centered([0.0; 2]))
     }
 
-    fn layout(&self) -> &Layout {
-        let most_width = self.most_width.map(|width| width / self.size);
-        self.layout.get_or_init(|| Layout::new(&self.content, &self.setting, most_width).into())
-    }
-
-    fn figures(&self) -> &[Figure] {
-        let placed = |glyph: &Glyph| {
-            let place = Affine2::from_scale(Vec2::splat(self.size));
-            Figure::new(glyph.path.transformed(place * Affine2::from_translation(glyph.position)))
-        };
-        self.figures.get_or_init(|| self.layout().glyphs.iter().map(placed).collect())
-    }
-
-    fn paint(&self, glyph: &Glyph) -> &Paint {
-        let covers = |part: &str| {
-            let earliest = (glyph.cluster + 1).saturating_sub(part.len());
-            let bytes = self.content.as_bytes();
-            (earliest..=glyph.cluster).any(|at| bytes[at..].starts_with(part.as_bytes()))
-        };
-        let highlights = self.highlights.as_deref().unwrap_or_default();
-        highlights.iter().rfind(|(part, _)| covers(part)).map_or(&self.style.fill, |found| &found.1)
-    }
-
-    /// A glyph's opacity, and how far below its place it is in ems.
-    fn appearance(&self, glyph: &Glyph) -> (f32, f32) {
-        let (unit, share) = match self.reveal {
-            _ if self.revealed >= 1.0 => return (1.0, 0.0),
-            Reveal::Letters => (0, 0.4),
-            Reveal::Words => (1, 0.45),
-            Reveal::Lines => (2, 0.6),
-            Reveal::Typed => {
-                let typed = self.revealed * self.layout().counts[0] as f32;
-                return (f32::from(typed > glyph.ranks[0] as f32), 0.0);
-            }
-        };
-        let count = self.layout().counts[unit];
-        let left = 1.0 - staggered(self.revealed, glyph.ranks[unit], count, share);
-        (1.0 - left * left, RISE * left * left * left)
-    }
-
-    fn draw_glyph(&self, canvas: &mut Canvas, index: usize, glyph: &Glyph) {
-        let (style, paint) = (&self.style, self.paint(glyph));
-        let drawn = staggered(style.drawn, glyph.ranks[0], self.layout().counts[0], 0.5);
-        if drawn >= 1.0 && !style.has_stroke() && matches!(paint, Paint::Solid(_)) {
-            let (size, at) = (Vec3::splat(self.size), (glyph.position * self.size).extend(0.0));
-            let place = Affine3A::from_scale_rotation_translation(size, Quat::IDENTITY, at);
-            return canvas.transformed(place, |c| c.fill(&glyph.path, paint, FillRule::NonZero));
+    /// Its glyphs, with ligatures undone where an animated part needs only some of their letters.
+    fn shown(&self) -> Result<Arc<Glyphs>> {
+        self.lettering.check()?;
+        let glyphs = self.glyphs()?;
+        let cuts = self.lettering.cuts(glyphs);
+        if cuts.is_empty() {
+            return Ok(glyphs.clone());
         }
-        let mut style = Cow::Borrowed(style);
-        if *paint != style.fill {
-            style.to_mut().fill = paint.clone();
-        }
-        self.figures()[index].draw_partly(canvas, &style, drawn, self.size * 0.02);
+        let make = || (cuts.clone(), self.content.lay_out(&cuts).unwrap_or(glyphs.clone()));
+        Ok(self.content.cut.with(|old| old.0 == cuts, make, |cut| cut.1.clone()))
     }
 
-    fn check_numbers(&self) -> Result<()> {
-        ensure_size("the text's size", self.size)?;
-        ensure_size("the text's width", self.most_width.unwrap_or(0.0))?;
-        ensure_size("the text's line height", self.setting.line_height)?;
-        ensure_finite("the text's letter spacing", &[self.setting.letter_spacing])?;
-        ensure_finite("how far the text is revealed", &[self.revealed])?;
-        self.style.check()
+    fn check_setting(&self) -> Result<()> {
+        let setting = &self.content.setting;
+        ensure_size("the text's size", setting.size)?;
+        ensure_size("the text's width", setting.most_width.unwrap_or(0.0))?;
+        ensure_size("the text's line height", setting.line_height)?;
+        ensure_finite("the text's letter spacing", &[setting.letter_spacing])?;
+        setting.spans.iter().try_for_each(|(_, style)| style.check())
     }
 }
 
-/// How far text rises as it is revealed, in ems.
-const RISE: f32 = 0.45;
+impl Typeset for Text {}
+
+impl Lettered for Text {
+    fn glyphs(&self) -> Result<&Arc<Glyphs>> {
+        let lay_out = || self.check_setting().and_then(|()| self.content.lay_out(&[]));
+        self.content.glyphs.get_or_init(lay_out).as_ref().map_err(Clone::clone)
+    }
+
+    fn lettering(&self) -> &Lettering {
+        &self.lettering
+    }
+
+    fn lettering_mut(&mut self) -> &mut Lettering {
+        &mut self.lettering
+    }
+
+    fn with_source(&self, source: &str) -> Self {
+        self.clone().changed(|text| {
+            let lasting = text.setting.spans.iter().filter(|(span, _)| !span.is_by_position());
+            (text.text, text.setting.spans) = (source.into(), lasting.cloned().collect());
+        })
+    }
+
+    fn take_content(&mut self, other: &Self) {
+        self.content.clone_from(&other.content);
+    }
+}
 
 impl GraphicObject for Text {
     fn draw(&self, canvas: &mut Canvas) {
-        if let Err(error) = self.check_numbers() {
-            return canvas.warn(Warning::new(error.to_string()));
-        }
-        let layout = self.layout();
-        layout.warnings.iter().for_each(|warning| canvas.warn(warning.clone()));
-        for (index, glyph) in layout.glyphs.iter().enumerate() {
-            match self.appearance(glyph) {
-                (1.0, _) => self.draw_glyph(canvas, index, glyph),
-                (0.0, _) => {}
-                (opacity, drop) => {
-                    let place = Affine3A::from_translation(Vec3::NEG_Y * drop * self.size);
-                    canvas.transformed(place, |canvas| {
-                        canvas.faded(opacity, |canvas| self.draw_glyph(canvas, index, glyph));
-                    });
-                }
-            }
+        match self.shown() {
+            Ok(glyphs) => self.lettering.draw(canvas, &glyphs, None),
+            Err(error) => canvas.warn(crate::Warning::new(error.to_string())),
         }
     }
 
     fn bounds(&self) -> Option<Aabb> {
-        let (Rect { min, max }, reach) = (self.layout().bounds, self.style.reach());
-        Some(Rect::new(min * self.size - reach, max * self.size + reach).into())
+        self.ink_bounds()
     }
 
     fn needs_refresh(&self) -> bool {
@@ -272,42 +309,48 @@ impl GraphicObject for Text {
     }
 
     fn check(&self) -> Result<()> {
-        self.check_numbers()?;
-        for (part, paint) in self.highlights.as_deref().unwrap_or_default() {
-            paint.check()?;
-            if !self.content.contains(part) {
-                let what = format!("the highlight \"{}\"", Escaped(part));
-                return Err(Error::invalid(what, "is not part of the text"));
-            }
+        self.check_setting()?;
+        self.lettering.check()?;
+        if self.content.has_math {
+            self.glyphs()?;
         }
-        Ok(())
+        let mut spans = self.content.setting.spans.iter();
+        spans.try_for_each(|(span, _)| span.check(&self.content.text))
     }
 }
 
 impl Styled for Text {
     fn style(&self) -> &Style {
-        &self.style
+        &self.lettering.style
     }
 
     fn style_mut(&mut self) -> &mut Style {
-        &mut self.style
+        &mut self.lettering.style
     }
 }
 
-/// The outlines of all its glyphs.
+/// The outline of all its glyphs.
 impl From<Text> for Path {
     fn from(text: Text) -> Self {
-        Self::checked(|| {
-            text.check_numbers()?;
-            Ok(text.figures().iter().map(|figure| figure.path.clone()).collect())
-        })
+        Self::checked(|| Ok(text.shown()?.outline()))
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use glam::Vec2;
+
     use super::*;
     use crate::math::color::RED;
+
+    /// The source of each glyph, in capitals if it is red.
+    fn reds(text: Text) -> Vec<String> {
+        let show = |glyph: &glyphs::Glyph| match &text.content()[glyph.source.clone()] {
+            letters if glyph.paint == Some(RED.into()) => letters.to_uppercase(),
+            letters => letters.to_owned(),
+        };
+        text.glyphs().unwrap().list.iter().map(show).collect()
+    }
 
     #[test]
     fn the_origin_follows_the_alignment_and_halves_the_capitals() {
@@ -319,23 +362,38 @@ mod tests {
     #[test]
     fn texts_share_their_glyphs() {
         let (a, b) = (Text::new("a"), Text::new("ba").size(3.0));
-        assert!(Arc::ptr_eq(&a.layout().glyphs[0].path.0, &b.layout().glyphs[1].path.0));
-    }
-
-    #[test]
-    fn words_appear_in_turn_and_whole() {
-        let mut text = Text::new("ab cd ef");
-        text.set_revealed(Reveal::Words, 0.5);
-        let shown: Vec<f32> = text.layout().glyphs.iter().map(|g| text.appearance(g).0).collect();
-        assert_eq!(shown, [1.0, 1.0, 0.75, 0.75, 0.0, 0.0]);
+        let path =
+            |text: &Text, index: usize| text.glyphs().unwrap().list[index].ink.path.0.clone();
+        assert!(Arc::ptr_eq(&path(&a, 0), &path(&b, 1)));
     }
 
     #[test]
     fn a_highlight_covers_each_occurrence_and_must_have_one() {
         let text = Text::new("né à né").highlight("né", RED);
-        let red: Vec<_> =
-            text.layout().glyphs.iter().map(|g| *text.paint(g) == RED.into()).collect();
-        assert_eq!(red, [true, true, false, true, true]);
+        assert_eq!(reds(text.clone()).concat(), "NÉàNÉ");
         assert!(text.highlight("ne", RED).check().is_err());
+    }
+
+    #[test]
+    fn only_a_ligature_that_a_span_cuts_is_undone() {
+        assert_eq!(reds(Text::new("fi fl").highlight("i", RED)), ["f", "I", "fl"]);
+        assert_eq!(reds(Text::new("fi").highlight("fi", RED)), ["FI"]);
+        assert_eq!(reds(Text::new("لا")).len(), 1);
+        assert_eq!(reds(Text::new("لا").highlight("ل", RED)).len(), 2);
+        assert_eq!(reds(Text::new("q\u{301}").highlight("q", RED)), ["Q\u{301}", "Q\u{301}"]);
+    }
+
+    #[test]
+    fn a_paint_keeps_the_kerning_and_a_size_makes_room() {
+        let width = |text: Text| text.size(1.0).measure().size();
+        assert_eq!(width(Text::new("AV").highlight("A", RED)), width(Text::new("AV")));
+        let doubled = Text::new("HH").span(0..2, SpanStyle::new().size(2.0));
+        assert_eq!(width(doubled).x, width(Text::new("HH")).x * 2.0);
+        let mono = Text::new("iW").span("iW", &Font::mono());
+        assert!((width(mono).x - 1.2).abs() < 1e-6);
+
+        let tall = Text::new("g\nH").size(1.0).span("H", SpanStyle::new().size(3.0));
+        let glyphs = &tall.glyphs().unwrap().list;
+        assert!(glyphs[0].bounds().min.y > glyphs[1].bounds().max.y);
     }
 }
