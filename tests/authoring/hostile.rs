@@ -108,7 +108,13 @@ fn images_come_only_from_relative_paths() {
     assert_eq!(open("drawing.svg", &options).unwrap().warnings().len(), 1);
     assert!(open("gone.png", &options).unwrap().warnings()[0].to_string().contains("gone.png"));
     for href in [inner.display().to_string(), format!("file://{}", inner.display())] {
-        assert!(matches!(open(&href, &options).unwrap_err().cause(), Error::Unsupported { .. }));
+        let (svg, mut scene) = (open(&href, &options).unwrap(), Scene::new());
+        assert!(svg.warnings()[0].to_string().contains("absolute reference"));
+        scene.add(svg);
+        assert!(
+            scene.nodes().all(|node| scene.downcast::<Shape>(node).is_none()),
+            "it was followed"
+        );
     }
     let few = options.limit(Limit::Nodes, 1);
     assert!(matches!(open("inner.svg", &few).unwrap_err().cause(), Error::Limit { .. }));
@@ -148,6 +154,6 @@ fn other_files_are_named_for_what_they_are() {
     let message = |bytes: &[u8]| Svg::from_bytes(bytes).unwrap_err().to_string();
     assert_eq!(message(b"<html/>"), "the document is <html>, not <svg>");
     assert!(message(b"<svg><g></svg>").starts_with("the SVG is not XML"));
-    assert!(message(b"\x1f\x8b").contains("gunzip"));
+    assert!(message(b"\x1f\x8b").contains("compressed"));
     assert!(Font::from_bytes(b"wOF2....").unwrap_err().to_string().contains("WOFF"));
 }

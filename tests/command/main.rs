@@ -28,3 +28,4 @@ mod programs;
 mod sheets;
 mod sprites;
 mod store;
+mod svg;

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2};
-use kurbo::Shape;
 use usvg::{Group, ImageKind, ImageRendering, Node, Tree};
 
 use super::Decoded;
-use super::paint::{affine, outline, rule, style};
+use super::clip::region;
+use super::paint::{affine, outline, outline_bytes, style};
 use crate::draw::{FillRule, Filter, Path};
 use crate::error::Result;
 use crate::graphics::{Content, Part, Svg};
@@ -82,12 +82,12 @@ impl<'a> Converter<'a> {
 
         let mut clips = Vec::new();
         for clip in std::iter::successors(group.clip_path(), |clip| clip.clip_path()) {
-            clips.push(self.region(clip.root(), place * affine(clip.transform())));
+            clips.push(region(clip.root(), place * affine(clip.transform()), self.source));
         }
         for mask in std::iter::successors(group.mask(), |mask| mask.mask()) {
             if is_stencil(mask) {
                 let edge = Path::rectangle(rect(mask.rect().to_rect())).transformed(place);
-                clips.extend([(edge, FillRule::NonZero), self.region(mask.root(), place)]);
+                clips.extend([(edge, FillRule::NonZero), region(mask.root(), place, self.source)]);
             } else {
                 self.source.warn("the SVG's soft masks are ignored");
             }
@@ -107,41 +107,6 @@ impl<'a> Converter<'a> {
         self.queue(group, part, place);
     }
 
-    /// The union of what the paths under `root` fill.
-    fn region(&mut self, root: &Group, place: Affine2) -> (Path, FillRule) {
-        let (mut paths, mut pending, mut is_exact) = (Vec::new(), vec![(root, place)], true);
-        while let Some((group, place)) = pending.pop() {
-            let place = place * affine(group.transform());
-            is_exact &= group.clip_path().is_none();
-            for node in group.children() {
-                match node {
-                    Node::Group(group) => pending.push((group, place)),
-                    Node::Text(text) => pending.push((text.flattened(), place)),
-                    Node::Path(path) if path.is_visible() => {
-                        paths.push((outline(path).transformed(place), rule(path)));
-                    }
-                    _ => {}
-                }
-            }
-        }
-        // The even-odd rule matters only to a path of several contours.
-        let needs_even_odd = |(path, rule): &(Path, FillRule)| {
-            let mut later = path.0.curve.iter().skip(1);
-            *rule == FillRule::EvenOdd && later.any(|part| matches!(part, kurbo::PathEl::MoveTo(_)))
-        };
-        is_exact &= paths.len() == 1 || !paths.iter().any(needs_even_odd);
-        if !is_exact {
-            self.source.warn("a clip path of the SVG is only approximated");
-        }
-        if paths.len() == 1 {
-            return paths.remove(0);
-        }
-        // Outlines that wind the same way add up to their union.
-        let wound =
-            |(path, _): (Path, _)| if path.0.curve.area() < 0.0 { path.reversed() } else { path };
-        (paths.into_iter().map(wound).collect(), FillRule::NonZero)
-    }
-
     fn path(&mut self, path: &usvg::Path, parent: usize, place: Affine2) -> Result<()> {
         if !path.is_visible() {
             return Ok(());
@@ -150,6 +115,7 @@ impl<'a> Converter<'a> {
         let (outline, style) = (outline(path), style(path, self.source));
         let placed = outline.transformed(place);
         placed.check()?;
+        self.source.spend("the SVG's strokes and dashes", outline_bytes(&outline, &style), 1)?;
         if !style.stroke.dashes.is_empty() {
             outline.stroked(&style.stroke).check()?;
         }

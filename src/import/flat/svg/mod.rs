@@ -1,9 +1,13 @@
 //! SVG files to [`Svg`], through usvg.
 
+mod audit;
+mod clip;
 mod convert;
+mod css;
 #[cfg(feature = "text")]
 mod fonts;
 mod paint;
+mod variables;
 mod vet;
 
 use std::borrow::Cow;
@@ -16,8 +20,8 @@ use usvg::{ImageHrefResolver, ImageKind, Tree};
 
 use crate::draw::Image;
 use crate::error::{Error, Escaped, Result};
-use crate::graphics::Svg;
-use crate::import::source::{Format, Source, guarded};
+use crate::graphics::{Cels, Sprite, Svg};
+use crate::import::source::{Format, Reference, Source, guarded};
 use crate::import::{ImportOptions, Limit};
 
 /// usvg recurses over nesting and references. It may go this deep on the caller's stack,
@@ -47,8 +51,8 @@ impl Svg {
     }
 
     pub(crate) fn read(bytes: &[u8], source: &mut Source) -> Result<Self> {
-        let text = markup(bytes, source)?;
-        let (document, depth) = vet::parse(&text, source)?;
+        let text = plain_markup(bytes, source)?;
+        let (document, depth) = vetted(&text, source)?;
         let mut read = || {
             guarded("the SVG", || {
                 let images = Mutex::new(Images { source, decoded: HashMap::new(), fault: None });
@@ -90,10 +94,28 @@ fn markup<'a>(bytes: &'a [u8], source: &mut Source) -> Result<Cow<'a, str>> {
     }
 }
 
+/// The same with no CSS variables.
+fn plain_markup<'a>(bytes: &'a [u8], source: &mut Source) -> Result<Cow<'a, str>> {
+    let text = markup(bytes, source)?;
+    if !text.contains("--") {
+        return Ok(text);
+    }
+    let plain = variables::written_out(&vet::parse(&text, source)?, source)?;
+    Ok(plain.map_or(text, Cow::Owned))
+}
+
+/// The document, once it is known to be within the limits, and how deep it goes.
+fn vetted<'a>(text: &'a str, source: &mut Source) -> Result<(roxmltree::Document<'a>, u64)> {
+    let document = vet::parse(text, source)?;
+    let depth = vet::measure(&document, source)?;
+    audit::audit(&document, source);
+    Ok((document, depth))
+}
+
 /// Whatever an SVG links to, if it can be parsed.
 pub(in crate::import) fn links(bytes: &[u8], source: &mut Source) -> Vec<String> {
     let Ok(text) = markup(bytes, source) else { return Vec::new() };
-    let Ok((document, _)) = vet::parse(&text, source) else { return Vec::new() };
+    let Ok(document) = vet::parse(&text, source) else { return Vec::new() };
     let attributes = document.descendants().flat_map(|node| node.attributes());
     attributes.filter(|one| one.name() == "href").map(|one| one.value().to_owned()).collect()
 }
@@ -142,7 +164,10 @@ impl Images<'_> {
             return None;
         }
         let fetched = fetch(self.source);
-        let is_refused = matches!(fetched, Err(Error::Unsupported { .. }));
+        // Editors leave links to files on the artist's own disk. Those are never followed, and only
+        // one that tries to leave the asset root is an error.
+        let is_relative = matches!(Reference::parse(name), Reference::Relative(_));
+        let is_refused = is_relative && matches!(fetched, Err(Error::Unsupported { .. }));
         match fetched.and_then(|bytes| self.decode(bytes)) {
             Ok(kind) => return Some(kind),
             Err(error) if is_refused || matches!(error, Error::Limit { .. }) => {
@@ -155,8 +180,8 @@ impl Images<'_> {
 
     fn decode(&mut self, bytes: Vec<u8>) -> Result<ImageKind> {
         if matches!(Format::of(&bytes), Format::Svg | Format::Gzip) {
-            let text = markup(&bytes, self.source)?;
-            let (document, depth) = vet::parse(&text, self.source)?;
+            let text = plain_markup(&bytes, self.source)?;
+            let (document, depth) = vetted(&text, self.source)?;
             if depth > SHALLOW {
                 return Err(Error::unsupported("a deep SVG within an SVG", "paste it in"));
             }
@@ -165,10 +190,22 @@ impl Images<'_> {
             }
             return tree(&document, None).map(ImageKind::SVG);
         }
-        let image = Image::read(&bytes, self.source)?;
-        let bytes = Arc::new(bytes);
+        let image = match Format::of(&bytes) {
+            Format::Gif => self.first_frame(&bytes)?,
+            _ => Image::read_as_shown(&bytes, self.source)?,
+        };
+        // usvg reads only the size, so it gets the header of a PNG of the picture as it is shown.
+        let size = [image.width(), image.height()].map(u32::to_be_bytes);
+        let bytes = Arc::new([b"\x89PNG\r\n\x1a\n\0\0\0\x0dIHDR", size.as_flattened()].concat());
         self.decoded.insert(Arc::as_ptr(&bytes).addr(), (image, bytes.clone()));
-        // usvg only reads the size, from the bytes themselves, whatever they are called.
         Ok(ImageKind::PNG(bytes))
+    }
+
+    fn first_frame(&mut self, gif: &[u8]) -> Result<Image> {
+        let sprite = Sprite::read(gif, self.source)?;
+        if sprite.cel_count() > 1 {
+            self.source.warn("only the first frame of a GIF in the SVG is drawn");
+        }
+        sprite.cel_image(0).ok_or_else(|| Error::damaged("the GIF", "has no images"))
     }
 }

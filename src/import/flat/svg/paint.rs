@@ -19,14 +19,55 @@ pub(super) fn affine(t: usvg::Transform) -> Affine2 {
 
 pub(super) fn outline(path: &usvg::Path) -> Path {
     let at = |point: Point| [point.x, point.y];
-    let built = path.data().segments().fold(Path::builder(), |builder, segment| match segment {
-        PathSegment::MoveTo(a) => builder.move_to(at(a)),
-        PathSegment::LineTo(a) => builder.line_to(at(a)),
-        PathSegment::QuadTo(a, b) => builder.quad_to(at(a), at(b)),
-        PathSegment::CubicTo(a, b, c) => builder.cubic_to(at(a), at(b), at(c)),
-        PathSegment::Close => builder.close(),
-    });
-    built.build()
+    let (mut builder, mut start, mut pen) = (Path::builder(), Point::zero(), Point::zero());
+    for segment in path.data().segments() {
+        (builder, pen) = match segment {
+            PathSegment::MoveTo(a) => {
+                start = a;
+                (builder.move_to(at(a)), a)
+            }
+            PathSegment::LineTo(a) => (builder.line_to(at(a)), a),
+            PathSegment::QuadTo(a, b) => (builder.quad_to(at(a), at(b)), b),
+            PathSegment::CubicTo(a, b, c) => {
+                // Rounding leaves a handle of no length a little, in any direction, and a stroke
+                // would turn a corner there.
+                let least = pen.distance(c) * 1e-4;
+                let handle =
+                    |handle: Point, end| if handle.distance(end) < least { end } else { handle };
+                (builder.cubic_to(at(handle(a, pen)), at(handle(b, c)), at(c)), c)
+            }
+            PathSegment::Close => (builder.close(), start),
+        };
+    }
+    builder.build()
+}
+
+/// About how much memory the outline of a stroke takes, once it is drawn.
+pub(super) fn outline_bytes(path: &Path, style: &Style) -> u64 {
+    /// Two sides, and two round caps or joins.
+    const PIECE: f64 = 16.0 * size_of::<kurbo::PathEl>() as f64;
+    let (dashes, mut pieces) = (&style.stroke.dashes, path.0.curve.elements().len() as f64 / 2.0);
+    let period: f64 = dashes.iter().copied().map(f64::from).sum();
+    if period > 0.0 {
+        pieces += f64::from(path.length()) / period * dashes.len() as f64 / 2.0;
+    }
+    if style.stroke_paint.is_invisible() { 0 } else { (pieces * PIECE) as u64 }
+}
+
+/// A gap of no length still ends a dash, with caps in place of a join. Each gets a little length
+/// from the dashes beside it, so that rounding cannot carry a dash round a corner.
+fn open_gaps(stroke: &mut Stroke) {
+    let (count, sliver) = (stroke.dashes.len(), stroke.dashes.iter().sum::<f32>() * 5e-5);
+    for gap in (1..count).step_by(2) {
+        let beside = [gap - 1, (gap + 1) % count];
+        if stroke.dashes[gap] == 0.0
+            && beside.iter().all(|&dash| stroke.dashes[dash] > 2.0 * sliver)
+        {
+            stroke.dashes[gap] = 2.0 * sliver;
+            beside.into_iter().for_each(|dash| stroke.dashes[dash] -= sliver);
+            stroke.dash_offset -= if gap + 1 == count { sliver } else { 0.0 };
+        }
+    }
 }
 
 pub(super) fn rule(path: &usvg::Path) -> FillRule {
@@ -60,6 +101,7 @@ pub(super) fn style(path: &usvg::Path, source: &mut Source) -> Style {
             dashes: stroke.dasharray().unwrap_or_default().to_vec(),
             dash_offset: stroke.dashoffset(),
         };
+        open_gaps(&mut style.stroke);
     }
     style
 }
@@ -83,6 +125,11 @@ fn paint(paint: &usvg::Paint, opacity: f32, source: &mut Source) -> Paint {
             let is_plain = focus == center && disc.spread_method() == usvg::SpreadMethod::Pad;
             if inner > 0.0 && !(is_plain && inner < 1.0) {
                 source.warn("the focal radius of a gradient in the SVG is only approximated");
+            }
+            if focus.distance(center) > radius * 1.001 {
+                source.warn(
+                    "the focus of a gradient in the SVG lies outside it, and is moved to its edge",
+                );
             }
             (disc, GradientShape::Radial { center, radius, focus }, inner.min(1.0))
         }

@@ -16,8 +16,7 @@ const MOST_LENGTH: f64 = 1e9;
 /// About what an element takes in memory, by the time it is a node.
 const ELEMENT_BYTES: usize = 1024;
 
-/// The document, and a bound on how deep its nesting and references go.
-pub(super) fn parse<'a>(text: &'a str, source: &mut Source) -> Result<(Document<'a>, u64)> {
+pub(super) fn parse<'a>(text: &'a str, source: &mut Source) -> Result<Document<'a>> {
     check_entities(text)?;
     source.spend("the SVG's markup", text.bytes().filter(|&byte| byte == b'<').count(), 128)?;
     let options = ParsingOptions { allow_dtd: true, ..Default::default() };
@@ -36,7 +35,12 @@ pub(super) fn parse<'a>(text: &'a str, source: &mut Source) -> Result<(Document<
         let found = Escaped(root.tag_name().name());
         return Err(Error::damaged("the document", format!("is <{found}>, not <svg>")));
     }
+    Ok(document)
+}
 
+/// Charges for all that the document expands to, and gives a bound on how deep that goes.
+pub(super) fn measure(document: &Document<'_>, source: &mut Source) -> Result<u64> {
+    let root = document.root_element();
     let mut graph = Graph { ids: HashMap::new(), costs: HashMap::new() };
     let mut styled = HashSet::new();
     for node in document.descendants().filter(Node::is_element) {
@@ -44,19 +48,8 @@ pub(super) fn parse<'a>(text: &'a str, source: &mut Source) -> Result<(Document<
             graph.ids.entry(id).or_default().push(node);
         }
         check_radii(node)?;
-        match node.tag_name().name() {
-            "style" => styled.extend(node.children().filter_map(|n| n.text()).flat_map(urls)),
-            "animate" | "animateTransform" | "animateMotion" | "animateColor" | "set" => {
-                source.warn("the SVG's own animations are not played");
-            }
-            "foreignObject" if node.parent().is_some_and(|p| !p.has_tag_name("switch")) => {
-                source.warn("the SVG's <foreignObject> is not drawn");
-            }
-            "flowRoot" => source.warn("the SVG's flowed text is not drawn"),
-            "text" if cfg!(not(feature = "text")) => {
-                source.warn("the SVG's text is not drawn: build Kinora with its `text` feature");
-            }
-            _ => {}
+        if node.has_tag_name("style") {
+            styled.extend(node.children().filter_map(|n| n.text()).flat_map(urls));
         }
     }
     let mut cost = graph.cost(root)?;
@@ -73,7 +66,7 @@ pub(super) fn parse<'a>(text: &'a str, source: &mut Source) -> Result<(Document<
     source.check(Limit::Nodes, "the number of the SVG's elements", cost.elements)?;
     source.spend("the SVG's elements", cost.elements, ELEMENT_BYTES)?;
     source.spend("the SVG's paths", cost.bytes, 32)?;
-    Ok((document, cost.depth))
+    Ok(cost.depth)
 }
 
 /// Whether a marker holds a path that a style sheet could single out for markers of its own.

@@ -1,0 +1,113 @@
+//! In an SVG, whatever changes the picture is drawn or warned about.
+
+use kinora::prelude::Svg;
+
+use crate::desk::Desk;
+
+fn document(body: &str) -> String {
+    format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 8 8">{body}</svg>"#)
+}
+
+/// The picture of a drawing that must give no warning.
+fn picture(body: &str, side: usize) -> Vec<[u8; 4]> {
+    let desk = Desk::new();
+    desk.write("a.svg", document(body));
+    desk.frames("a.svg --strict", [side; 2]).remove(0).pixels
+}
+
+#[test]
+fn what_usvg_passes_over_is_named() {
+    let styled = |style: &str| format!(r#"<rect width="8" height="8" style="{style}"/>"#);
+    let sheet = |sheet: &str| format!("<style>{sheet}</style>");
+    let cases = [
+        (styled("fill:oklch(70% 0.1 200)"), "fill: oklch"),
+        (styled("fill:var(--unset)"), "--unset"),
+        (styled("FILL:red"), "FILL"),
+        (styled("a:b(c(d));fill:red"), "fill: red"),
+        (styled("vector-effect:non-scaling-stroke"), "vector-effect"),
+        (styled("transform-box:fill-box"), "transform-box"),
+        (styled("rotate:45deg"), "rotate"),
+        (styled("width:4px"), "width"),
+        (styled("clip-path:circle(40%)"), "clip-path"),
+        (styled("stroke-width:calc(1px + 1px)"), "stroke-width"),
+        (styled("fill:url(other.svg#paint)"), "other.svg"),
+        (styled("stroke-linejoin:miter-clip"), "miter-clip"),
+        (sheet("rect:nth-child(2){fill:red}"), "nth-child"),
+        (sheet("@media (min-width:1px){rect{fill:red}}"), "@media"),
+        (sheet("@import 'a.css';"), "@import"),
+        (sheet("@keyframes a{to{opacity:0}}"), "animations"),
+        (sheet("a{--c:red} g{--c:blue}"), "several values"),
+        (r#"<use href="other.svg#a"/>"#.into(), "another file"),
+        (r#"<path d="M0 0h8" pathLength="1" stroke-dasharray=".5"/>"#.into(), "pathLength"),
+        (r#"<text direction="rtl">a</text>"#.into(), "direction"),
+        ("<switch><foreignObject/><g/></switch>".into(), "foreignObject"),
+        ("<script/>".into(), "scripts"),
+        (
+            r#"<radialGradient id="g" fx="2"><stop/><stop offset="1"/></radialGradient>"#
+                .to_owned()
+                + &styled("fill:url(#g)"),
+            "focus",
+        ),
+    ];
+    for (body, word) in cases {
+        let warnings =
+            format!("{:?}", Svg::from_bytes(document(&body).as_bytes()).unwrap().warnings());
+        assert!(warnings.contains(word), "{body}: {warnings}");
+    }
+}
+
+#[test]
+fn the_defaults_that_editors_write_give_no_warning() {
+    let style = "font-variant-ligatures:normal;text-decoration-color:#000000;direction:ltr;\
+        white-space:normal;vector-effect:none;fill:#f00;stroke-dasharray:none;marker:none;\
+        enable-background:accumulate;-inkscape-font-specification:'Sans, Bold';stop-color:#000";
+    assert_eq!(
+        picture(&format!(r#"<text/><rect width="8" height="8" style="{style}"/>"#), 1),
+        [[255, 0, 0, 255]]
+    );
+}
+
+#[test]
+fn css_variables_are_drawn() {
+    let bodies = [
+        r#"<style>:root{--a:#0f0;--b:var(--a)} g>rect{--c:1;fill:var(--b)}</style><g><rect width="8" height="8"/></g>"#,
+        r#"<style><![CDATA[/* -- */rect{fill:var(--no, var(--none, rgb(0,255,0)))}]]></style><rect width="8" height="8"/>"#,
+        r#"<g style='--a:lime;--w:"&lt;"'><rect width="8" height="8" fill="var(--a)"/></g>"#,
+    ];
+    for body in bodies {
+        assert_eq!(picture(body, 1), [[0, 255, 0, 255]], "{body}");
+    }
+}
+
+#[test]
+fn a_clip_is_the_union_of_its_children_each_by_its_own_rule_and_clip() {
+    let body = r#"<clipPath id="left"><rect width="7" height="8"/></clipPath>
+        <clipPath id="c"><path d="M0 0h2v8h-2zM2 0v8h1v-8z"/><rect x="2" width="1" height="8"/>
+        <path d="M3 0h3v8h-3zM4 0h1v8h-1z" clip-rule="evenodd"/>
+        <rect x="6" width="2" height="8" clip-path="url(#left)"/></clipPath>
+        <rect width="8" height="8" clip-path="url(#c)"/>"#;
+    let row: Vec<_> = picture(body, 8)[24..32].iter().map(|pixel| pixel[3]).collect();
+    assert_eq!(row, [255, 255, 255, 255, 0, 255, 255, 0]);
+}
+
+#[test]
+fn a_compressed_drawing_is_the_same_and_cannot_unpack_past_the_limit() {
+    let desk = Desk::new();
+    let pack = |text: &str| {
+        let mut packed = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+        std::io::Write::write_all(&mut packed, text.as_bytes()).unwrap();
+        desk.write("a.svgz", packed.finish().unwrap());
+    };
+    pack(&document(r#"<rect width="8" height="8" fill="blue"/>"#));
+    assert_eq!(desk.frames("a.svgz", [1, 1])[0].pixels, [[0, 0, 255, 255]]);
+    pack(&document(&" ".repeat(2_000_000)));
+    desk.fails("info a.svgz --max-decoded-bytes 1M", 1, "--max-decoded-bytes");
+}
+
+#[test]
+fn dashes_count_against_the_limit_before_they_are_made() {
+    let desk = Desk::new();
+    desk.write("a.svg", document(r#"<path d="M0 0L8 8" stroke="red" stroke-dasharray=".001"/>"#));
+    desk.fails("render a.svg --max-decoded-bytes 1M -o a.png", 1, "strokes");
+    desk.ok("render a.svg -o a.png");
+}
