@@ -32,7 +32,10 @@
         feature = "sheet",
         feature = "jpeg",
         feature = "webp",
-        feature = "svg"
+        feature = "svg",
+        feature = "formulas",
+        feature = "code",
+        feature = "layout"
     )),
     allow(dead_code, unused_imports)
 )]
@@ -51,6 +54,7 @@ pub mod graphics;
 
 pub mod animation;
 
+#[cfg(feature = "text")]
 pub mod explain;
 
 pub mod stage;

@@ -17,6 +17,7 @@ mod progress;
 mod render;
 mod report;
 mod shoot;
+mod size;
 mod subject;
 mod template;
 mod values;
@@ -26,6 +27,7 @@ mod worker;
 use std::process::ExitCode;
 
 pub use program::{IntoEngine, run, run_or_play};
+pub use size::requested_size;
 
 use crate::error::Result;
 use flags::Flags;
