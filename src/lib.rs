@@ -125,6 +125,8 @@ mod manual {
     mod gltf {}
     #[doc = include_str!("../docs/command.md")]
     mod command {}
+    #[doc = include_str!("../docs/store.md")]
+    mod store {}
     #[doc = include_str!("../docs/player.md")]
     mod player {}
     #[doc = include_str!("../docs/export.md")]

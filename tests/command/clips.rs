@@ -99,6 +99,12 @@ fn a_still_can_be_fitted_to_its_own_frame_beside_an_animation_that_is_not() {
 }
 
 #[test]
+fn a_sprites_still_can_be_fitted_to_what_its_cel_shows() {
+    let frames = Desk::new().frames("dots.aseprite --fit frame --frame 5", [4, 4]);
+    assert_eq!(frames[0].pixels, [crate::files::DOTS[1]; 16]);
+}
+
+#[test]
 #[ignore = "needs the corpus"]
 fn auto_finds_a_calm_clip_in_real_models() {
     let cases = [

@@ -169,3 +169,19 @@ fn text_in_another_encoding_opens_or_says_that_this_is_why_not() {
     );
     desk.fails("info m.gltf", 1, "encoding");
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn one_command_previews_the_corpus_and_the_samples() {
+    let desk = Desk::new();
+    let flags = "--clip auto --max-duration 1 --turntable-stills --fit frame --fps 2 --size 32x32";
+    let outputs = "-o o/{path}.{ext}.jpg -o o/{path}.{ext}.webp --report -";
+    let report = desk.json(&format!("render @. @../samples {flags} {outputs}"));
+    let inputs = report["inputs"].as_array().unwrap();
+    let (done, others): (Vec<_>, Vec<_>) =
+        inputs.iter().partition(|input| input["status"] == "done");
+    assert!(done.len() > 130 && others.iter().all(|input| input["status"] == "unsupported"));
+    for output in done.iter().flat_map(|input| [0, 1].map(|at| &input["outputs"][at]["file"])) {
+        assert_eq!(desk.sprite(output.as_str().unwrap()).size(), [32, 32]);
+    }
+}

@@ -22,6 +22,7 @@ fn what_usvg_passes_over_is_named() {
     let cases = [
         (styled("fill:oklch(70% 0.1 200)"), "fill: oklch"),
         (styled("fill:var(--unset)"), "--unset"),
+        (styled("filter:url(#gone)"), "#gone"),
         (styled("FILL:red"), "FILL"),
         (styled("a:b(c(d));fill:red"), "fill: red"),
         (styled("vector-effect:non-scaling-stroke"), "vector-effect"),

@@ -228,6 +228,8 @@ impl Listing {
             }
             Format::Json => match Kind::of(Format::Json, &start) {
                 Some(Kind::Foreign(format)) => return Self::Foreign(format),
+                // Other JSON may have frames too, but none with a region.
+                Some(Kind::Sprite) => has(&start, b"\"frame\"").is_some() || start.contains(&0),
                 kind => kind.is_some(),
             },
             _ => false,

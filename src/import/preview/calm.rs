@@ -1,12 +1,13 @@
 //! Which clip suits a preview: one that shows the asset as it usually is.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use glam::Vec3;
 
 use super::asset::Asset;
 use super::clips::words;
 use crate::graphics::Model;
+use crate::graphics::rig::{Curve, Target};
 
 /// How the words of calm clips' names begin, the calmest first.
 const CALM: [&[&str]; 4] = [
@@ -84,11 +85,21 @@ pub(super) fn choose(asset: &Asset) -> Vec<usize> {
     tied
 }
 
-/// Whether no two of the clips animate the same thing.
+/// Whether no two of the clips animate the same node, material, camera or light.
 fn are_apart(model: &Model, clips: &[usize]) -> bool {
-    let mut targets = HashSet::new();
-    let mut curves = clips.iter().flat_map(|&clip| model.clips()[clip].curves.iter());
-    curves.all(|curve| targets.insert(curve.target))
+    let object = |curve: &Curve| match curve.target {
+        Target::Position(node) | Target::Rotation(node) | Target::Scale(node) => {
+            Target::Position(node)
+        }
+        Target::Values(owner, _) => Target::Values(owner, 0),
+    };
+    let mut owners = HashMap::new();
+    clips.iter().all(|&clip| {
+        model.clips()[clip]
+            .curves
+            .iter()
+            .all(|curve| *owners.entry(object(curve)).or_insert(clip) == clip)
+    })
 }
 
 /// How far the nodes stray from where they start, with the jump at the end of a loop counted most.

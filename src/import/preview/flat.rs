@@ -2,8 +2,8 @@
 
 use glam::{UVec2, Vec2};
 
-use super::settings::{Preview, Shot, View};
-use crate::draw::Filter;
+use super::settings::{Fit, Preview, Shot, View};
+use crate::draw::{Filter, Image};
 use crate::error::{Error, Result, Warning};
 use crate::graphics::{Cels, Frustum, Sprite};
 use crate::scene::Place;
@@ -11,10 +11,20 @@ use crate::time::Time;
 
 impl Preview {
     pub(super) fn of_sprite(&self, sprite: &Sprite, clips: &[usize]) -> Result<Shot> {
-        let own = UVec2::from(sprite.size());
+        let cels = self.cels(sprite, clips)?;
+        let durations: Vec<_> = cels.iter().map(|&cel| sprite.cel_duration(cel)).collect();
+        let canvas = UVec2::from(sprite.size());
+        let (corner, own) = match self.fit {
+            Fit::Moment(time) => {
+                sprite.cel_image(cels[self.step_at(time, &durations)]).as_ref().and_then(ink)
+            }
+            _ => None,
+        }
+        .unwrap_or((UVec2::ZERO, canvas));
         let size = self.size.map_or(own, UVec2::from);
         let mut shot = self.flat_shot(size)?;
-        shot.clip = clips.first().copied();
+        (shot.clip, shot.cels) = (clips.first().copied(), durations);
+        shot.is_still = cels.iter().all(|&cel| cel == cels[0]);
 
         let fit = (size.as_vec2() / own.as_vec2()).min_element();
         let (scale, filter) = match fit {
@@ -25,9 +35,16 @@ impl Preview {
         };
         // Its corner goes on a pixel's corner, even where that is half a pixel off centre.
         let margin = (size.as_vec2() - own.as_vec2() * scale) / 2.0;
-        let shift = (margin + 1e-3).floor() - margin;
+        let centring = ((canvas - own).as_vec2() / 2.0 - corner.as_vec2()) * scale;
+        let shift = (margin + 1e-3).floor() - margin + centring;
         let placed = sprite.clone().pixel_size(scale).filter(filter).at(shift.x, -shift.y, 0.0);
+        let flipbook = shot.stage.add(placed).flipbook().only(cels);
+        shot.stage.play(if self.frame_a_cel { flipbook.fps(self.rate.fps()) } else { flipbook });
+        Ok(shot)
+    }
 
+    /// The cels that play, in order: at least one.
+    fn cels(&self, sprite: &Sprite, clips: &[usize]) -> Result<Vec<usize>> {
         let mut cels: Vec<_> = match clips {
             [] => (0..sprite.cel_count()).collect(),
             tags => tags.iter().flat_map(|&tag| sprite.tags()[tag].cels()).collect(),
@@ -38,11 +55,23 @@ impl Preview {
             end <= cap
         });
         cels.truncate(kept.count().max(1));
-        shot.cels = cels.iter().map(|&cel| sprite.cel_duration(cel)).collect();
-        shot.is_still = cels.iter().all(|&cel| cel == cels[0]);
-        let flipbook = shot.stage.add(placed).flipbook().only(cels);
-        shot.stage.play(if self.frame_a_cel { flipbook.fps(self.rate.fps()) } else { flipbook });
-        Ok(shot)
+        Ok(cels)
+    }
+
+    /// Which of the cels that have these durations shows at `time`.
+    fn step_at(&self, time: Time, durations: &[Time]) -> usize {
+        let mut ends = vec![Time::ZERO];
+        for (step, &duration) in durations.iter().enumerate() {
+            ends.push(if self.frame_a_cel {
+                self.rate.time_of(step as u64 + 1)
+            } else {
+                ends[step] + duration
+            });
+        }
+        let length = ends[durations.len()];
+        let time =
+            if self.plays_once || length == Time::ZERO { time } else { time.wrapped(length) };
+        ends[1..durations.len()].partition_point(|&end| end <= time)
     }
 
     #[cfg(feature = "svg")]
@@ -75,4 +104,12 @@ impl Preview {
         super::model::set_frustum(stage, Frustum::orthographic(size.y, 0.0, 2.0 * distance));
         Ok(shot)
     }
+}
+
+/// The corner and the size of the least box around what is not clear, if anything is not.
+fn ink(image: &Image) -> Option<(UVec2, UVec2)> {
+    let shown = image.pixels().chunks(4).zip(0..).filter(|(pixel, _)| pixel[3] > 0);
+    let places = shown.map(|(_, at): (_, u32)| UVec2::new(at % image.width(), at / image.width()));
+    let (min, max) = places.map(|at| (at, at)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+    Some((min, max - min + 1))
 }

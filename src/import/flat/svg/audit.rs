@@ -1,10 +1,12 @@
 //! Names whatever a browser would draw and usvg passes over: elements, properties, values and rules.
 
+use std::collections::HashSet;
 use std::str::FromStr;
 
 use roxmltree::{Document, Node};
 
 use super::css;
+use super::vet::urls;
 use crate::import::source::Source;
 
 const SVG: &str = "http://www.w3.org/2000/svg";
@@ -121,7 +123,8 @@ const LINKS: &[&str] = &["clip-path", "marker", "marker-end", "marker-mid", "mar
 pub(super) fn audit(document: &Document<'_>, source: &mut Source) {
     let has_text = document.descendants().any(|node| node.has_tag_name("text"));
     let has_dashes = document.input_text().contains("stroke-dasharray");
-    let mut audit = Audit { source, has_text, has_dashes };
+    let ids = document.descendants().filter_map(|node| node.attribute("id")).collect();
+    let mut audit = Audit { source, ids, has_text, has_dashes };
     for node in document.descendants() {
         if node.pi().is_some_and(|instruction| instruction.target == "xml-stylesheet") {
             audit.source.warn("the SVG's linked style sheet is not read; paste it into a <style>");
@@ -134,6 +137,7 @@ pub(super) fn audit(document: &Document<'_>, source: &mut Source) {
 
 struct Audit<'a> {
     source: &'a mut Source,
+    ids: HashSet<&'a str>,
     has_text: bool,
     has_dashes: bool,
 }
@@ -163,7 +167,7 @@ impl Audit<'_> {
                 self.source
                     .warn(format!("the SVG's <{name}> refers to another file, which is not read"));
             }
-            _ => {}
+            _ => link.into_iter().for_each(|link| self.reference(&link[1..])),
         }
         for attribute in node.attributes().filter(|one| one.namespace().is_none()) {
             match attribute.name() {
@@ -219,7 +223,15 @@ impl Audit<'_> {
         }
     }
 
+    /// Viewers differ in what they draw of an element whose reference leads nowhere.
+    fn reference(&mut self, id: &str) {
+        if !self.ids.contains(id) {
+            self.source.warn(format!("the SVG refers to #{}, which it lacks", short(id)));
+        }
+    }
+
     fn property(&mut self, name: &str, value: &str) {
+        urls(value).for_each(|id| self.reference(id));
         let is_among = |list: &[&str]| {
             list.iter()
                 .any(|known| *known == name || known.ends_with('-') && name.starts_with(known))

@@ -31,7 +31,7 @@ pub(super) fn outline(path: &usvg::Path) -> Path {
             PathSegment::CubicTo(a, b, c) => {
                 // Rounding leaves a handle of no length a little, in any direction, and a stroke
                 // would turn a corner there.
-                let least = pen.distance(c) * 1e-4;
+                let least = if path.stroke().is_some() { pen.distance(c) * 1e-3 } else { 0.0 };
                 let handle =
                     |handle: Point, end| if handle.distance(end) < least { end } else { handle };
                 (builder.cubic_to(at(handle(a, pen)), at(handle(b, c)), at(c)), c)

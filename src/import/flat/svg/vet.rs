@@ -106,7 +106,7 @@ fn check_entities(text: &str) -> Result<()> {
 }
 
 /// The ids in each `url(#id)` of a value.
-fn urls(value: &str) -> impl Iterator<Item = &str> {
+pub(super) fn urls(value: &str) -> impl Iterator<Item = &str> {
     value.split("url(").skip(1).filter_map(|rest| {
         let id = rest.trim_start_matches([' ', '\t', '\n', '"', '\'']).strip_prefix('#')?;
         id.split([')', '"', '\'']).next().map(str::trim_end)
