@@ -171,3 +171,10 @@ fn a_sheet_as_the_first_release_wrote_it_opens() {
     );
     assert_eq!(tags(&sprite), [("0", vec![0]), ("180", vec![1])]);
 }
+
+#[test]
+fn a_hash_whose_keys_were_sorted_goes_by_their_numbers() {
+    let frames = json!({"a 10.ase": frame(2, 1), "a 8.ase": frame(0, 1), "a 9.ase": frame(1, 1)});
+    let sprite = strip(json!({"frames": frames}), &[]);
+    assert_eq!([0, 1, 2].map(|cel| pixels(&sprite, cel)[0]), [RED, GREEN, BLUE]);
+}

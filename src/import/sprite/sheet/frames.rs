@@ -92,14 +92,28 @@ impl<'a> Frames<'a> {
     }
 }
 
-/// The frames of a hash or of an array, in the file's order.
+/// The frames of a hash or of an array, in the file's order. A hash has no order that a tool must keep,
+/// so one whose names differ only in a number goes by that.
 fn named_frames<'a>(frames: &Json<'a>) -> Result<Vec<(&'a str, Json<'a>)>> {
     let name = |frame: Json<'a>| (frame.get("filename").text().unwrap_or(""), frame);
     let list: Vec<_> = match frames.value.is_object() {
-        true => frames.members()?.collect(),
+        true => by_number(frames.members()?.collect()),
         false => frames.items()?.map(name).collect(),
     };
     if list.is_empty() { Err(frames.damaged("is empty")) } else { Ok(list) }
+}
+
+fn by_number<T>(mut frames: Vec<(&str, T)>) -> Vec<(&str, T)> {
+    fn parts(name: &str) -> Option<([&str; 2], u64)> {
+        let end = name.rfind(|c: char| c.is_ascii_digit())? + 1;
+        let before = name[..end].trim_end_matches(|c: char| c.is_ascii_digit());
+        Some(([before, &name[end..]], name[before.len()..end].parse().ok()?))
+    }
+    let around = |frame: &(&'_ str, T)| parts(frame.0).map(|(around, _)| around.map(String::from));
+    if frames.iter().all(|frame| around(frame).is_some() && around(frame) == around(&frames[0])) {
+        frames.sort_by_key(|frame| parts(frame.0).map(|(_, number)| number));
+    }
+    frames
 }
 
 fn pair(json: &Json, [first, second]: [&str; 2]) -> Result<UVec2> {
