@@ -60,6 +60,10 @@ pub(super) fn command() -> Command {
         .arg(file().num_args(1..).help("The files or folders to render"))
         .args([output().required(true), clip(), max_duration()])
         .arg(switch("all-clips", "Render every clip").conflicts_with("clip"))
+        .arg(
+            switch("rest", "Show a model with no clip playing")
+                .conflicts_with_all(["clip", "all-clips"]),
+        )
         .args(picture())
         .args(frames())
         .args(camera())
@@ -125,11 +129,11 @@ pub(super) fn player() -> Command {
     program().arg(file().required(false)).args(for_file.map(|flag| flag.requires("file")))
 }
 
-fn switch(name: &'static str, help: &'static str) -> Arg {
+pub(super) fn switch(name: &'static str, help: &'static str) -> Arg {
     Arg::new(name).long(name).help(help).action(ArgAction::SetTrue)
 }
 
-fn valued(name: &'static str, value: &'static str, help: &'static str) -> Arg {
+pub(super) fn valued(name: &'static str, value: &'static str, help: &'static str) -> Arg {
     Arg::new(name).long(name).value_name(value).help(help).allow_negative_numbers(true)
 }
 
@@ -219,7 +223,7 @@ fn camera() -> impl Iterator<Item = Arg> {
             .action(ArgAction::Append)
             .value_delimiter(','),
     ];
-    flags.into_iter().map(|flag| flag.help_heading("Camera"))
+    flags.into_iter().map(|flag| flag.help_heading("Camera")).chain(super::look::flags())
 }
 
 fn framing() -> impl Iterator<Item = Arg> {

@@ -8,6 +8,7 @@ mod info;
 mod inputs;
 mod interrupt;
 mod job;
+mod look;
 mod new;
 mod output;
 mod play;

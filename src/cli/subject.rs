@@ -28,7 +28,8 @@ pub(super) fn preview(flags: &Flags) -> Result<Preview> {
         value.into_iter().fold(preview, set)
     }
     let switch = |name| flags.is_given(name).then_some(());
-    let adjustments = ["azimuth", "elevation", "zoom", "ortho", "turntable", "directions", "scale"];
+    let adjustments =
+        ["azimuth", "elevation", "zoom", "ortho", "turntable", "directions", "scale", "eye", "fov"];
     let adjustment = adjustments.into_iter().find(|name| flags.is_given(name));
     let mut preview = match (flags.get::<String>("camera").as_deref(), adjustment) {
         (Some("auto"), _) | (None, Some(_)) => Preview::new().auto_camera(),
@@ -39,6 +40,8 @@ pub(super) fn preview(flags: &Flags) -> Result<Preview> {
         }
     };
     preview = with(preview, flags.get::<String>("clip"), Preview::clip);
+    preview = with(preview, switch("rest"), |preview, ()| preview.clip("none"));
+    preview = super::look::apply(flags, preview)?;
     preview = with(preview, flags.get("size"), |preview, [w, h]: [u32; 2]| preview.size(w, h));
     preview = with(preview, flags.get("fps"), Preview::frame_rate);
     preview = with(preview, flags.get("background"), Preview::background);
@@ -74,7 +77,7 @@ pub(super) fn hint(asset: &Asset, flags: &Flags, chosen: &[usize]) -> Option<Str
         let is_loose = wanted != name && !wanted.split(',').any(is_exact);
         return is_loose.then(|| format!("the clip is \"{}\"", Escaped(&name)));
     }
-    let clips = asset.model()?.clips();
+    let clips = asset.model().filter(|_| !flags.is_given("rest"))?.clips();
     let moving = clips.iter().position(|clip| !clip.is_still()).filter(|&index| index > 0)?;
     let name =
         clips[moving].name().map_or(moving.to_string(), |name| format!("\"{}\"", Escaped(name)));

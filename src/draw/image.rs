@@ -21,9 +21,9 @@ pub(crate) struct ImageData {
     pub width: u32,
     pub height: u32,
     pub pixels: Vec<u8>,
-    /// The software renderer's two chains of mipmaps, each made when it is first needed.
+    /// The software renderer's three chains of mipmaps, each made when it is first needed.
     #[cfg(feature = "cpu")]
-    pub halved: [std::sync::OnceLock<Vec<Image>>; 2],
+    pub halved: [std::sync::OnceLock<Vec<Image>>; 3],
 }
 
 impl Image {

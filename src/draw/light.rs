@@ -46,6 +46,9 @@ pub enum LightSource {
     },
 }
 
+/// Which of the [`studio_lights`] is the key light.
+pub(crate) const STUDIO_KEY: usize = 1;
+
 /// The lights of a layer that has none of its own. They turn with the camera.
 pub(crate) fn studio_lights(view: &glam::Affine3A) -> [LightSource; 3] {
     let to_world = view.inverse();

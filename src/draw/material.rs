@@ -1,6 +1,9 @@
+use std::sync::Arc;
+
 use glam::Affine2;
 
-use super::{Filter, Image, Wrap};
+use super::finish::PLAIN;
+use super::{Filter, Finish, Image, Wrap};
 use crate::math::Color;
 use crate::math::color::{BLACK, WHITE};
 
@@ -46,6 +49,8 @@ pub struct Material {
     pub occlusion_strength: f32,
     /// The emitted colour.
     pub emissive_map: Option<Texture>,
+    /// Most materials have none, and are drawn by shorter code.
+    pub(crate) finish: Option<Arc<Finish>>,
 }
 
 impl Material {
@@ -67,6 +72,7 @@ impl Material {
             occlusion_map: None,
             occlusion_strength: 1.0,
             emissive_map: None,
+            finish: None,
         }
     }
 
@@ -78,6 +84,32 @@ impl Material {
     /// A metal of this colour and roughness.
     pub fn metal(color: Color, roughness: f32) -> Self {
         Self { metallic: 1.0, roughness, ..Self::new(color) }
+    }
+
+    /// Glass of this tint, which is frosted if it is rough. Light travels `thickness` inside it, in
+    /// the mesh's units, and bends on the way; zero makes a thin wall, such as a window or a bubble.
+    pub fn glass(color: Color, roughness: f32, thickness: f32) -> Self {
+        let finish = Finish { transmission: 1.0, thickness, ..Finish::default() };
+        Self { roughness, finish: Some(finish.into()), ..Self::new(color) }
+    }
+
+    /// Its glass, lacquer and sheen.
+    pub fn finish(&self) -> &Finish {
+        self.finish.as_deref().unwrap_or(&PLAIN)
+    }
+
+    /// Its glass, lacquer and sheen, to change.
+    pub fn finish_mut(&mut self) -> &mut Finish {
+        Arc::make_mut(self.finish.get_or_insert_default())
+    }
+
+    pub(crate) fn has_normal_map(&self) -> bool {
+        self.normal_map.is_some() || self.finish().clearcoat_normal_map.is_some()
+    }
+
+    /// Whether what lies behind it shows through by transmission.
+    pub(crate) fn is_glass(&self) -> bool {
+        !self.unlit && self.finish.as_ref().is_some_and(|finish| finish.transmission > 0.0)
     }
 }
 
@@ -116,6 +148,8 @@ pub struct Texture {
     pub magnify: Filter,
     /// How it is read when reduced.
     pub minify: Filter,
+    /// How its halved copies are used when it is reduced.
+    pub mipmaps: Mipmaps,
     /// What lies beyond its edges, across and down.
     pub wrap: [Wrap; 2],
     /// Which of a mesh's two sets of coordinates it uses: 0 or 1.
@@ -124,12 +158,39 @@ pub struct Texture {
     pub transform: Affine2,
 }
 
+/// How a reduced texture is read from its halved copies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Mipmaps {
+    /// `Smooth` if the texture's `minify` is smooth, and `None` otherwise.
+    #[default]
+    Auto,
+    /// Only the full image is read.
+    None,
+    /// The copy of the nearest size is read.
+    Nearest,
+    /// The two nearest copies are blended.
+    Smooth,
+}
+
+impl Mipmaps {
+    /// The filter between copies, if they are used, for a texture that is reduced by `minify`.
+    pub(crate) fn filter(self, minify: Filter) -> Option<Filter> {
+        match (self, minify) {
+            (Self::None, _) | (Self::Auto, Filter::Nearest) => None,
+            (Self::Nearest, _) => Some(Filter::Nearest),
+            (Self::Smooth, _) | (Self::Auto, Filter::Smooth) => Some(Filter::Smooth),
+        }
+    }
+}
+
 impl From<Image> for Texture {
     fn from(image: Image) -> Self {
         Self {
             image,
             magnify: Filter::Smooth,
             minify: Filter::Smooth,
+            mipmaps: Mipmaps::Auto,
             wrap: [Wrap::Repeat; 2],
             uv_set: 0,
             transform: Affine2::IDENTITY,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
+use super::reach::Reach;
 use crate::error::{Error, Result};
 use crate::math::Aabb;
 
@@ -143,6 +144,9 @@ pub(crate) struct CheckedMesh {
     pub bounds: Option<Aabb>,
     /// One more than the greatest joint index.
     pub joint_count: usize,
+    /// Whether it is known that no part of its front hides or shades another.
+    pub convex: bool,
+    pub(super) reach: Reach,
 }
 
 impl Mesh {
@@ -159,7 +163,16 @@ impl Mesh {
         let bounds = Aabb::of_points(data.positions.iter().copied());
         let joints = data.influences.iter().flatten().flat_map(|one| one.joints);
         let joint_count = joints.max().map_or(0, |joint| usize::from(joint) + 1);
-        Self(Arc::new(CheckedMesh { data, bounds, joint_count }))
+        let flat = bounds.is_some_and(|bounds| bounds.size().min_element() == 0.0);
+        let convex = flat && joint_count == 0 && data.morph_targets.is_empty();
+        let reach = Reach::of(&data, joint_count);
+        Self(Arc::new(CheckedMesh { data, bounds, joint_count, convex, reach }))
+    }
+
+    /// Notes that a mesh that has just been made is convex.
+    pub(crate) fn known_convex(mut self) -> Self {
+        Arc::get_mut(&mut self.0).into_iter().for_each(|mesh| mesh.convex = true);
+        self
     }
 
     /// The arrays.

@@ -56,7 +56,9 @@ impl GraphicObject for Background {
 fn far_plane(projection: &Mat4) -> Affine3A {
     let unproject = projection.as_dmat4().inverse();
     let at = |x, y| {
-        let [near, far] = [-1.0, 1.0].map(|z| unproject.project_point3(glam::dvec3(x, y, z)));
+        // A far plane may be as good as endless, and then no number says where it is.
+        let [near, far] =
+            [-1.0, 1.0 - 1e-6].map(|z| unproject.project_point3(glam::dvec3(x, y, z)));
         // Depth has little precision far away, so a perspective needs a wide margin.
         near.lerp(far, if projection.z_axis.w == 0.0 { 0.999 } else { 0.8 }).as_vec3()
     };

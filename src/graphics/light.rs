@@ -24,6 +24,8 @@ pub struct Light {
     color: Color,
     intensity: f32,
     range: f32,
+    /// If it casts shadows, how wide it looks.
+    softness: Option<Angle>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,7 +38,7 @@ enum Kind {
 
 impl Light {
     fn new(kind: Kind, color: Color, intensity: f32) -> Self {
-        Self { kind, color, intensity, range: f32::INFINITY }
+        Self { kind, color, intensity, range: f32::INFINITY, softness: None }
     }
 
     /// Even light from all around.
@@ -70,6 +72,14 @@ impl Light {
         Self { range, ..self }
     }
 
+    /// Makes meshes cast shadows in a directional or spot light. `softness` is how wide the light
+    /// looks from them, up to 90°: half a degree for the sun, and 10° or 20° for a soft box. A
+    /// shadow is sharp where it touches what casts it, and that much softer further away.
+    #[must_use]
+    pub fn shadows(self, softness: Angle) -> Self {
+        Self { softness: Some(softness), ..self }
+    }
+
     fn source(&self) -> LightSource {
         let linear = |color: Color| Vec3::from_slice(&color.to_linear()) * self.intensity.max(0.0);
         let (color, range) = (linear(self.color), self.range);
@@ -98,11 +108,20 @@ impl Handle<Light> {
     pub fn intensity(self) -> Property<f32> {
         Property::of(self, "intensity", |light| light.intensity, |light, to| light.intensity = to)
     }
+
+    /// How wide the light looks to what casts shadows in it. Writing it turns shadows on.
+    pub fn softness(self) -> Property<Angle> {
+        let get = |light: &Light| light.softness.unwrap_or(Angle::ZERO);
+        Property::of(self, "softness", get, |light, to| light.softness = Some(to))
+    }
 }
 
 impl GraphicObject for Light {
     fn draw(&self, canvas: &mut Canvas) {
-        canvas.light(self.source());
+        match self.softness {
+            Some(softness) => canvas.light_with_shadows(self.source(), softness),
+            None => canvas.light(self.source()),
+        }
     }
 
     fn needs_refresh(&self) -> bool {
@@ -115,7 +134,14 @@ impl GraphicObject for Light {
         if self.range.is_nan() || self.range <= 0.0 {
             return Err(Error::invalid("the light's range", "is not above zero"));
         }
+        self.softness.map_or(Ok(()), check_softness)?;
         match self.kind {
+            Kind::Ambient { .. } | Kind::Point if self.softness.is_some() => {
+                Err(Error::unsupported(
+                    "casting shadows in an ambient or point light",
+                    "use a directional or spot light",
+                ))
+            }
             Kind::Ambient { ground: Some(ground) } => {
                 ensure_finite("the light's ground colour", &ground.to_array())
             }
@@ -124,6 +150,13 @@ impl GraphicObject for Light {
             }
             _ => Ok(()),
         }
+    }
+}
+
+pub(super) fn check_softness(softness: Angle) -> Result<()> {
+    match (0.0..=90.0).contains(&softness.as_degrees()) {
+        true => Ok(()),
+        false => Err(Error::invalid("the softness of a shadow", "is not from 0° to 90°")),
     }
 }
 
@@ -143,6 +176,8 @@ mod tests {
     fn nonsense_is_refused() {
         assert!(Light::point(WHITE, -1.0).check().is_err());
         assert!(Light::point(WHITE, 1.0).range(0.0).check().is_err());
+        assert!(Light::point(WHITE, 1.0).shadows(degrees(5.0)).check().is_err());
+        assert!(Light::directional(WHITE, 1.0).shadows(degrees(-5.0)).check().is_err());
         assert!(Light::spot(WHITE, 1.0, degrees(30.0), degrees(20.0)).check().is_err());
     }
 }

@@ -35,15 +35,19 @@ impl Solid {
         Self { mesh, material: Material::default() }
     }
 
+    fn convex(self) -> Self {
+        Self { mesh: self.mesh.map(Mesh::known_convex), ..self }
+    }
+
     /// A box.
     pub fn cuboid(width: f32, height: f32, depth: f32) -> Self {
         let size = Vec3::new(width, height, depth);
-        Self::built("a side of the box", &size.to_array(), || primitives::cuboid(size))
+        Self::built("a side of the box", &size.to_array(), || primitives::cuboid(size)).convex()
     }
 
     /// A sphere.
     pub fn sphere(radius: f32) -> Self {
-        Self::built("the sphere's radius", &[radius], || primitives::sphere(radius))
+        Self::built("the sphere's radius", &[radius], || primitives::sphere(radius)).convex()
     }
 
     /// A level rectangle that faces up.
@@ -54,12 +58,13 @@ impl Solid {
     /// An upright cylinder.
     pub fn cylinder(radius: f32, height: f32) -> Self {
         let build = || primitives::taper(radius, radius, height);
-        Self::built("the cylinder's size", &[radius, height], build)
+        Self::built("the cylinder's size", &[radius, height], build).convex()
     }
 
     /// A cone with its tip up.
     pub fn cone(radius: f32, height: f32) -> Self {
         Self::built("the cone's size", &[radius, height], || primitives::taper(0.0, radius, height))
+            .convex()
     }
 
     /// A level ring: a tube of radius `tube` around a circle of radius `radius`.
@@ -89,6 +94,44 @@ impl Handle<Solid> {
     pub fn emissive(self) -> Property<Color> {
         Property::of(self, "emissive", |s| s.material.emissive, |s, to| s.material.emissive = to)
     }
+
+    /// The factor on that light.
+    pub fn emissive_strength(self) -> Property<f32> {
+        self.factor("emissive strength", |m| m.emissive_strength, |m| &mut m.emissive_strength)
+    }
+
+    /// How much of a metal the material is, in 0..=1.
+    pub fn metallic(self) -> Property<f32> {
+        self.factor("metallic", |m| m.metallic, |m| &mut m.metallic)
+    }
+
+    /// The material's roughness, in 0..=1.
+    pub fn roughness(self) -> Property<f32> {
+        self.factor("roughness", |m| m.roughness, |m| &mut m.roughness)
+    }
+
+    /// How much of a glass the material is, in 0..=1.
+    pub fn transmission(self) -> Property<f32> {
+        self.factor(
+            "transmission",
+            |m| m.finish().transmission,
+            |m| &mut m.finish_mut().transmission,
+        )
+    }
+
+    fn factor(
+        self,
+        name: &'static str,
+        get: fn(&Material) -> f32,
+        place: fn(&mut Material) -> &mut f32,
+    ) -> Property<f32> {
+        Property::of(
+            self,
+            name,
+            move |s| get(&s.material),
+            move |s, to| *place(&mut s.material) = to,
+        )
+    }
 }
 
 impl GraphicObject for Solid {
@@ -115,6 +158,7 @@ impl GraphicObject for Solid {
         let factors = [metallic, roughness, emissive_strength, self.material.normal_scale];
         let numbers = [color.to_array(), emissive.to_array(), factors];
         ensure_finite("a value of the solid's material", numbers.as_flattened())?;
+        self.material.finish().check()?;
         self.mesh.as_ref().map(drop).map_err(|error| (**error).clone())
     }
 }

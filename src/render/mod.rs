@@ -5,6 +5,10 @@ mod cpu;
 #[cfg(feature = "gpu")]
 mod gpu;
 #[cfg(any(feature = "cpu", feature = "gpu"))]
+mod passes;
+#[cfg(any(feature = "cpu", feature = "gpu"))]
+mod pose;
+#[cfg(any(feature = "cpu", feature = "gpu"))]
 mod shading;
 
 #[cfg(feature = "cpu")]

@@ -1,10 +1,18 @@
 //! The software renderer, against answers worked out from geometry and from specifications.
 #![cfg(feature = "cpu")]
 
+#[path = "../support/mod.rs"]
+mod support;
+
 mod allocation;
+mod effects;
+mod finishes;
 mod flat;
 mod groups;
 mod images;
+mod lens;
+#[cfg(all(feature = "export", feature = "gltf", feature = "hdr", feature = "jpeg"))]
+mod looks;
 mod materials;
 mod meshes;
 
@@ -28,17 +36,23 @@ const SIDE: u32 = 100;
 /// How far the camera is from the origin, along +Z.
 const EYE: f32 = 100.0;
 
-fn render(frustum: Frustum, draw: impl Fn(&mut Canvas) + Send + Sync + 'static) -> Image {
+fn staged(build: impl FnOnce(&mut Stage)) -> Image {
     let mut stage = Stage::new();
     stage.set_size(SIDE, SIDE);
-    let (camera, lens) = (stage.camera(), stage.frustum());
-    stage.reposition(camera, Vec3::Z * EYE);
-    *stage.get_mut(lens).unwrap() = frustum;
-    stage.add(Sketch(Arc::new(draw)));
+    build(&mut stage);
     let mut list = DrawList::default();
     Engine::new(stage).unwrap().draw(&mut list);
     assert_eq!(list.warnings(), []);
     CpuRenderer::new().image(&list).unwrap()
+}
+
+fn render(frustum: Frustum, draw: impl Fn(&mut Canvas) + Send + Sync + 'static) -> Image {
+    staged(|stage| {
+        let (camera, lens) = (stage.camera(), stage.frustum());
+        stage.reposition(camera, Vec3::Z * EYE);
+        *stage.get_mut(lens).unwrap() = frustum;
+        stage.add(Sketch(Arc::new(draw)));
+    })
 }
 
 /// A picture in which a unit is a pixel, with the origin in the middle and y up.

@@ -62,12 +62,12 @@ fn a_texture_is_foreshortened_with_its_plane() {
 }
 
 #[test]
-fn a_distant_texture_is_averaged() {
+fn a_distant_texture_is_averaged_in_linear_light() {
     let checks =
         image_of(255, 256, |x, y| if (x + y) % 2 == 0 { [255; 4] } else { [0, 0, 0, 255] });
     let material = textured(Material::unlit(WHITE), checks);
     let image = parallel(move |canvas| mesh(canvas, quad(46.0), &material));
-    (-23..23).for_each(|x| assert_near(at(&image, x, x / 3), [128, 128, 128, 255], 1));
+    (-23..23).for_each(|x| assert_near(at(&image, x, x / 3), [188, 188, 188, 255], 1));
 }
 
 #[test]

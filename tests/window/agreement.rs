@@ -7,7 +7,7 @@ use kinora::render::CpuRenderer;
 
 use crate::gallery::EXHIBITS;
 use crate::headless::{Api, Headless};
-use crate::{authored, support::corpus};
+use crate::{authored, finished, support::corpus};
 
 /// The most that a channel may differ on average, in 255ths, beyond the one that rounding takes.
 const MEAN: f64 = 0.1;
@@ -89,7 +89,10 @@ fn compare(api: Api, lists: impl IntoIterator<Item = (String, DrawList)>) {
 }
 
 fn gallery() -> impl Iterator<Item = (String, DrawList)> {
-    EXHIBITS.iter().map(|&(name, build)| (name.to_owned(), recorded(build)))
+    EXHIBITS
+        .iter()
+        .chain(finished::EXHIBITS)
+        .map(|&(name, build)| (name.to_owned(), recorded(build)))
 }
 
 #[test]

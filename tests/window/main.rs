@@ -9,6 +9,7 @@ mod authored;
 
 mod agreement;
 mod embedding;
+mod finished;
 mod gallery;
 mod headless;
 mod playing;

@@ -27,8 +27,7 @@ pub(super) struct Eye {
 impl Eye {
     pub fn new(pass: &Pass) -> Self {
         let camera = pass.view.inverse();
-        let parallel = pass.projection.row(3).xyz() == Vec3::ZERO;
-        let backward = parallel.then(|| camera.z_axis.into());
+        let backward = (!pass.is_perspective()).then(|| camera.z_axis.into());
         Self { position: camera.translation.into(), backward, matrix: pass.projection * pass.view }
     }
 

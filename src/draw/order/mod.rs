@@ -1,7 +1,7 @@
 //! Puts the commands of a pass in painting order.
 //!
 //! Fills come first and opaque meshes next, both as they were recorded. Whatever is blended
-//! follows, from far to near. A group moves as one blended thing, and is ordered inside likewise.
+//! or of glass follows, from far to near. A group moves as one blended thing, and is ordered inside likewise.
 
 mod depth;
 mod extent;
@@ -11,7 +11,7 @@ mod tests;
 use depth::{DepthOrder, Eye};
 use extent::Extent;
 
-use super::{AlphaMode, Command, DrawList};
+use super::{Command, DrawList, Group, GroupKind, Role};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Class {
@@ -61,13 +61,12 @@ impl DrawList {
                     continue;
                 }
                 Command::EndGroup => {
-                    order.end_group(index, &eye);
+                    order.end_group(index, commands, &eye);
                     continue;
                 }
                 Command::Fill(_) | Command::Pass(_) => Class::Fill,
-                Command::Mesh(draw) if draw.material.alpha_mode != AlphaMode::Blend => {
-                    Class::Opaque
-                }
+                Command::Mesh(draw) if draw.role == Role::Sky => Class::Fill,
+                Command::Mesh(draw) if !draw.is_blended() => Class::Opaque,
                 _ => Class::Blended,
             };
             let placed = class == Class::Blended || !order.groups.is_empty();
@@ -82,13 +81,16 @@ impl DrawList {
 
 impl Order {
     /// Orders the innermost group's units, and puts one unit in their place.
-    fn end_group(&mut self, last: usize, eye: &Eye) {
+    fn end_group(&mut self, last: usize, commands: &[Command], eye: &Eye) {
         let Some((first, start)) = self.groups.pop() else { return };
         let tail = self.link(first, start, eye);
         self.next[tail] = last;
         let mut whole =
             Unit { first, last, class: Class::Blended, extent: Extent::Nowhere, rank: 0 };
-        for unit in self.units.drain(start..) {
+        // A mask is not seen, so it has no say in where its group goes.
+        let is_mask =
+            matches!(commands[first], Command::BeginGroup(Group { kind: GroupKind::Mask(_), .. }));
+        for unit in self.units.drain(start..).filter(|_| !is_mask) {
             whole.extent = whole.extent.union(&unit.extent);
             // Drawn any later, a fill would cover what is in front of it.
             if unit.class == Class::Fill {

@@ -14,14 +14,7 @@ fn square(id: usize, transform: Affine3A) -> Command {
 fn mesh(id: usize, alpha_mode: AlphaMode, z: f32) -> Command {
     let mesh = Mesh::new(MeshData::new([Vec3::NEG_ONE, Vec3::X, Vec3::ONE], [0, 1, 2])).unwrap();
     let material = Material { alpha_mode, roughness: id as f32, ..Material::default() };
-    Command::Mesh(MeshDraw {
-        mesh,
-        material,
-        transform: at(0.0, z),
-        joints: 0..0,
-        weights: 0..0,
-        part: None,
-    })
+    Command::Mesh(MeshDraw::new(&mesh, material, at(0.0, z)))
 }
 
 fn at(x: f32, z: f32) -> Affine3A {
@@ -43,7 +36,7 @@ fn ordered(
     let vanishing = Mat4::from_cols(Vec4::X, Vec4::Y, Vec4::new(0.0, 0.0, -1.0, -1.0), Vec4::NEG_Z);
     let projection = if perspective { vanishing } else { Mat4::IDENTITY };
     let mut list = DrawList::new(9, 9);
-    list.commands.push(Command::Pass(Pass { view, projection, lights: 0..0, hosted: false }));
+    list.commands.push(Command::Pass(Pass::new(view, projection)));
     list.commands.extend(commands);
     list.order_pass(0);
     let id = |command: &Command| match command {
@@ -127,7 +120,7 @@ fn a_box_of_six_faces_shows_the_faces_that_are_turned_to_the_eye() {
 
 #[test]
 fn groups_move_as_units_and_are_ordered_inside() {
-    let begin = || Command::BeginGroup(Group { opacity: 0.5, clip: None });
+    let begin = || Command::BeginGroup(Group::plain(0.5, None));
     let commands = [
         square(0, at(0.0, 5.0)),
         begin(),
@@ -146,7 +139,7 @@ fn groups_move_as_units_and_are_ordered_inside() {
 
 #[test]
 fn a_flat_group_keeps_its_turn_in_its_plane() {
-    let begin = Command::BeginGroup(Group { opacity: 0.5, clip: None });
+    let begin = Command::BeginGroup(Group::plain(0.5, None));
     let [a, b, c, d] = [0, 1, 2, 3].map(|id| square(id, at(id as f32 * 3.0, 0.0)));
     let order = ordered(vec3(-5.0, 0.0, 3.0), true, [a, begin, b, c, Command::EndGroup, d]);
     assert_eq!(order, [0, BEGIN, 1, 2, END, 3]);

@@ -1,4 +1,4 @@
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec4};
@@ -8,7 +8,6 @@ use super::data::{ModelData, ModelNode, Part, Skin};
 use super::fixtures::values_of;
 use super::lanes::{Block, WIDTH};
 use super::pose::Pose;
-use super::surface::Reach;
 use super::{Clip, Model};
 use crate::draw::{Material, Mesh};
 use crate::error::{Error, Result};
@@ -71,7 +70,11 @@ impl ModelBuilder {
     ///
     /// Its meshes are given in the model's coordinates, as they lie in the rest pose.
     pub fn skin(&mut self, joints: impl IntoIterator<Item = usize>) -> usize {
-        self.data.skins.push(Skin { joints: Vec::from_iter(joints), inverse_binds: Vec::new() });
+        self.data.skins.push(Skin {
+            joints: Vec::from_iter(joints),
+            inverse_binds: Vec::new(),
+            used: Vec::new(),
+        });
         self.data.skins.len() - 1
     }
 
@@ -89,7 +92,13 @@ impl ModelBuilder {
     }
 
     fn part(&mut self, node: usize, mesh: Mesh, material: Material, skin: Option<usize>) {
-        self.data.parts.push(Part { node, mesh, material: self.data.materials.len(), skin });
+        self.data.parts.push(Part {
+            node,
+            mesh,
+            material: self.data.materials.len(),
+            skin,
+            instance: None,
+        });
         self.data.materials.push(material);
     }
 
@@ -114,7 +123,7 @@ impl ModelBuilder {
         let Self { mut data, rest_values, scene } = self;
         data.sort_nodes()?;
         data.bind_skins()?;
-        data.measure_parts()?;
+        data.check_parts()?;
         data.lay_out_values(rest_values);
         let mut clips = std::mem::take(&mut data.clips);
         for (index, clip) in clips.iter_mut().enumerate() {
@@ -219,8 +228,7 @@ impl ModelData {
         Ok(())
     }
 
-    fn measure_parts(&mut self) -> Result<()> {
-        let mut known = HashMap::new();
+    fn check_parts(&mut self) -> Result<()> {
         for (index, part) in self.parts.iter_mut().enumerate() {
             within(part.node, self.nodes.len(), || format!("the node of mesh {index}"))?;
             if let Some(skin) = part.skin {
@@ -230,9 +238,12 @@ impl ModelData {
                     Some(last) => _ = within(last, self.skins[skin].joints.len(), what)?,
                     None => part.skin = None,
                 }
+                self.skins[skin].used.extend(part.mesh.used_joints());
             }
-            let reach = known.entry(Arc::as_ptr(&part.mesh.0));
-            self.reaches.push(Arc::clone(reach.or_insert_with(|| Arc::new(Reach::of(&part.mesh)))));
+        }
+        for skin in &mut self.skins {
+            skin.used.sort_unstable();
+            skin.used.dedup();
         }
         Ok(())
     }

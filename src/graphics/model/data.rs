@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
 
 use glam::Affine3A;
 
@@ -11,7 +10,6 @@ use super::baked::Baked;
 use super::curve::Owner;
 use super::fixtures::{Lamp, ModelCamera};
 use super::pose::Locals;
-use super::surface::Reach;
 use crate::draw::{Material, Mesh};
 use crate::error::Warning;
 use crate::math::Transform;
@@ -60,6 +58,25 @@ pub(crate) struct Part {
     pub mesh: Mesh,
     pub material: usize,
     pub skin: Option<usize>,
+    /// Its place within its node, if it is one of several copies there.
+    pub instance: Option<Affine3A>,
+}
+
+impl Part {
+    /// Its transform, given its node's.
+    #[inline]
+    pub fn placed(&self, node: &Affine3A) -> Affine3A {
+        self.instance.map_or(*node, |instance| *node * instance)
+    }
+}
+
+/// One of the sets of materials that a file offers.
+#[derive(Clone)]
+pub(crate) struct Variant {
+    pub name: Option<String>,
+    /// A part, and the mesh and material that it has in this variant. Every variant lists the same
+    /// parts.
+    pub parts: Vec<(usize, Mesh, usize)>,
 }
 
 #[derive(Clone)]
@@ -67,6 +84,8 @@ pub(crate) struct Skin {
     pub joints: Vec<usize>,
     /// From the mesh to each joint. Until the model is built, empty stands for the rest pose.
     pub inverse_binds: Vec<Affine3A>,
+    /// The places in `joints` of those that move some vertex, found when the model is built.
+    pub used: Vec<usize>,
 }
 
 /// One of a file's scenes.
@@ -81,6 +100,7 @@ pub(crate) struct ModelData {
     pub nodes: Vec<ModelNode>,
     pub parts: Vec<Part>,
     pub materials: Vec<Material>,
+    pub variants: Vec<Variant>,
     pub skins: Vec<Skin>,
     pub cameras: Vec<ModelCamera>,
     pub lamps: Vec<Lamp>,
@@ -99,8 +119,6 @@ pub(crate) struct ModelData {
     pub(super) rest_matrices: Vec<Affine3A>,
     /// Where each owner's numbers lie among a pose's values.
     pub(super) values: HashMap<Owner, Range<usize>>,
-    /// For each part.
-    pub(super) reaches: Vec<Arc<Reach>>,
     /// For each skin, where its matrices start among those of all skins.
     pub(super) skin_starts: Vec<usize>,
 }
@@ -110,6 +128,11 @@ impl ModelData {
     pub(super) fn baked(&self, clip: usize) -> &Baked {
         let clip = &self.clips[clip];
         clip.baked.get_or_init(|| Baked::new(&clip.curves, &self.rest))
+    }
+
+    /// Adds a variant that so far changes nothing.
+    pub fn add_variant(&mut self, name: Option<String>) {
+        self.variants.push(Variant { name, parts: Vec::new() });
     }
 
     /// Does now what would otherwise allocate on the clip's first frame.

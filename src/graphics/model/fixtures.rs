@@ -3,12 +3,12 @@
 use glam::{Affine3A, Vec3};
 
 use super::curve::Owner;
-use crate::draw::{LightSource, Material};
+use crate::draw::{Finish, LightSource, Material};
 use crate::graphics::Frustum;
 use crate::math::{Color, radians};
 
 /// A far plane this many times as distant as the near one is as good as none.
-const ENDLESS: f32 = 1e7;
+const ENDLESS: f32 = 1e15;
 const WIDEST: f32 = std::f32::consts::PI - 1e-3;
 
 /// A camera that came with a [`Model`](super::Model).
@@ -64,7 +64,7 @@ impl Lens {
             return Frustum::orthographic(height, near, far);
         }
         let near = if near > 0.0 { near } else { 0.01 * scale };
-        let far = if far > near { far.min(near * ENDLESS) } else { near * ENDLESS };
+        let far = if far > near { far } else { (near * ENDLESS).min(1e30) };
         Frustum::perspective(radians(field.clamp(1e-5, WIDEST)), near, far)
     }
 }
@@ -129,24 +129,87 @@ pub(crate) mod material_values {
     pub const EMISSIVE_STRENGTH: usize = 7;
     pub const METALLIC: usize = 8;
     pub const ROUGHNESS: usize = 9;
+    /// Where the numbers of its finish start.
+    pub const FINISH: usize = 10;
+    /// Those numbers in order, each as its extension, its name there, and how many it takes.
+    pub const FINISH_FACTORS: [(&str, &str, usize); 11] = [
+        ("KHR_materials_specular", "specularColorFactor", 3),
+        ("KHR_materials_volume", "attenuationColor", 3),
+        ("KHR_materials_sheen", "sheenColorFactor", 3),
+        ("KHR_materials_ior", "ior", 1),
+        ("KHR_materials_specular", "specularFactor", 1),
+        ("KHR_materials_transmission", "transmissionFactor", 1),
+        ("KHR_materials_volume", "thicknessFactor", 1),
+        ("KHR_materials_volume", "attenuationDistance", 1),
+        ("KHR_materials_clearcoat", "clearcoatFactor", 1),
+        ("KHR_materials_clearcoat", "clearcoatRoughnessFactor", 1),
+        ("KHR_materials_sheen", "sheenRoughnessFactor", 1),
+    ];
 }
 
 pub(super) fn values_of(material: &Material) -> Vec<f32> {
     let rest = [material.emissive_strength, material.metallic, material.roughness];
-    [&material.color.to_linear()[..], &material.emissive.to_linear()[..3], &rest].concat()
+    let finish = finish_values(material.finish());
+    [&material.color.to_linear()[..], &material.emissive.to_linear()[..3], &rest, &finish].concat()
+}
+
+/// A finish's colours and then its factors, in the order of `FINISH_FACTORS`.
+fn finish_fields(finish: &mut Finish) -> ([&mut Color; 3], [&mut f32; 8]) {
+    (
+        [&mut finish.specular_color, &mut finish.attenuation_color, &mut finish.sheen],
+        [
+            &mut finish.ior,
+            &mut finish.specular,
+            &mut finish.transmission,
+            &mut finish.thickness,
+            &mut finish.attenuation_distance,
+            &mut finish.clearcoat,
+            &mut finish.clearcoat_roughness,
+            &mut finish.sheen_roughness,
+        ],
+    )
+}
+
+fn finish_values(finish: &Finish) -> [f32; 17] {
+    let mut finish = finish.clone();
+    let (colors, factors) = finish_fields(&mut finish);
+    let colors = colors.map(|color| color.to_linear());
+    // Clips blend these numbers, so an endless distance must be a finite one.
+    std::array::from_fn(
+        |at| if at < 9 { colors[at / 3][at % 3] } else { factors[at - 9].min(1e30) },
+    )
+}
+
+/// The material of a model that was resized by `scale`, unless that makes no difference to it.
+pub(super) fn resized(material: &Material, scale: f32) -> Option<Material> {
+    (scale != 1.0 && material.is_glass() && material.finish().attenuation_distance.is_finite())
+        .then(|| {
+            let mut material = material.clone();
+            material.finish_mut().attenuation_distance *= scale;
+            material
+        })
 }
 
 pub(super) fn with_values(material: &Material, values: &[f32]) -> Material {
     use material_values::*;
     let unit = |index: usize| values[index].clamp(0.0, 1.0);
-    Material {
+    let mut animated = Material {
         color: Color::from_linear(std::array::from_fn(|part| unit(COLOR + part))),
         emissive: Color::from_linear([unit(EMISSIVE), unit(EMISSIVE + 1), unit(EMISSIVE + 2), 1.0]),
         emissive_strength: values[EMISSIVE_STRENGTH].max(0.0),
         metallic: unit(METALLIC),
         roughness: unit(ROUGHNESS),
         ..material.clone()
+    };
+    if values[FINISH..] != finish_values(material.finish()) {
+        let (colors, factors) = finish_fields(animated.finish_mut());
+        let (parts, rest) = values[FINISH..].split_at(3 * colors.len());
+        for (color, &[r, g, b]) in colors.into_iter().zip(parts.as_chunks().0) {
+            *color = Color::from_linear([r, g, b, 1.0].map(|part| part.max(0.0)));
+        }
+        factors.into_iter().zip(rest).for_each(|(factor, value)| *factor = value.max(0.0));
     }
+    animated
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use super::adjustments::Adjustments;
 use super::cached::Cached;
 use super::curve::Owner;
 use super::data::{ModelData, ModelNode};
-use super::fixtures::{ModelCamera, with_values};
+use super::fixtures::{ModelCamera, resized, with_values};
 use super::playback::Playback;
 use super::pose::{Locals, Pose};
 use super::surface::Surface;
@@ -89,6 +89,16 @@ impl Model {
         Ok(self)
     }
 
+    /// Shows one of the sets of materials that its file offers.
+    pub fn with_variant(mut self, variant: impl Into<NameOrIndex>) -> Result<Self> {
+        let index = variant.into().find("variant", self.variants())?;
+        let ModelData { parts, variants, .. } = self.data_mut();
+        for (part, mesh, material) in &variants[index].parts {
+            (parts[*part].mesh, parts[*part].material) = (mesh.clone(), *material);
+        }
+        Ok(self)
+    }
+
     /// Chooses which of its cameras gives the view and projection when the model is made a layer's
     /// camera and frustum. By default it is the first that is in the scene.
     pub fn with_camera(mut self, camera: impl Into<NameOrIndex>) -> Result<Self> {
@@ -144,6 +154,11 @@ impl Model {
     /// The names of its file's scenes.
     pub fn scenes(&self) -> impl ExactSizeIterator<Item = Option<&str>> {
         self.data.scenes.iter().map(|scene| scene.name.as_deref())
+    }
+
+    /// The names of the sets of materials that its file offers.
+    pub fn variants(&self) -> impl ExactSizeIterator<Item = Option<&str>> + Clone {
+        self.data.variants.iter().map(|variant| variant.name.as_deref())
     }
 
     /// Its cameras.
@@ -289,11 +304,20 @@ impl Model {
 impl GraphicObject for Model {
     fn draw(&self, canvas: &mut Canvas) {
         self.draw_camera(canvas);
-        self.lights(|light| canvas.light(light));
+        let mut is_dark = self.has_lights();
+        self.lights(|light| {
+            canvas.light(light);
+            is_dark = false;
+        });
+        if is_dark {
+            // Its lights are switched off, which is no reason for the studio's to come on.
+            canvas.light(LightSource::Ambient { sky: Vec3::ZERO, ground: Vec3::ZERO });
+        }
         for posed in self.surface().parts(&self.data, self.pose()) {
             let material = &self.data.materials[posed.part.material];
             let animated = self.values_of(Owner::Material(posed.part.material));
             let animated = animated.map(|values| with_values(material, values));
+            let animated = resized(animated.as_ref().unwrap_or(material), self.fit.0).or(animated);
             let deform = Deform { joints: posed.joints, weights: posed.weights, part: None };
             canvas.transformed(posed.transform, |canvas| {
                 canvas.deformed_mesh(

@@ -4,41 +4,7 @@ use glam::{Affine3A, Vec3, Vec3A};
 
 use super::data::{ModelData, Part};
 use super::pose::Pose;
-use crate::draw::Mesh;
 use crate::math::Aabb;
-
-/// What bounds a mesh in any pose, without visiting its vertices.
-pub(super) struct Reach {
-    /// The box around the vertices that each joint moves. A skinned vertex is a weighted mean of
-    /// points in these boxes, and so lies within their union.
-    joints: Vec<(usize, Aabb)>,
-    /// The greatest offset along each axis in each morph target.
-    morphs: Vec<Vec3>,
-}
-
-impl Reach {
-    pub fn of(mesh: &Mesh) -> Self {
-        let data = mesh.data();
-        let mut boxes = vec![None::<Aabb>; mesh.0.joint_count];
-        for (set, &position) in
-            data.influences.iter().flat_map(|set| set.iter().zip(&data.positions))
-        {
-            let point = Aabb { min: position, max: position };
-            for (joint, _) in
-                set.joints.into_iter().zip(set.weights).filter(|&(_, weight)| weight != 0.0)
-            {
-                let around = &mut boxes[usize::from(joint)];
-                *around = Some(around.map_or(point, |around| around.union(point)));
-            }
-        }
-        let joints =
-            boxes.into_iter().enumerate().filter_map(|(joint, around)| Some((joint, around?)));
-        let widest =
-            |offsets: &[Vec3]| offsets.iter().fold(Vec3::ZERO, |most, one| most.max(one.abs()));
-        let morphs = data.morph_targets.iter().map(|target| widest(&target.positions)).collect();
-        Self { joints: joints.collect(), morphs }
-    }
-}
 
 /// Swaps front and back. A skin that mirrors its mesh is drawn under this, with this undone in
 /// its matrices, since renderers tell the front of a triangle by the mesh's transform alone.
@@ -57,7 +23,6 @@ pub(super) struct Surface {
 /// A part as it is now.
 pub(super) struct Posed<'a> {
     pub part: &'a Part,
-    reach: &'a Reach,
     /// To the model, after skinning.
     pub transform: Affine3A,
     pub joints: &'a [Affine3A],
@@ -84,7 +49,8 @@ impl Surface {
             self.joints
                 .extend(matrices.zip(&skin.inverse_binds).map(|(joint, bind)| *joint * *bind));
             let own = &mut self.joints[first..];
-            let mirrored = own.first().is_some_and(|joint| joint.matrix3.determinant() < 0.0);
+            let mirrors = |joint: &usize| own[*joint].matrix3.determinant() < 0.0;
+            let mirrored = 2 * skin.used.iter().copied().filter(mirrors).count() > skin.used.len();
             if mirrored {
                 own.iter_mut().for_each(|joint| *joint = MIRROR * *joint);
             }
@@ -103,34 +69,26 @@ impl Surface {
         data: &'a ModelData,
         pose: &'a Pose,
     ) -> impl Iterator<Item = Posed<'a>> {
-        let shown = data.parts.iter().zip(&data.reaches).filter(|(part, _)| self.shown[part.node]);
-        shown.map(|(part, reach)| {
+        let shown = data.parts.iter().filter(|part| self.shown[part.node]);
+        shown.map(|part| {
             let node = &data.nodes[part.node];
-            let weights = &pose.locals.values[node.weights.clone()][..reach.morphs.len()];
+            let weights =
+                &pose.locals.values[node.weights.clone()][..part.mesh.data().morph_targets.len()];
             let (transform, joints) = match part.skin {
                 Some(skin) => (
                     if self.mirrored[skin] { MIRROR } else { Affine3A::IDENTITY },
                     &self.joints[data.skin_starts[skin]..][..data.skins[skin].joints.len()],
                 ),
-                None => (*pose.matrix(node.slot), &[][..]),
+                None => (part.placed(pose.matrix(node.slot)), &[][..]),
             };
-            Posed { part, reach, transform, joints, weights }
+            Posed { part, transform, joints, weights }
         })
     }
 }
 
 impl Posed<'_> {
     fn bounds(&self) -> Option<Aabb> {
-        let morphs = self.reach.morphs.iter().zip(self.weights);
-        let margin: Vec3 = morphs.map(|(offset, weight)| offset * weight.abs()).sum();
-        let morphed = |around: Aabb| Aabb { min: around.min - margin, max: around.max + margin };
-        let skinned = match self.joints {
-            [] => morphed(self.part.mesh.bounds()?),
-            joints => (self.reach.joints.iter())
-                .map(|&(joint, around)| morphed(around).transformed(&joints[joint]))
-                .reduce(Aabb::union)?,
-        };
-        Some(skinned.transformed(&self.transform))
+        Some(self.part.mesh.posed_bounds(self.joints, self.weights)?.transformed(&self.transform))
     }
 
     /// Each vertex that the part's indices refer to, morphed and then skinned.

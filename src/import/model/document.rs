@@ -14,14 +14,23 @@ use crate::import::source::{Json, Limit, Source};
 use crate::time::Time;
 
 /// The extensions that are read, each with the Cargo feature that it lacks in this build, if any.
-const EXTENSIONS: [(&str, Option<&str>); 13] = [
+const EXTENSIONS: &[(&str, Option<&str>)] = &[
+    ("EXT_mesh_gpu_instancing", None),
     ("EXT_meshopt_compression", lacking("meshopt", cfg!(feature = "meshopt"))),
     ("EXT_texture_webp", lacking("webp", cfg!(feature = "webp"))),
     ("KHR_animation_pointer", None),
     ("KHR_draco_mesh_compression", lacking("draco", cfg!(feature = "draco"))),
     ("KHR_lights_punctual", None),
+    ("KHR_materials_clearcoat", None),
     ("KHR_materials_emissive_strength", None),
+    ("KHR_materials_ior", None),
+    ("KHR_materials_pbrSpecularGlossiness", None),
+    ("KHR_materials_sheen", None),
+    ("KHR_materials_specular", None),
+    ("KHR_materials_transmission", None),
     ("KHR_materials_unlit", None),
+    ("KHR_materials_variants", None),
+    ("KHR_materials_volume", None),
     ("KHR_mesh_quantization", None),
     ("KHR_meshopt_compression", lacking("meshopt", cfg!(feature = "meshopt"))),
     ("KHR_node_visibility", None),
@@ -190,7 +199,11 @@ fn check_extensions(root: &Json<'_>, source: &mut Source) -> Result<()> {
                 Some((_, Some(feature))) => format!("build Kinora with its `{feature}` feature"),
                 None => "export the model without it".to_owned(),
             };
-            if required {
+            // Without one of these a material still has its base, which is worth drawing.
+            let refines = ["KHR_materials_", "EXT_materials_", "ADOBE_materials_"]
+                .iter()
+                .any(|family| name.starts_with(family) && name != "KHR_materials_common");
+            if required && !refines {
                 let what = format!("the required extension {}", Escaped(name));
                 return Err(Error::unsupported(what, remedy));
             }

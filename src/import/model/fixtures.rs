@@ -6,12 +6,15 @@ use glam::Vec3;
 
 use super::document::{Document, extension, member, name_of};
 use crate::error::{Escaped, Result};
-use crate::graphics::rig::{Lamp, Lens, Owner, Shine};
+use crate::graphics::rig::{Lamp, Lens, Owner, Shine, Target};
 use crate::graphics::{Model, ModelCamera};
 use crate::import::source::Json;
+use crate::time::Time;
 
 /// The most that a file's lights may give together, where 1 makes a white surface white.
 const BRIGHTEST: f32 = 2.0;
+/// At how many moments of a file's clips its lights are measured.
+const MOST_PEAKS: usize = 64;
 
 impl Document<'_> {
     pub fn read_cameras(&mut self) -> Result<()> {
@@ -96,27 +99,56 @@ fn lens(camera: &Json<'_>) -> Result<Lens> {
     Ok(lens)
 }
 
-/// Dims all of a model's lights alike if they would wash it out, as a camera's exposure does.
-/// Files give daylight in its true tens of thousands of lux.
+/// Dims all of a model's lights alike if at their brightest they would wash it out, as a camera's
+/// exposure does. Files give daylight in its true tens of thousands of lux.
 pub(super) fn expose(model: &mut Model) {
     if model.data().lamps.is_empty() {
         return;
     }
     let Some(bounds) = model.posed_bounds() else { return };
     let nearest = (bounds.size().length() / 4.0).max(f32::MIN_POSITIVE);
-    let mut total = 0.0;
-    model.lights(|light| {
-        use crate::draw::LightSource::*;
-        total += match light {
-            Point { color, position, .. } | Spot { color, position, .. } => {
-                color / position.distance(bounds.center()).max(nearest).powi(2)
+    let brightness = |model: &Model| {
+        let mut total = 0.0;
+        model.lights(|light| {
+            use crate::draw::LightSource::*;
+            total += match light {
+                Point { color, position, .. } | Spot { color, position, .. } => {
+                    color / position.distance(bounds.center()).max(nearest).powi(2)
+                }
+                Directional { color, .. } => color,
+                Ambient { .. } => Vec3::ZERO,
             }
-            Directional { color, .. } => color,
-            Ambient { .. } => Vec3::ZERO,
+            .max_element();
+        });
+        total
+    };
+    let (mut total, mut posed) = (brightness(model), model.clone());
+    for (clip, time) in peaks(model).take(MOST_PEAKS) {
+        if posed.set_clip(clip, time).is_ok() {
+            total = brightness(&posed).max(total);
         }
-        .max_element();
-    });
+    }
+    drop(posed);
     if total > BRIGHTEST {
         model.data_mut().lamps.iter_mut().for_each(|lamp| lamp.exposure *= BRIGHTEST / total);
     }
+}
+
+/// For each channel that can brighten or show a light, its clip and the time of its highest key.
+fn peaks(model: &Model) -> impl Iterator<Item = (usize, Time)> {
+    let clips = model.clips().iter().enumerate();
+    clips.flat_map(|(index, clip)| {
+        clip.curves.iter().filter_map(move |curve| {
+            let Target::Values(Owner::Light(_) | Owner::Visibility(_), _) = curve.target else {
+                return None;
+            };
+            // A spline's key has its value between its slopes.
+            let value = |key: &[f32]| {
+                key[key.len() / curve.width / 2 * curve.width..][..curve.width].iter().sum::<f32>()
+            };
+            let keys = curve.values.chunks(curve.values.len() / curve.times.len()).map(value);
+            let (_, &time) = keys.zip(curve.times.iter()).max_by(|a, b| a.0.total_cmp(&b.0))?;
+            Some((index, time))
+        })
+    })
 }

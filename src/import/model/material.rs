@@ -4,13 +4,13 @@ use glam::{Affine2, Vec2};
 
 use super::buffer::placed;
 use super::document::{Document, extension, member};
-use crate::draw::{AlphaMode, Filter, Image, Material, Texture, Wrap};
+use crate::draw::{AlphaMode, Filter, Finish, Image, Material, Mipmaps, Texture, Wrap};
 use crate::error::{Error, Result};
 use crate::import::source::Json;
 use crate::math::Color;
 use crate::math::color::WHITE;
 
-fn factor(json: &Json<'_>, key: &str) -> Result<f32> {
+pub(super) fn factor(json: &Json<'_>, key: &str) -> Result<f32> {
     Ok(member(json, key, Json::number, 1.0)?.clamp(0.0, 1.0))
 }
 
@@ -30,7 +30,9 @@ impl<'a> Document<'a> {
         if let Some(&sets) = self.materials.made.get(&index) {
             return Ok((index, sets));
         }
-        let pbr = json.get("pbrMetallicRoughness");
+        // Beside specular-glossiness, the metallic-roughness part is only a fallback.
+        let glossy = extension(&json, "KHR_materials_pbrSpecularGlossiness");
+        let pbr = if glossy.exists() { &glossy } else { &json }.get("pbrMetallicRoughness");
         let (normal, occlusion) = (json.get("normalTexture"), json.get("occlusionTexture"));
         let color = member(&pbr, "baseColorFactor", Json::numbers::<4>, [1.0; 4])?;
         let [r, g, b] = member(&json, "emissiveFactor", Json::numbers::<3>, [0.0; 3])?;
@@ -47,7 +49,7 @@ impl<'a> Document<'a> {
             }
         };
         let mut sets = Vec::new();
-        let material = Material {
+        let mut material = Material {
             color: Color::from_linear(color.map(|part| part.clamp(0.0, 1.0))),
             metallic: factor(&pbr, "metallicFactor")?,
             roughness: factor(&pbr, "roughnessFactor")?,
@@ -66,7 +68,13 @@ impl<'a> Document<'a> {
                 .texture(&pbr.get("metallicRoughnessTexture"), &mut sets)?,
             occlusion_map: self.texture(&occlusion, &mut sets)?,
             occlusion_strength: factor(&occlusion, "strength")?,
+            finish: None,
         };
+        let finish = self.finish(&json, &mut sets)?;
+        material.finish = (finish != Finish::default()).then(|| finish.into());
+        if glossy.exists() {
+            self.specular_glossiness(&glossy, &mut material, &mut sets)?;
+        }
         let first = sets.first().copied().unwrap_or(0);
         let sets = [first, sets.get(1).copied().unwrap_or(u32::from(first == 0))];
         self.builder.data.materials[index] = material;
@@ -75,7 +83,7 @@ impl<'a> Document<'a> {
     }
 
     /// The texture that `info` describes. `sets` gathers the coordinates that its material reads.
-    fn texture(&mut self, info: &Json<'_>, sets: &mut Vec<u32>) -> Result<Option<Texture>> {
+    pub fn texture(&mut self, info: &Json<'_>, sets: &mut Vec<u32>) -> Result<Option<Texture>> {
         if !info.exists() {
             return Ok(None);
         }
@@ -102,7 +110,13 @@ impl<'a> Document<'a> {
             let filter = |nearest| if nearest { Filter::Nearest } else { Filter::Smooth };
             texture.wrap = [wrap(code("wrapS")?), wrap(code("wrapT")?)];
             texture.magnify = filter(code("magFilter")? == 9728);
-            texture.minify = filter(code("minFilter")? == 9728);
+            let minify = code("minFilter")?;
+            texture.minify = filter([9728, 9984, 9986].contains(&minify));
+            texture.mipmaps = match minify {
+                9728 | 9729 => Mipmaps::None,
+                9984 | 9985 => Mipmaps::Nearest,
+                _ => Mipmaps::Smooth,
+            };
         }
 
         let moved = extension(info, "KHR_texture_transform");

@@ -10,6 +10,7 @@ mod container;
 mod document;
 #[cfg(feature = "draco")]
 mod draco;
+mod finish;
 mod fixtures;
 mod material;
 mod mesh;

@@ -66,7 +66,7 @@ impl Document<'_> {
                     .map(|joint| Affine3A::from_mat4(Mat4::from_cols_slice(matrices.get(joint))))
                     .collect(),
             };
-            self.builder.data.skins.push(Skin { joints, inverse_binds });
+            self.builder.data.skins.push(Skin { joints, inverse_binds, used: Vec::new() });
         }
         Ok(())
     }

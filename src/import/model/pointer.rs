@@ -57,6 +57,16 @@ impl Document<'_> {
                     ["extensions", "KHR_materials_emissive_strength", "emissiveStrength"] => {
                         (owner, EMISSIVE_STRENGTH, 1)
                     }
+                    ["extensions", extension, name] => {
+                        let named =
+                            |factor: &(&str, &str, _)| (factor.0, factor.1) == (extension, name);
+                        let Some(at) = FINISH_FACTORS.iter().position(named) else {
+                            return Ok(None);
+                        };
+                        let before: usize =
+                            FINISH_FACTORS[..at].iter().map(|factor| factor.2).sum();
+                        (owner, FINISH + before, FINISH_FACTORS[at].2)
+                    }
                     _ => return Ok(None),
                 }
             }

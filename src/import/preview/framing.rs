@@ -3,10 +3,10 @@
 use glam::{Quat, UVec2, Vec2, Vec3};
 
 use crate::graphics::Frustum;
-use crate::math::{Aabb, Angle, degrees};
+use crate::math::{Aabb, Angle, degrees, radians};
 
-/// The vertical field: a mild perspective, like a portrait lens.
-const FIELD: Angle = degrees(24.0);
+/// The usual vertical field: a mild perspective, like a portrait lens.
+pub(super) const FIELD: Angle = degrees(24.0);
 /// How much of the picture's width or height the points take up.
 const FILL: f32 = 0.88;
 
@@ -16,6 +16,7 @@ pub(super) struct Outlook {
     pub azimuth: Angle,
     pub elevation: Angle,
     pub zoom: f32,
+    pub field: Angle,
     pub orthographic: bool,
     /// Whether the fit must hold from every azimuth.
     pub all_round: bool,
@@ -37,6 +38,8 @@ pub(crate) struct Framing {
     azimuth: Angle,
     tilt: Quat,
     pub frustum: Frustum,
+    /// The box around the points.
+    pub(super) bounds: Aabb,
     /// In a parallel projection, half the width and height of what it must take in.
     half: Option<Vec2>,
     /// The size in pixels that would hold the points, if the picture does not.
@@ -65,7 +68,7 @@ impl Framing {
         let tilt = Quat::from_rotation_x(-outlook.elevation.as_radians());
         let rotation = Quat::from_rotation_y(outlook.azimuth.as_radians()) * tilt;
         let window = Vec2::new(outlook.aspect, 1.0) * FILL;
-        let slope = window * (FIELD.as_radians() / 2.0).tan();
+        let slope = window * (outlook.field.as_radians() / 2.0).tan();
         let lean = if outlook.orthographic { Vec2::ZERO } else { slope };
         let (across, up) = (Vec3::Z * lean.x, Vec3::Z * lean.y);
         let directions =
@@ -100,11 +103,11 @@ impl Framing {
                 near,
                 far,
             ),
-            false => Frustum::perspective(FIELD, near, far),
+            false => Frustum::perspective(outlook.field, near, far),
         };
         let (eye, frustum) = (middle.extend(distance), frustum.zoomed(outlook.zoom));
         let half = outlook.orthographic.then_some(half);
-        Self { center, anchor, eye, azimuth, tilt, frustum, half, needed_size: None }
+        Self { center, anchor, eye, azimuth, tilt, frustum, bounds, half, needed_size: None }
     }
 
     /// The anchor, in the camera's own axes.
@@ -149,6 +152,26 @@ impl Framing {
         }
     }
 
+    /// A camera at `eye` that looks at the outlook's centre, with planes that take in `bounds`.
+    pub(super) fn looking(outlook: Outlook, bounds: Aabb, eye: Vec3) -> Self {
+        let Outlook { center, anchor, .. } = outlook;
+        let (offset, radius) = (eye - center, bounds.size().length() / 2.0);
+        let (distance, reach) = (offset.length(), center.distance(bounds.center()) + radius);
+        let near = ((distance - reach) * 0.1).max(radius.min(distance) * 2e-3).max(distance * 1e-4);
+        let frustum = Frustum::perspective(outlook.field, near, (distance + reach) * 8.0);
+        Self {
+            center,
+            anchor,
+            eye: Vec3::Z * distance,
+            azimuth: radians(offset.x.atan2(offset.z)),
+            tilt: Quat::from_rotation_x(-offset.y.atan2(offset.with_y(0.0).length())),
+            frustum: frustum.zoomed(outlook.zoom),
+            bounds,
+            half: None,
+            needed_size: None,
+        }
+    }
+
     /// The camera's position and rotation after it has gone `further` round the centre.
     pub fn placement(&self, further: Angle) -> (Vec3, Quat) {
         let azimuth = self.azimuth.as_radians() + further.as_radians();
@@ -186,6 +209,7 @@ mod tests {
                 azimuth: degrees(random.between(0.0..360.0)),
                 elevation: degrees(random.between(-90.0..90.0)),
                 zoom: 1.0,
+                field: FIELD,
                 orthographic: case & 1 != 0,
                 all_round: case & 2 != 0,
                 aspect: random.between(0.4..2.5),

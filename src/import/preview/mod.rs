@@ -5,6 +5,7 @@ mod calm;
 mod clips;
 mod flat;
 mod framing;
+mod look;
 mod model;
 mod poses;
 #[cfg(feature = "cli")]

@@ -8,8 +8,7 @@ use super::poses::{Poses, anchor};
 use super::settings::{Auto, Fit, Preview, Shot, View};
 use crate::animation::{Animation, Compose, motion};
 use crate::error::{Error, Result, Warning, ensure_finite};
-use crate::graphics::{Frustum, Light, Model};
-use crate::math::color::WHITE;
+use crate::graphics::{Frustum, Model};
 use crate::math::{Angle, Color, Transform, turns};
 use crate::scene::Scene;
 use crate::stage::Stage;
@@ -22,7 +21,8 @@ const STILL_TURN: Time = Time::millis(4000);
 impl Preview {
     pub(super) fn of_model(&self, model: &Model, clips: &[usize]) -> Result<Shot> {
         let size = self.size.unwrap_or([1280, 720]);
-        let (mut shot, mut model) = (self.empty_shot(size, Some(backdrop(model))), model.clone());
+        let mut model = self.look.dress(model)?;
+        let mut shot = self.empty_shot(size, Some(backdrop(&model)));
         shot.clip = clips.first().copied();
         let own_clips: Vec<_> = (0..model.clips().len()).collect();
         let clip = combine(&mut model, clips, self.cap()?, &mut shot.warnings);
@@ -47,10 +47,7 @@ impl Preview {
         let turntable = auto.is_some_and(|auto| auto.turntable || must_turn);
         shot.is_still = is_still && !turntable;
         let stage = &mut shot.stage;
-        if model.has_lights() {
-            // A file's lights come without the light that the sky and the floor would add.
-            stage.add(Light::hemisphere(WHITE, Color::hex(0x8c8c8c), 0.3));
-        }
+        self.look.light(stage, &model);
         let node = stage.add(model.clone());
         let length = match clip {
             Some(clip) if !(turntable && is_still) => model.clips()[clip].duration(),
@@ -79,6 +76,7 @@ impl Preview {
                 };
                 place(stage, Angle::ZERO);
                 set_frustum(stage, framing.frustum);
+                self.add_ground(stage, framing.bounds);
                 if turntable {
                     let turn = move |time: Time, scene: &mut Scene| {
                         place(scene, turns(time.fraction_of(length)))
@@ -117,10 +115,23 @@ impl Preview {
         auto: Auto,
         size: [u32; 2],
     ) -> Result<Option<Framing>> {
-        let Auto { azimuth, elevation, zoom, orthographic, turntable, pixels_per_unit, pivot } =
-            auto;
+        let Auto {
+            azimuth,
+            elevation,
+            zoom,
+            orthographic,
+            turntable,
+            pixels_per_unit,
+            pivot,
+            field,
+            eye,
+            target,
+        } = auto;
         ensure_finite("an angle of the camera", &[azimuth.as_radians(), elevation.as_radians()])?;
         ensure_finite("the pivot", &pivot.unwrap_or_default().to_array())?;
+        if !(field.as_degrees() > 0.0 && field.as_degrees() < 180.0) {
+            return Err(Error::invalid("the field of view", "is not between 0° and 180°"));
+        }
         for (what, factor) in [("the zoom", zoom), ("the scale", pixels_per_unit.unwrap_or(1.0))] {
             if !(factor > 0.0 && factor.is_finite()) {
                 return Err(Error::invalid(what, format!("is {factor}, not a factor above zero")));
@@ -144,8 +155,24 @@ impl Preview {
             false => {}
         }
         let aspect = size[0] as f32 / size[1] as f32;
-        let outlook =
-            Outlook { azimuth, elevation, zoom, orthographic, all_round, aspect, center, anchor };
+        let outlook = Outlook {
+            azimuth,
+            elevation,
+            zoom,
+            field,
+            orthographic,
+            all_round,
+            aspect,
+            center,
+            anchor,
+        };
+        if let Some(eye) = eye {
+            let center = target.unwrap_or(bounds.center());
+            return match eye.distance(center).is_normal() {
+                true => Ok(Some(Framing::looking(Outlook { center, ..outlook }, bounds, eye))),
+                false => Err(Error::invalid("the eye", "is at its target, or is not finite")),
+            };
+        }
         let framing = Framing::fit(outlook, bounds, |visit| poses.visit(visit));
         Ok(Some(match is_shared && orthographic {
             true => framing.on_pixel_grid(size, pixels_per_unit, pivot),

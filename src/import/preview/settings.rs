@@ -1,7 +1,8 @@
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use super::asset::{Asset, Content};
-use super::framing::{Framing, Layout};
+use super::framing::{FIELD, Framing, Layout};
+use super::look::Look;
 use crate::error::{Error, Result, Warning};
 use crate::graphics::{Background, NameOrIndex};
 use crate::math::{Angle, Color, degrees};
@@ -32,6 +33,7 @@ pub struct Preview {
     pub(super) background: Option<Color>,
     pub(super) view: View,
     pub(super) hidden: Vec<String>,
+    pub(super) look: Look,
     pub(super) cap: Option<Time>,
     pub(super) turns_if_still: bool,
     pub(super) fit: Fit,
@@ -72,6 +74,9 @@ pub(super) struct Auto {
     pub turntable: bool,
     pub pixels_per_unit: Option<f32>,
     pub pivot: Option<Vec2>,
+    pub field: Angle,
+    pub eye: Option<Vec3>,
+    pub target: Option<Vec3>,
 }
 
 impl Default for Auto {
@@ -85,6 +90,9 @@ impl Default for Auto {
             turntable: false,
             pixels_per_unit: None,
             pivot: None,
+            field: FIELD,
+            eye: None,
+            target: None,
         }
     }
 }
@@ -171,6 +179,17 @@ impl Preview {
     /// Makes the automatic camera show the model `factor` times as large.
     pub fn zoom(self, factor: f32) -> Self {
         self.adjust(|auto| auto.zoom = factor)
+    }
+
+    /// The automatic camera's vertical field of view; by default 24°.
+    pub fn field_of_view(self, angle: Angle) -> Self {
+        self.adjust(|auto| auto.field = angle)
+    }
+
+    /// Stands the automatic camera at a point in the model's coordinates, instead of fitting it. It
+    /// looks in perspective at `target`, or else at the middle of the model.
+    pub fn eye(self, eye: impl Into<Vec3>, target: Option<Vec3>) -> Self {
+        self.adjust(|auto| (auto.eye, auto.target) = (Some(eye.into()), target))
     }
 
     /// Gives the automatic camera a parallel projection.

@@ -16,6 +16,8 @@ mod json;
 #[cfg(any(feature = "png", feature = "jpeg", feature = "webp"))]
 mod metadata;
 mod options;
+#[cfg(feature = "hdr")]
+mod radiance;
 mod reader;
 #[cfg(any(feature = "gltf", feature = "sheet", feature = "svg"))]
 mod reference;

@@ -2,15 +2,17 @@
 
 use std::ops::Range;
 
-use glam::{DMat3, DVec2, DVec3, DVec4, Vec2, Vec3};
+use glam::{DMat3, DVec2, DVec3, DVec4, IVec2, UVec2, Vec2, Vec3};
 
 use super::bins::Bins;
 use super::outline::Outlines;
 use super::plan::Plan;
-use super::pose::{PoseStart, Posed, extent};
 use super::triangles::{Target, Triangles};
-use super::view::{Sheet, View};
-use crate::draw::{Clip, Command, DrawList, FillRule, ImageDraw, MeshDraw, Topology};
+use super::view::{Sheet, TILE_HEIGHT, TILE_WIDTH, View};
+use crate::draw::{Clip, Command, DrawList, FillRule, ImageDraw, MeshDraw};
+use crate::render::passes::Drawing;
+use crate::render::pose::{PoseStart, Posed, extent};
+use crate::render::shading::Layers;
 
 /// What is worked out once for a command, and not again for each tile.
 pub(super) enum Prepared {
@@ -19,6 +21,8 @@ pub(super) enum Prepared {
     Path(Sheet),
     /// From the picture's pixels to the image's.
     Image(DMat3),
+    /// The nearness of the plane at which it is tested, if it is.
+    Picture(Option<DVec3>),
 }
 
 /// A mesh's material in linear light, and where its vertices are.
@@ -27,6 +31,7 @@ pub(super) struct Look {
     pub lit: bool,
     pub base: [f32; 4],
     pub emissive: Vec3,
+    pub layers: Option<Layers>,
 }
 
 #[derive(Default)]
@@ -53,30 +58,30 @@ impl Batch {
         &self.prepared[command - self.commands.start]
     }
 
-    pub fn prepare(&mut self, list: &DrawList, plan: &Plan) {
+    pub fn prepare(&mut self, drawing: &Drawing<'_>, plan: &Plan) {
         self.prepared.clear();
         self.posed.clear();
         self.triangles.list.clear();
         self.outlines.clear();
         self.bins.clear();
         for command in self.commands.clone() {
-            let prepared = self.add(command, list, plan);
+            let prepared = self.add(command, drawing, plan);
             self.prepared.push(prepared.unwrap_or(Prepared::Nothing));
         }
         self.bins.sort(plan.grid.columns * plan.grid.rows);
     }
 
-    fn add(&mut self, command: usize, list: &DrawList, plan: &Plan) -> Option<Prepared> {
+    fn add(&mut self, command: usize, drawing: &Drawing<'_>, plan: &Plan) -> Option<Prepared> {
         let (grid, view) = (&plan.grid, plan.view(command));
-        let target = &mut Target { grid, view, bins: &mut self.bins, command };
-        match &list.commands[command] {
+        let target = &mut Target { grid, view, drawing, bins: &mut self.bins, command };
+        match &drawing.commands[command] {
             Command::Pass(_) | Command::EndGroup => None,
             Command::Fill(_) => {
                 (0..grid.columns * grid.rows).for_each(|tile| self.bins.add(tile, command, 0));
                 None
             }
             Command::Mesh(draw) => {
-                let look = Look::new(draw, list, &mut self.posed);
+                let look = Look::new(draw, drawing.list, &mut self.posed);
                 let positions = &self.posed.positions[look.start.positions..];
                 self.triangles.add_mesh(draw, positions, target);
                 Some(Prepared::Mesh(look))
@@ -92,6 +97,19 @@ impl Batch {
                 let (corners, to_source) = place_image(draw, view)?;
                 self.triangles.add_quad(corners, target);
                 Some(Prepared::Image(to_source))
+            }
+            Command::Picture(draw) => {
+                let tile = UVec2::new(TILE_WIDTH as u32, TILE_HEIGHT as u32);
+                let [min, max] = draw.covers.map(|corner| {
+                    (corner - drawing.origin).max(IVec2::ZERO).as_uvec2().min(drawing.size.into())
+                });
+                for row in min.y / tile.y..max.y.div_ceil(tile.y) {
+                    for column in min.x / tile.x..max.x.div_ceil(tile.x) {
+                        self.bins.add(row as usize * grid.columns + column as usize, command, 0);
+                    }
+                }
+                let sheet = draw.plane.and_then(|plane| Sheet::new(&view.place(&plane), view));
+                Some(Prepared::Picture(sheet.map(|sheet| sheet.nearness)))
             }
             Command::BeginGroup(group) => {
                 let rule = match group.clip.as_ref()? {
@@ -115,13 +133,18 @@ impl Batch {
 
 impl Look {
     fn new(draw: &MeshDraw, list: &DrawList, posed: &mut Posed) -> Self {
-        let material = &draw.material;
-        let lit = !material.unlit && draw.mesh.data().topology == Topology::Triangles;
+        let (material, lit) = (&draw.material, draw.is_lit());
+        let strength = if material.unlit { 0.0 } else { material.emissive_strength };
         Self {
             start: posed.add(draw, list, lit),
             lit,
             base: material.color.to_linear(),
-            emissive: Vec3::from_slice(&material.emissive.to_linear()) * material.emissive_strength,
+            emissive: Vec3::from_slice(&material.emissive.to_linear()) * strength,
+            layers: material
+                .finish
+                .as_ref()
+                .filter(|_| lit)
+                .map(|finish| Layers::new(finish, draw, list)),
         }
     }
 }

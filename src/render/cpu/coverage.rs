@@ -3,12 +3,15 @@
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::{DVec2, DVec3, IVec2, Vec3};
+use glam::{DVec2, DVec3, IVec2, Vec3, Vec4};
 
-use super::lanes::{F, I, linear, splat};
-use super::tile::{BLOCKS, BLOCKS_ACROSS, Fragment, Positions, sample_mask};
+use super::lanes::{F, I, linear, splat, splat4};
+use super::tile::{
+    BLOCKS, BLOCKS_ACROSS, Fragment, Positions, sample_mask, write_block, write_plain,
+};
 use super::triangles::Triangle;
 use super::view::{Grid, TILE_HEIGHT, TILE_WIDTH};
+use crate::render::passes::DepthRange;
 use crate::render::shading::SAMPLES;
 
 /// A triangle's edge functions, over eighths of a pixel from a tile's corner. A point is inside
@@ -170,6 +173,33 @@ impl<S: Simd> Depth<S> {
                 let nearness = linear(plane, at.x + (x - 0.5), at.y + (y - 0.5));
                 *stored = sample_mask(s, fragment.samples, sample).select(nearness, *stored);
             }
+        }
+    }
+
+    /// Writes the means of the first four powers of a shadow map's depth to a whole tile of floats,
+    /// which starts at `texels`.
+    #[simd]
+    pub fn resolve_moments(&self, s: S, range: &DepthRange, texels: &mut [Vec4], stride: usize) {
+        if !self.live {
+            return write_plain(texels, stride, Vec4::ONE);
+        }
+        let [near, far] = range.planes;
+        for (block, samples) in self.nearness.iter().enumerate() {
+            let mut sums = splat4(s, [0.0; 4]);
+            for &nearness in samples {
+                let distance = match range.perspective {
+                    true => 1.0 / nearness,
+                    false => nearness * ((near - far) / 2.0) + (near + far) / 2.0,
+                };
+                let depth = (distance * range.scale + range.offset).max(-1.0).min(1.0);
+                let depth = nearness.simd_gt(f32::MIN).select(depth, splat(s, 1.0));
+                let mut power = splat(s, 0.25);
+                for sum in &mut sums {
+                    power *= depth;
+                    *sum += power;
+                }
+            }
+            write_block(texels, stride, block, sums);
         }
     }
 

@@ -7,11 +7,11 @@ use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::batch::Look;
 use super::lanes::{F, V3, linear, splat};
-use super::pose::{Posed, extent};
 use super::tile::Positions;
 use super::triangles::Triangle;
 use super::view::{TILE_HEIGHT, TILE_WIDTH, View};
 use crate::draw::{MeshDraw, Texture, Topology};
+use crate::render::pose::{Posed, extent};
 
 /// Where eight pixels lie on a primitive.
 #[derive(Clone, Copy)]

@@ -6,8 +6,8 @@
 use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, i32x8, mask32x8, u32x8};
-use glam::Vec3;
+use fearless_simd::{f32x4, f32x8, i32x8, mask32x8, u32x8};
+use glam::{Mat3, Vec3, Vec4};
 
 pub(super) type F<S> = f32x8<S>;
 pub(super) type I<S> = i32x8<S>;
@@ -89,6 +89,40 @@ pub(super) fn encode<S: Simd>(x: F<S>) -> F<S> {
     x.simd_le(0.003_130_8).select(x * 12.92, curve)
 }
 
+/// The base-2 logarithm of a positive number, to within 2 × 10⁻⁴.
+#[inline(always)]
+pub(super) fn log2<S: Simd>(x: F<S>) -> F<S> {
+    let bits: U<S> = x.bitcast();
+    let t = float(bits & 0x007f_ffff) * (1.0 / 8_388_608.0);
+    let bend = (t * 0.080_307_3 - 0.236_693_42) * t + 0.438_073_25;
+    float(bits >> 23) - 127.0 + (t + t * (1.0 - t) * bend)
+}
+
+/// A power of two, to within 10⁻⁵ of itself, for exponents within ±100.
+#[inline(always)]
+pub(super) fn exp2<S: Simd>(x: F<S>) -> F<S> {
+    let x = x.max(-100.0).min(100.0);
+    let (whole, t) = (x.floor(), x - x.floor());
+    let bend = (t * 0.013_686_47 + 0.065_438_75) * t + 0.307_004_34;
+    let power: F<S> = ((whole.to_int::<I<S>>() + 127) << 23).bitcast();
+    (1.0 + t - t * (1.0 - t) * bend) * power
+}
+
+/// Eight texels as a vector for each channel.
+#[inline(always)]
+pub(super) fn transpose<S: Simd>(s: S, texels: &[Vec4; 8]) -> Rgba<S> {
+    #[inline(always)]
+    fn pair<S: Simd>(s: S, first: Vec4, second: Vec4) -> F<S> {
+        f32x4::load_array(s, first.to_array()).combine(f32x4::load_array(s, second.to_array()))
+    }
+    let [a, b, c, d, e, f, g, h] = *texels;
+    let (low_even, low_odd) = pair(s, a, b).deinterleave(pair(s, c, d));
+    let (high_even, high_odd) = pair(s, e, f).deinterleave(pair(s, g, h));
+    let ((red, blue), (green, alpha)) =
+        (low_even.deinterleave(high_even), low_odd.deinterleave(high_odd));
+    [red, green, blue, alpha]
+}
+
 /// Eight vectors or colours.
 #[derive(Clone, Copy)]
 pub(super) struct V3<S: Simd> {
@@ -144,8 +178,36 @@ impl<S: Simd> V3<S> {
     }
 
     #[inline(always)]
-    pub fn decode(self) -> Self {
-        Self { x: decode(self.x), y: decode(self.y), z: decode(self.z) }
+    pub fn min(self, most: F<S>) -> Self {
+        Self { x: self.x.min(most), y: self.y.min(most), z: self.z.min(most) }
+    }
+
+    /// The greatest of its parts.
+    #[inline(always)]
+    pub fn peak(self) -> F<S> {
+        self.x.max(self.y).max(self.z)
+    }
+
+    /// The least of its parts.
+    #[inline(always)]
+    pub fn least(self) -> F<S> {
+        self.x.min(self.y).min(self.z)
+    }
+
+    /// `plane · (self, 1)`.
+    #[inline(always)]
+    pub fn plane(self, plane: Vec4) -> F<S> {
+        self.x * plane.x + self.y * plane.y + (self.z * plane.z + plane.w)
+    }
+
+    /// `matrix × self`.
+    #[inline(always)]
+    pub fn turned(self, &Mat3 { x_axis: a, y_axis: b, z_axis: c }: &Mat3) -> Self {
+        Self {
+            x: self.x * a.x + self.y * b.x + self.z * c.x,
+            y: self.x * a.y + self.y * b.y + self.z * c.y,
+            z: self.x * a.z + self.y * b.z + self.z * c.z,
+        }
     }
 }
 
@@ -180,6 +242,18 @@ mod tests {
 
     use super::*;
     use crate::math::color::{decode_srgb, encode_srgb};
+
+    #[test]
+    fn logarithms_and_powers_are_as_near_as_they_say() {
+        for step in -2000..2000 {
+            let exponent = step as f32 / 97.0;
+            let (power, logarithm) = dispatch!(Level::baseline(), s => {
+                (exp2(splat(s, exponent))[0], log2(splat(s, exponent.exp2()))[0])
+            });
+            assert!((power / exponent.exp2() - 1.0).abs() < 1e-5, "{exponent}");
+            assert!((logarithm - exponent).abs() < 2e-4, "{exponent}");
+        }
+    }
 
     #[test]
     fn the_fitted_curves_follow_srgb_within_a_tenth_of_a_step() {

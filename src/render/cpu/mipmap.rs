@@ -1,6 +1,9 @@
 //! The halved copies of an image, made when it is first drawn small and kept with it.
 
+use std::sync::LazyLock;
+
 use crate::draw::{Image, ImageData};
+use crate::math::color::{decode_srgb, encode_srgb};
 
 /// One size of an image.
 #[derive(Clone, Copy)]
@@ -10,11 +13,13 @@ pub(super) struct Level<'a> {
     pub texels: &'a [[u8; 4]],
 }
 
-/// The two ways in which an image is halved.
+/// The ways in which an image is halved.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Chain {
     /// For a mesh: sizes round down, every level spans the image and channels are averaged apart.
-    Texture,
+    Data,
+    /// The same, with colours averaged in linear light.
+    Color,
     /// For a flat picture: sizes round up, a texel of level n is exactly 2ⁿ pixels wide, and
     /// colours count by their alpha.
     Picture,
@@ -43,11 +48,11 @@ impl Chain {
             return None;
         }
         let half =
-            |side: usize| if self == Self::Texture { (side / 2).max(1) } else { side.div_ceil(2) };
+            |side: usize| if self != Self::Picture { (side / 2).max(1) } else { side.div_ceil(2) };
         // The two texels that make one. An odd side of a texture skips its middle one.
         let pair = |index: usize, side: usize| {
             let first = 2 * index
-                + usize::from(self == Self::Texture && side % 2 == 1 && 4 * index >= side);
+                + usize::from(self != Self::Picture && side % 2 == 1 && 4 * index >= side);
             (first, (first + 1).min(side - 1))
         };
         let texels = image.pixels().as_chunks::<4>().0;
@@ -59,8 +64,14 @@ impl Chain {
             for (x, pixel) in row.iter_mut().enumerate() {
                 let (left, right) = pair(x, width);
                 let four = [upper[left], upper[right], lower[left], lower[right]];
-                let even = self == Self::Texture || four.iter().all(|texel| texel[3] == four[0][3]);
-                *pixel = if even { average(four) } else { weighted_average(four) };
+                *pixel = match self {
+                    _ if four == [four[0]; 4] => four[0],
+                    Self::Color => linear_average(four),
+                    Self::Picture if four.iter().any(|texel| texel[3] != four[0][3]) => {
+                        weighted_average(four)
+                    }
+                    _ => average(four),
+                };
             }
         }
         Image::new(half(width) as u32, half(height) as u32, pixels).ok()
@@ -78,6 +89,29 @@ fn average(texels: [[u8; 4]; 4]) -> [u8; 4] {
         ((sum + 0x0002_0002) >> 2 & PAIR) << shift
     };
     (mean(0) | mean(8)).to_le_bytes()
+}
+
+#[inline]
+fn linear_average(texels: [[u8; 4]; 4]) -> [u8; 4] {
+    /// Steps of linear light: over two to each of sRGB's darkest.
+    const STEPS: usize = 8192;
+    static TABLES: LazyLock<([u16; 256], [u8; STEPS + 1])> = LazyLock::new(|| {
+        (
+            std::array::from_fn(|byte| {
+                (decode_srgb(byte as f32 / 255.0) * (4 * STEPS) as f32).round() as u16
+            }),
+            std::array::from_fn(|step| {
+                (encode_srgb(step as f32 / STEPS as f32) * 255.0).round() as u8
+            }),
+        )
+    });
+    let (decoded, encoded) = &*TABLES;
+    let mean = |part: usize| {
+        let sum: usize =
+            texels.iter().map(|texel| usize::from(decoded[usize::from(texel[part])])).sum();
+        encoded[(sum + 8) / 16]
+    };
+    [mean(0), mean(1), mean(2), average(texels)[3]]
 }
 
 fn weighted_average(texels: [[u8; 4]; 4]) -> [u8; 4] {
@@ -112,7 +146,8 @@ mod tests {
     fn a_picture_takes_no_colour_from_its_clear_pixels() {
         let image = Image::new(2, 1, vec![200, 0, 0, 255, 0, 100, 0, 0]).unwrap();
         assert_eq!(Chain::Picture.level(&image, 1).texels, [[200, 0, 0, 128]]);
-        assert_eq!(Chain::Texture.level(&image, 9).texels, [[100, 50, 0, 128]]);
+        assert_eq!(Chain::Data.level(&image, 9).texels, [[100, 50, 0, 128]]);
+        assert_eq!(Chain::Color.level(&image, 9).texels, [[146, 71, 0, 128]]);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! The software renderer.
 //!
-//! A frame takes two steps, each spread over the threads. First, runs of commands become triangles
+//! It carries out the plan of passes. Each drawing takes two steps, each spread over the threads. First, runs of commands become triangles
 //! and spans, sorted by the 64×16 tile that they touch (`batch`). Then each tile is painted alone,
 //! in floating point and in cache, and written out once (`painter`). No pixel depends on how the
 //! work was divided.
@@ -9,14 +9,14 @@ mod batch;
 mod bins;
 mod coverage;
 mod facet;
+mod filters;
 mod flat;
 mod lanes;
-mod lighting;
 mod mipmap;
 mod outline;
 mod painter;
+mod pictures;
 mod plan;
-mod pose;
 mod queue;
 mod renderer;
 mod shader;

@@ -3,32 +3,41 @@
 use std::ops::Range;
 
 use fearless_simd::{Level, Simd};
-use glam::IVec2;
+use glam::{IVec2, Vec3, Vec4};
 
 use super::batch::{Batch, Prepared};
 use super::bins::Item;
-use super::coverage::{Claim, Depth, Shape};
+use super::coverage::{Claim, Depth, Shape, nearness};
 use super::facet::Facet;
 use super::flat::{PathPart, Picture, clip_shares, premultiplied};
 use super::lanes::{F, splat};
+use super::pictures::composite;
 use super::plan::Plan;
-use super::shader::Shader;
-use super::tile::{BLOCKS, Colors, Fragment, Output};
+use super::shader::{Scenery, Shader};
+use super::tile::{BLOCKS, Colors, Fragment, Output as Bytes};
 use super::view::{TILE_HEIGHT, TILE_WIDTH, localize};
-use crate::draw::{AlphaMode, Command, DrawList};
+use crate::draw::{AlphaMode, Command, MeshDraw, Role};
+use crate::render::passes::Output;
 
-/// A frame that is ready to be painted.
+/// A drawing that is ready to be painted.
 #[derive(Clone, Copy)]
 pub(super) struct Frame<'a> {
-    pub list: &'a DrawList,
+    pub scenery: &'a Scenery<'a>,
     pub plan: &'a Plan,
     pub batches: &'a [Batch],
+}
+
+/// The rows of a picture that one row of tiles covers.
+pub(super) enum Rows<'a> {
+    Bytes(&'a mut [[u8; 4]]),
+    /// The picture is a whole number of tiles.
+    Floats(&'a mut [Vec4]),
 }
 
 /// One thread's painter, for whichever instruction set was chosen.
 pub(super) trait Paint: Send + Sync {
     /// Paints one row of tiles into its rows of the picture.
-    fn paint_row(&mut self, frame: Frame<'_>, row: usize, pixels: &mut [[u8; 4]]);
+    fn paint_row(&mut self, frame: Frame<'_>, row: usize, rows: Rows<'_>);
 }
 
 pub(super) fn painter(level: Level) -> Box<dyn Paint> {
@@ -80,9 +89,11 @@ struct Painter<S: Simd> {
 
 /// Bounds the memory of a tile under very many opaque triangles.
 const MOST_DEFERRED: usize = 1 << 15;
+/// The owner of the samples of an occluder, which is never shaded.
+const NOBODY: i32 = -1;
 
 impl<S: Simd> Paint for Painter<S> {
-    fn paint_row(&mut self, frame: Frame<'_>, row: usize, pixels: &mut [[u8; 4]]) {
+    fn paint_row(&mut self, frame: Frame<'_>, row: usize, mut rows: Rows<'_>) {
         let grid = &frame.plan.grid;
         for column in 0..grid.columns {
             let left = column * TILE_WIDTH;
@@ -99,9 +110,19 @@ impl<S: Simd> Paint for Painter<S> {
             }
             self.close_groups(frame, usize::MAX);
             self.shade_deferred(frame);
-            let width = TILE_WIDTH.min(grid.width - left);
-            let output = Output { pixels: &mut pixels[left..], stride: grid.width, width };
-            self.colors.resolve(self.simd, output);
+            let (s, stride) = (self.simd, grid.width);
+            match (&mut rows, &frame.scenery.drawing.output) {
+                (Rows::Bytes(pixels), _) => {
+                    let width = TILE_WIDTH.min(stride - left);
+                    self.colors.resolve(s, Bytes { pixels: &mut pixels[left..], stride, width });
+                }
+                (Rows::Floats(texels), Output::Moments(range)) => {
+                    self.depth.resolve_moments(s, range, &mut texels[left..], stride);
+                }
+                (Rows::Floats(texels), _) => {
+                    self.colors.resolve_floats(s, &mut texels[left..], stride)
+                }
+            }
         }
     }
 }
@@ -130,7 +151,7 @@ impl<S: Simd> Painter<S> {
         let scope = frame.plan.scopes[command];
         self.close_groups(frame, command);
         let innermost = self.open.checked_sub(1).map(|top| self.saved[top].group);
-        let is_clip = matches!(frame.list.commands[command], Command::BeginGroup(_));
+        let is_clip = matches!(frame.scenery.drawing.commands[command], Command::BeginGroup(_));
         let mut next = scope.group;
         self.opening.clear();
         while let Some(group) = next.map(|group| group as usize).filter(|&g| Some(g) != innermost) {
@@ -210,9 +231,18 @@ impl<S: Simd> Painter<S> {
     fn draw(&mut self, frame: Frame<'_>, number: usize, items: &[Item]) {
         let (s, batch, command) = (self.simd, &frame.batches[number], items[0].command as usize);
         let (grid, view, origin) = (&frame.plan.grid, frame.plan.view(command), self.origin);
+        let output = frame.scenery.drawing.output;
         let triangles = items.iter().map(|item| &batch.triangles.list[item.index as usize]);
-        match (&frame.list.commands[command], batch.prepared(command)) {
-            (Command::Mesh(draw), _) if draw.material.alpha_mode == AlphaMode::Opaque => {
+        match (&frame.scenery.drawing.commands[command], batch.prepared(command)) {
+            (Command::Mesh(draw), _) if draw.role == Role::SOLID_OCCLUDER && is_solid(draw) => {
+                self.shade_deferred(frame);
+                for triangle in triangles {
+                    let shape = Shape::new(triangle, origin, grid);
+                    self.depth.cover(s, &shape, Claim::Samples(NOBODY), &mut self.fragments);
+                    self.fragments.clear();
+                }
+            }
+            (Command::Mesh(draw), _) if draw.role == Role::Surface && is_solid(draw) => {
                 for (&item, triangle) in items.iter().zip(triangles) {
                     let (start, claim) =
                         (self.fragments.len(), Claim::Samples(self.deferred.len() as i32));
@@ -234,21 +264,32 @@ impl<S: Simd> Painter<S> {
             (Command::Mesh(draw), Prepared::Mesh(look)) => {
                 self.shade_deferred(frame);
                 for triangle in triangles {
-                    let shape = Shape::new(triangle, origin, grid);
+                    let mut shape = Shape::new(triangle, origin, grid);
+                    // Glass lies on its own occluder, and a ground may lie on a floor.
+                    if draw.is_glass() || draw.role == Role::Ground {
+                        shape.nearness = view.lift(shape.nearness);
+                    }
                     self.depth.cover(s, &shape, Claim::Nothing, &mut self.fragments);
                     if self.fragments.is_empty() {
                         continue;
                     }
-                    let facet =
-                        Facet::new(draw, look, view, &batch.posed, triangle, origin.as_vec2());
-                    self.shader.paint(
-                        s,
-                        &facet,
-                        &frame.list.lights,
-                        &mut self.fragments,
-                        &mut self.colors,
-                    );
-                    if draw.material.alpha_mode != AlphaMode::Blend {
+                    if draw.role == Role::Surface || draw.material.alpha_mode != AlphaMode::Opaque {
+                        let facet =
+                            Facet::new(draw, look, view, &batch.posed, triangle, origin.as_vec2());
+                        self.colors.ink = defocus(output, || shape.nearness);
+                        self.shader.paint(
+                            s,
+                            &facet,
+                            frame.scenery,
+                            &mut self.fragments,
+                            &mut self.colors,
+                        );
+                    }
+                    if let Role::Occluder(density) = draw.role {
+                        let pattern = screen_door(density);
+                        self.fragments.iter_mut().for_each(|fragment| fragment.samples &= pattern);
+                    }
+                    if !draw.is_blended() {
                         self.depth.write(s, shape.nearness, &self.fragments);
                     }
                     self.fragments.clear();
@@ -258,6 +299,7 @@ impl<S: Simd> Painter<S> {
                 self.shade_deferred(frame);
                 let (origin, outlines) = (origin.as_dvec2(), &batch.outlines);
                 let nearness = view.lift(localize(sheet.nearness, origin));
+                self.colors.ink = flat_ink(output, nearness);
                 PathPart { draw, outlines, items, unproject: &sheet.unproject, origin, nearness }
                     .paint(s, &self.depth, &mut self.colors);
             }
@@ -266,6 +308,7 @@ impl<S: Simd> Painter<S> {
                 for triangle in triangles {
                     let mut shape = Shape::new(triangle, origin, grid);
                     shape.nearness = view.lift(shape.nearness);
+                    self.colors.ink = flat_ink(output, shape.nearness);
                     self.depth.cover(s, &shape, Claim::Nothing, &mut self.fragments);
                 }
                 merge(&mut self.fragments);
@@ -276,8 +319,23 @@ impl<S: Simd> Painter<S> {
                 );
                 self.fragments.clear();
             }
+            (Command::Picture(draw), Prepared::Picture(plane)) => {
+                self.shade_deferred(frame);
+                let plane = plane.map(|plane| view.lift(localize(plane, origin.as_dvec2())));
+                self.colors.ink = flat_ink(output, plane.unwrap_or_default());
+                let Scenery { drawing, pictures } = frame.scenery;
+                let hidden_by = plane.map(|plane| (&self.depth, plane));
+                composite(
+                    s,
+                    (draw, &pictures[draw.picture]),
+                    origin + drawing.origin,
+                    hidden_by,
+                    &mut self.colors,
+                );
+            }
             (Command::Fill(color), _) => {
                 self.shade_deferred(frame);
+                self.colors.ink = None;
                 self.colors.fill(s, premultiplied(*color, 1.0));
             }
             _ => {}
@@ -291,17 +349,45 @@ impl<S: Simd> Painter<S> {
             let seen =
                 self.depth.keep_owned(self.simd, owner as i32, &mut self.fragments[fragments]);
             if let (Command::Mesh(draw), Prepared::Mesh(look), false) =
-                (&frame.list.commands[command], batch.prepared(command), seen.is_empty())
+                (&frame.scenery.drawing.commands[command], batch.prepared(command), seen.is_empty())
             {
                 let (view, triangle) =
                     (frame.plan.view(command), &batch.triangles.list[item.index as usize]);
                 let facet =
                     Facet::new(draw, look, view, &batch.posed, triangle, self.origin.as_vec2());
-                self.shader.paint(self.simd, &facet, &frame.list.lights, seen, &mut self.colors);
+                let plane = || nearness(triangle, self.origin, &frame.plan.grid);
+                self.colors.ink = defocus(frame.scenery.drawing.output, plane);
+                self.shader.paint(self.simd, &facet, frame.scenery, seen, &mut self.colors);
             }
         }
         self.fragments.clear();
     }
+}
+
+/// Whether a mesh hides all that lies behind its triangles.
+fn is_solid(draw: &MeshDraw) -> bool {
+    draw.material.alpha_mode == AlphaMode::Opaque && !draw.is_glass()
+}
+
+/// In a drawing of defocus, the ink of something with this plane of nearness.
+#[inline]
+fn defocus(output: Output, nearness: impl FnOnce() -> Vec3) -> Option<Vec3> {
+    match output {
+        Output::Defocus { slope, offset } => Some(nearness() * slope + Vec3::Z * offset),
+        _ => None,
+    }
+}
+
+/// The same for something flat, which gives no glare.
+#[inline]
+fn flat_ink(output: Output, nearness: Vec3) -> Option<Vec3> {
+    if output == Output::Glare { Some(Vec3::ZERO) } else { defocus(output, || nearness) }
+}
+
+/// `density` of every 16 samples of a block, spread evenly over each square of four pixels.
+fn screen_door(density: u8) -> u32 {
+    const PIXELS: [u32; 4] = [0b0000_0101, 0b1010_0000, 0b0000_1010, 0b0101_0000];
+    (0..usize::from(density.min(16))).map(|rank| PIXELS[rank % 4] << (rank / 4 * 8)).sum()
 }
 
 /// Joins the fragments of one polygon's triangles that share a block.

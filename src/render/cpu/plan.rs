@@ -1,11 +1,12 @@
-//! The structure of a draw list: the pass and the group to which each command belongs.
+//! The structure of a drawing: the pass and the group to which each command belongs.
 //!
 //! With this, a tile need only hear of the commands that touch it.
 
 use glam::{Affine3A, Mat4};
 
 use super::view::{Grid, View};
-use crate::draw::{AlphaMode, Command, DrawList, Pass};
+use crate::draw::{Command, Pass};
+use crate::render::passes::Drawing;
 
 #[derive(Clone, Copy)]
 pub(super) struct Scope {
@@ -34,20 +35,14 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub fn make(&mut self, list: &DrawList) {
-        self.grid = Grid::new(list.size);
+    pub fn make(&mut self, drawing: &Drawing<'_>) {
+        self.grid = Grid::new(drawing.size);
         self.views.clear();
         self.groups.clear();
         self.scopes.clear();
-        let first = Pass {
-            view: Affine3A::IDENTITY,
-            projection: Mat4::IDENTITY,
-            lights: 0..0,
-            hosted: false,
-        };
-        self.views.push(View::new(&first, &self.grid));
+        self.views.push(View::new(&Pass::new(Affine3A::IDENTITY, Mat4::IDENTITY), &self.grid));
         let mut scope = Scope { view: 0, group: None };
-        for (index, command) in list.commands.iter().enumerate() {
+        for (index, command) in drawing.commands.iter().enumerate() {
             match (command, scope.group) {
                 (Command::Pass(pass), _) => {
                     scope.view = self.views.len() as u32;
@@ -68,8 +63,7 @@ impl Plan {
                     scope = self.groups[group as usize].outer;
                 }
                 (Command::Mesh(draw), Some(group)) => {
-                    let solid = draw.material.alpha_mode != AlphaMode::Blend;
-                    self.groups[group as usize].writes_depth |= solid;
+                    self.groups[group as usize].writes_depth |= !draw.is_blended();
                 }
                 _ => {}
             }

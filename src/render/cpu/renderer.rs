@@ -5,17 +5,23 @@ use std::thread;
 use fearless_simd::Level;
 
 use super::batch::{Batch, cost};
-use super::painter::{Frame, Paint, painter};
+use super::filters::{Band, Filterer, Source};
+use super::painter::{Frame, Paint, Rows, painter};
+use super::pictures::Pictures;
 use super::plan::Plan;
+use super::shader::Scenery;
 use super::view::TILE_HEIGHT;
-use crate::draw::{DrawList, Image};
+use crate::draw::{Command, DrawList, Image};
 use crate::error::{Error, Result};
+use crate::render::passes::{Filter, Input, Passes, Work};
 
 /// The longest side of a picture, in pixels.
 const MAX_SIDE: u32 = 65_000;
-/// The least work for which a thread is worth starting: in the units of `cost`, and in tiles.
+/// The least work for which a thread is worth starting: in the units of `cost`, in tiles, and in
+/// the texels of a filter.
 const COST_PER_THREAD: usize = 10_000;
 const TILES_PER_THREAD: usize = 32;
+const TEXELS_PER_THREAD: usize = 1 << 15;
 
 /// Draws a [`DrawList`] to pixels with no GPU, display or system library.
 ///
@@ -32,12 +38,20 @@ const TILES_PER_THREAD: usize = 32;
 /// # Ok::<(), kinora::Error>(())
 /// ```
 pub struct CpuRenderer {
+    passes: Passes,
+    pictures: Pictures,
+    workers: Workers,
+    pixels: Vec<u8>,
+}
+
+/// What carries out the steps of a plan, with the memory of each thread.
+struct Workers {
     threads: usize,
     level: Level,
     plan: Plan,
     batches: Vec<Batch>,
     painters: Vec<Box<dyn Paint>>,
-    pixels: Vec<u8>,
+    filterers: Vec<Filterer>,
 }
 
 /// How many threads the machine can run at once.
@@ -52,21 +66,23 @@ impl CpuRenderer {
     }
 
     pub(super) fn with_level(level: Level) -> Self {
-        let (batches, painters, pixels) = Default::default();
-        Self { threads: core_count(), level, plan: Plan::default(), batches, painters, pixels }
+        let (passes, pictures, pixels, plan, batches, painters, filterers) = Default::default();
+        let workers = Workers { threads: core_count(), level, plan, batches, painters, filterers };
+        Self { passes, pictures, workers, pixels }
     }
 
     /// Uses at most this many threads, the caller's included. Zero means one for each core.
     #[must_use]
     pub fn threads(mut self, threads: usize) -> Self {
-        self.threads = if threads == 0 { core_count() } else { threads };
+        self.workers.threads = if threads == 0 { core_count() } else { threads };
         self
     }
 
     /// Draws the list, and lends its pixels: sRGB with straight alpha, four bytes each, top row
     /// first. A pixel with no alpha has no colour either.
     ///
-    /// A side of no pixels or of more than 65,000 is an error.
+    /// A side of no pixels or of more than 65,000 is an error, as are effects that would need
+    /// gigabytes at once.
     pub fn render(&mut self, list: &DrawList) -> Result<&[u8]> {
         let mut pixels = std::mem::take(&mut self.pixels);
         let result = self.render_into(list, &mut pixels);
@@ -84,13 +100,55 @@ impl CpuRenderer {
     /// Draws the list into `pixels`, which it resizes to fit.
     pub(crate) fn render_into(&mut self, list: &DrawList, pixels: &mut Vec<u8>) -> Result<()> {
         make_room(list.size, pixels)?;
-        self.plan.make(list);
-        let count = self.divide(list);
+        let Self { passes, pictures, workers, .. } = self;
+        passes.plan(list)?;
+        pictures.prepare(passes);
+        for step in passes.offscreen() {
+            let mut picture = pictures.take(passes.steps[step].size);
+            let (width, height) = (picture.size.x as usize, picture.size.y as usize);
+            let bands = picture.texels[..width * height].chunks_mut(width * TILE_HEIGHT);
+            match &passes.steps[step].work {
+                Work::Draw { .. } => {
+                    let scenery =
+                        Scenery { drawing: passes.drawing(step, list), pictures: &pictures.made };
+                    workers.draw(&scenery, bands.map(Rows::Floats));
+                }
+                Work::Filter(filter, inputs) => {
+                    let source =
+                        |input: Input| Source { image: &pictures.made[input.picture], input };
+                    let bands = (0..).step_by(TILE_HEIGHT).zip(bands);
+                    let bands = bands.map(|(top, texels)| Band { top, width, texels });
+                    workers.filter(
+                        filter,
+                        inputs.map(|input| input.map(source)),
+                        bands,
+                        width * height,
+                    );
+                }
+            }
+            pictures.made[step] = picture;
+            pictures.release(passes, step);
+        }
+        let scenery =
+            Scenery { drawing: passes.drawing(passes.last(), list), pictures: &pictures.made };
+        let rows = pixels.as_chunks_mut().0.chunks_mut(list.size[0] as usize * TILE_HEIGHT);
+        workers.draw(&scenery, rows.map(Rows::Bytes));
+        pictures.release(passes, passes.last());
+        passes.clear();
+        Ok(())
+    }
+}
+
+impl Workers {
+    fn draw<'a>(&mut self, scenery: &Scenery<'_>, rows: impl Iterator<Item = Rows<'a>> + Send) {
+        let drawing = &scenery.drawing;
+        self.plan.make(drawing);
+        let count = self.divide(drawing.commands);
         let (plan, batches) = (&self.plan, &mut self.batches[..count]);
         let jobs = Mutex::new(batches.iter_mut());
         on_threads(0..count, |_| {
             while let Some(batch) = take(&jobs) {
-                batch.prepare(list, plan);
+                batch.prepare(drawing, plan);
             }
         });
 
@@ -100,20 +158,36 @@ impl CpuRenderer {
         while self.painters.len() < count {
             self.painters.push(painter(self.level));
         }
-        let frame = Frame { list, plan, batches };
-        let rows =
-            Mutex::new(pixels.as_chunks_mut().0.chunks_mut(grid.width * TILE_HEIGHT).enumerate());
+        let (frame, rows) = (Frame { scenery, plan, batches }, Mutex::new(rows.enumerate()));
         on_threads(self.painters[..count].iter_mut(), |painter| {
             while let Some((row, pixels)) = take(&rows) {
                 painter.paint_row(frame, row, pixels);
             }
         });
-        Ok(())
+    }
+
+    fn filter<'a>(
+        &mut self,
+        filter: &Filter,
+        sources: [Option<Source<'_>>; 3],
+        bands: impl Iterator<Item = Band<'a>> + Send,
+        texels: usize,
+    ) {
+        let (count, level) = ((texels / TEXELS_PER_THREAD).clamp(1, self.threads), self.level);
+        if self.filterers.len() < count {
+            self.filterers.resize_with(count, Filterer::default);
+        }
+        let bands = Mutex::new(bands);
+        on_threads(self.filterers[..count].iter_mut(), |filterer| {
+            while let Some(band) = take(&bands) {
+                filterer.run(level, filter, sources, band);
+            }
+        });
     }
 
     /// Gives runs of commands of about equal cost to the first few batches, and says how many.
-    fn divide(&mut self, list: &DrawList) -> usize {
-        let total: usize = list.commands.iter().map(cost).sum();
+    fn divide(&mut self, commands: &[Command]) -> usize {
+        let total: usize = commands.iter().map(cost).sum();
         let count = (total / COST_PER_THREAD).clamp(1, self.threads);
         if self.batches.len() < count {
             self.batches.resize_with(count, Batch::default);
@@ -122,7 +196,7 @@ impl CpuRenderer {
         for (number, batch) in self.batches[..count].iter_mut().enumerate() {
             let start = end;
             while spent < total * (number + 1) / count {
-                spent += cost(&list.commands[end]);
+                spent += cost(&commands[end]);
                 end += 1;
             }
             batch.commands = start..end;
@@ -182,6 +256,8 @@ impl Default for CpuRenderer {
 
 impl fmt::Debug for CpuRenderer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("CpuRenderer").field("threads", &self.threads).finish_non_exhaustive()
+        f.debug_struct("CpuRenderer")
+            .field("threads", &self.workers.threads)
+            .finish_non_exhaustive()
     }
 }

@@ -16,11 +16,12 @@ fn pass(list: &mut DrawList) {
     let view = Affine3A::from_translation(Vec3::NEG_Z * 5.0);
     let (x, y) = (Vec4::X * 2.0 * SIZE[1] as f32 / SIZE[0] as f32, Vec4::Y * 2.0);
     let projection = Mat4::from_cols(x, y, Vec4::new(0.0, 0.0, -1.0, -1.0), Vec4::Z * -0.2);
-    let first = list.lights.len();
+    let mut pass = Pass::new(view, projection);
+    pass.lighting.lights.start = list.lights.len();
     list.lights.extend(studio_lights(&view));
     list.lights.push(LightSource::Point { color: Vec3::ONE, position: Vec3::ONE, range: 9.0 });
-    let lights = first..list.lights.len();
-    list.commands.push(Command::Pass(Pass { view, projection, lights, hosted: false }));
+    pass.lighting.lights.end = list.lights.len();
+    list.commands.push(Command::Pass(pass));
 }
 
 /// Makes every kind of command from a seed. With `wild`, some numbers are huge, tiny or NaN.
@@ -102,14 +103,7 @@ impl Maker {
             ..Material::new(self.color())
         };
         let (mesh, transform) = (Mesh::trusted(data), self.transform());
-        Command::Mesh(MeshDraw {
-            mesh,
-            material,
-            transform,
-            joints: 0..0,
-            weights: 0..0,
-            part: None,
-        })
+        Command::Mesh(MeshDraw::new(&mesh, material, transform))
     }
 
     fn path(&mut self) -> Path {
@@ -152,8 +146,7 @@ impl Maker {
                     }
                     _ => Some(Clip::Path { path: self.path(), rule, transform }),
                 };
-                list.commands
-                    .push(Command::BeginGroup(Group { opacity: self.number() + 1.0, clip }));
+                list.commands.push(Command::BeginGroup(Group::plain(self.number() + 1.0, clip)));
                 (0..3).for_each(|_| self.add(list, depth + 1));
                 Command::EndGroup
             }

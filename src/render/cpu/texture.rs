@@ -1,10 +1,10 @@
 //! Reads images, eight pixels at a time.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{u16x16, u64x4};
+use fearless_simd::{u8x32, u16x16, u64x4};
 use glam::{IVec2, Vec2};
 
-use super::lanes::{F, I, Rgba, U, float, scale4, splat, unit, unpack};
+use super::lanes::{F, I, Rgba, U, decode, float, mix4, scale4, splat, unit, unpack};
 use super::mipmap::{Chain, Level, choose_level};
 use crate::draw::{Filter, Texture, Wrap};
 
@@ -100,6 +100,49 @@ impl Level<'_> {
     }
 }
 
+/// What a texture's red, green and blue hold.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Content {
+    /// sRGB, which is read as linear light and filtered in it.
+    Color,
+    /// Numbers, which are read as they are.
+    Data,
+}
+
+impl Content {
+    #[inline(always)]
+    fn linear<S: Simd>(self, stored @ [r, g, b, a]: Rgba<S>) -> Rgba<S> {
+        if self == Self::Color { [decode(r), decode(g), decode(b), a] } else { stored }
+    }
+
+    #[inline(always)]
+    fn value<S: Simd>(self, s: S, texels: U<S>) -> Rgba<S> {
+        self.linear(scale4(unpack(texels), splat(s, 1.0 / 255.0)))
+    }
+
+    #[inline(always)]
+    fn bilinear<S: Simd>(self, s: S, texels: &[U<S>; 4], [x, y]: &[Between<S>; 2]) -> Rgba<S> {
+        let (&[a, b, c, d], down) = (texels, y.weight.to_float::<F<S>>() * (1.0 / 256.0));
+        if self == Self::Color && !are_alike(texels) {
+            let across = x.weight.to_float::<F<S>>() * (1.0 / 256.0);
+            let upper = mix4(&self.value(s, a), &self.value(s, b), across);
+            return mix4(&upper, &mix4(&self.value(s, c), &self.value(s, d), across), down);
+        }
+        let weight: u16x16<S> = (x.weight | x.weight << 16).bitcast();
+        let stored = mix4(&mix_bytes(a, b, weight), &mix_bytes(c, d, weight), down);
+        self.linear(scale4(stored, splat(s, 1.0 / 65_280.0)))
+    }
+}
+
+/// Whether colours are within 7 steps of each other. sRGB is then so nearly straight that they can
+/// be blended first and decoded once.
+#[inline(always)]
+fn are_alike<S: Simd>(&[a, b, c, d]: &[U<S>; 4]) -> bool {
+    let [a, b, c, d]: [u8x32<S>; 4] = [a.bitcast(), b.bitcast(), c.bitcast(), d.bitcast()];
+    let range: U<S> = (a.max(b).max(c.max(d)) - a.min(b).min(c.min(d))).bitcast();
+    (range & 0x00f8_f8f8).simd_eq(0).all_true()
+}
+
 /// How many vectors are read together, at most.
 pub(super) const RUN: usize = 8;
 
@@ -119,41 +162,55 @@ impl<S: Simd> Sampler<S> {
         Self { coordinates: [[zero; 2]; RUN], places: [[place; 2]; RUN], texels: [[texel; 4]; RUN] }
     }
 
-    /// Reads a texture as it is stored, in 0..=1. `slopes` are the changes in the coordinates from
-    /// one pixel to the next, across and down.
+    /// Reads a texture, in 0..=1. `slopes` are the changes in the coordinates from one pixel to the
+    /// next, across and down.
     #[inline(always)]
-    pub fn read(&mut self, s: S, texture: &Texture, slopes: [Vec2; 2], colors: &mut [Rgba<S>]) {
+    pub fn read(
+        &mut self,
+        s: S,
+        texture: &Texture,
+        content: Content,
+        slopes: [Vec2; 2],
+        colors: &mut [Rgba<S>],
+    ) {
         let image = &texture.image;
-        let size = IVec2::new(image.width() as i32, image.height() as i32);
-        let (across, down) = (slopes[0] * size.as_vec2(), slopes[1] * size.as_vec2());
-        let footprint = across.length_squared().max(down.length_squared());
+        let size = Vec2::new(image.width() as f32, image.height() as f32);
+        let footprint =
+            (slopes[0] * size).length_squared().max((slopes[1] * size).length_squared());
         for [u, v] in &mut self.coordinates[..colors.len()] {
             (*u, *v) = (wrap(*u, texture.wrap[0]), wrap(*v, texture.wrap[1]));
         }
-        if Filter::Nearest == if footprint > 1.0 { texture.minify } else { texture.magnify } {
-            let level = Chain::Texture.level(image, 0);
-            for (color, &[u, v]) in colors.iter_mut().zip(&self.coordinates) {
-                let texels =
-                    level.nearest(s, u * size.x as f32, v * size.y as f32, IVec2::ZERO, size - 1);
-                *color = scale4(unpack(texels), splat(s, 1.0 / 255.0));
-            }
-            return;
-        }
-        let (number, share) = choose_level(footprint);
+        let filter = if footprint > 1.0 { texture.minify } else { texture.magnify };
+        let (number, share) =
+            match (texture.mipmaps.filter(texture.minify), choose_level(footprint)) {
+                (None, _) => (0, 0.0),
+                (Some(Filter::Nearest), (number, share)) => {
+                    (number + usize::from(share > 0.5), 0.0)
+                }
+                (Some(Filter::Smooth), blended) => blended,
+            };
+        let chain = if content == Content::Color { Chain::Color } else { Chain::Data };
         for second in 0..1 + usize::from(share > 0.0) {
-            let level = Chain::Texture.level(image, number + second);
-            self.load(s, &level, texture.wrap, colors.len());
-            let factor = [1.0 - share, share][second] / 65_280.0;
-            for ((color, &[a, b, c, d]), [x, y]) in
-                colors.iter_mut().zip(&self.texels).zip(&self.places)
-            {
-                let weight: u16x16<S> = (x.weight | x.weight << 16).bitcast();
-                let (upper, lower) = (mix_bytes(a, b, weight), mix_bytes(c, d, weight));
-                let down = y.weight.to_float::<F<S>>() * (factor / 256.0);
-                let up = factor - down;
+            let (level, factor) =
+                (chain.level(image, number + second), [1.0 - share, share][second]);
+            if filter == Filter::Smooth {
+                self.load(s, &level, texture.wrap, colors.len());
+            }
+            for (index, color) in colors.iter_mut().enumerate() {
+                let value = if filter == Filter::Smooth {
+                    content.bilinear(s, &self.texels[index], &self.places[index])
+                } else {
+                    let ([u, v], last) =
+                        (self.coordinates[index], IVec2::new(level.width, level.height) - 1);
+                    let (x, y) = (u * level.width as f32, v * level.height as f32);
+                    content.value(s, level.nearest(s, x, y, IVec2::ZERO, last))
+                };
                 for part in 0..4 {
-                    let value = upper[part] * up + lower[part] * down;
-                    color[part] = if second == 0 { value } else { color[part] + value };
+                    color[part] = if second == 0 {
+                        value[part] * factor
+                    } else {
+                        color[part] + value[part] * factor
+                    };
                 }
             }
         }

@@ -5,8 +5,9 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
+use glam::{Vec3, Vec4};
 
-use super::lanes::{F, I, Mask, Rgba, V3, mix4, scale4, splat, splat4};
+use super::lanes::{F, I, Mask, Rgba, V3, linear, mix4, scale4, splat, splat4, unit};
 use super::view::{TILE_HEIGHT, TILE_WIDTH};
 
 pub(super) const BLOCKS_ACROSS: usize = TILE_WIDTH / 4;
@@ -62,7 +63,38 @@ pub(super) struct Output<'a> {
     pub width: usize,
 }
 
+/// Writes a block to a whole tile of a picture of floats, which starts at `texels`.
+#[inline(always)]
+pub(super) fn write_block<S: Simd>(
+    texels: &mut [Vec4],
+    stride: usize,
+    block: usize,
+    [r, g, b, a]: Rgba<S>,
+) {
+    let corner = block / BLOCKS_ACROSS * 2 * stride + block % BLOCKS_ACROSS * 4;
+    let ((red_blue, high_red_blue), (green_alpha, high_green_alpha)) =
+        (r.interleave(b), g.interleave(a));
+    for (start, (left, right)) in [
+        (corner, red_blue.interleave(green_alpha)),
+        (corner + stride, high_red_blue.interleave(high_green_alpha)),
+    ] {
+        let (left, right) = (left.to_array(), right.to_array());
+        let four = [&left[..4], &left[4..], &right[..4], &right[4..]];
+        for (texel, parts) in texels[start..start + 4].iter_mut().zip(four) {
+            *texel = Vec4::from_slice(parts);
+        }
+    }
+}
+
+/// Fills a whole tile of a picture of floats, which starts at `texels`.
+pub(super) fn write_plain(texels: &mut [Vec4], stride: usize, value: Vec4) {
+    texels.chunks_mut(stride).for_each(|row| row[..TILE_WIDTH].fill(value));
+}
+
 pub(super) struct Colors<S: Simd> {
+    /// If set, what is drawn keeps only its alpha. Red becomes the positive part of this plane over
+    /// the tile, and green the negative part.
+    pub ink: Option<Vec3>,
     /// The colour of every sample, while they are all the same. The rest is leftovers until then.
     plain: Option<[f32; 4]>,
     first: Box<[Rgba<S>; BLOCKS]>,
@@ -119,6 +151,7 @@ impl<S: Simd> Colors<S> {
     pub fn new(s: S) -> Self {
         let zero = splat4(s, [0.0; 4]);
         Self {
+            ink: None,
             plain: Some([0.0; 4]),
             first: boxed(zero),
             split: [false; BLOCKS],
@@ -150,10 +183,18 @@ impl<S: Simd> Colors<S> {
         }
     }
 
+    #[inline(always)]
+    fn inked(&self, s: S, block: usize, color: &Rgba<S>) -> Rgba<S> {
+        let Some(plane) = self.ink else { return *color };
+        let Positions { x, y } = Positions::of(s, block);
+        let (value, alpha) = (linear(plane, x, y), color[3]);
+        [unit(value) * alpha, unit(0.0 - value) * alpha, splat(s, 0.0), alpha]
+    }
+
     /// Puts a premultiplied colour over some samples.
     #[inline(always)]
     pub fn blend(&mut self, s: S, Fragment { block, samples }: Fragment, source: &Rgba<S>) {
-        let block = block % BLOCKS;
+        let (block, source) = (block % BLOCKS, &self.inked(s, block, source));
         if samples == Fragment::ALL && !self.split[block] {
             return over(source, &mut self.first[block]);
         }
@@ -171,7 +212,8 @@ impl<S: Simd> Colors<S> {
     /// Replaces some samples with an opaque colour.
     #[inline(always)]
     pub fn cover(&mut self, s: S, Fragment { block, samples }: Fragment, color: V3<S>) {
-        let (block, source) = (block % BLOCKS, [color.x, color.y, color.z, splat(s, 1.0)]);
+        let (block, source) =
+            (block % BLOCKS, self.inked(s, block, &[color.x, color.y, color.z, splat(s, 1.0)]));
         if samples == Fragment::ALL {
             (self.first[block], self.split[block]) = (source, false);
             return;
@@ -236,6 +278,17 @@ impl<S: Simd> Colors<S> {
             color = scale4(color, splat(s, 0.25));
         }
         color
+    }
+
+    /// Averages the samples and writes them to a whole tile of floats, which starts at `texels`.
+    #[simd]
+    pub fn resolve_floats(&self, s: S, texels: &mut [Vec4], stride: usize) {
+        if let Some(color) = self.plain {
+            return write_plain(texels, stride, color.into());
+        }
+        for block in 0..BLOCKS {
+            write_block(texels, stride, block, self.average(s, block));
+        }
     }
 
     /// Averages the samples and writes them as bytes.

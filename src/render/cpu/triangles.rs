@@ -4,9 +4,10 @@ use glam::{DVec2, DVec4, IVec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::bins::Bins;
 use super::coverage::Edges;
-use super::pose::extent;
 use super::view::{GUARD, Grid, TILE_HEIGHT, TILE_WIDTH, View};
 use crate::draw::{MeshDraw, Topology};
+use crate::render::passes::Drawing;
+use crate::render::pose::extent;
 use crate::render::shading::{line_width, point_size};
 
 /// A triangle within the guard band, clockwise in the picture.
@@ -47,6 +48,7 @@ pub(super) struct Triangles {
 pub(super) struct Target<'a> {
     pub grid: &'a Grid,
     pub view: &'a View,
+    pub drawing: &'a Drawing<'a>,
     pub bins: &'a mut Bins,
     pub command: usize,
 }
@@ -80,7 +82,7 @@ impl Triangles {
         let (indices, _) = extent(draw);
         let view = target.view;
         let point = |index: u32| view.project(positions[last.min(index as usize)]).as_dvec4();
-        let (height, band) = (target.grid.height as u32, target.grid.guard_band());
+        let (height, band) = (target.drawing.list.size[1], target.grid.guard_band());
         match draw.mesh.data().topology {
             Topology::Triangles => self.add_faces(draw, positions, target),
             Topology::Lines => {
@@ -121,8 +123,11 @@ impl Triangles {
         }));
         let mirrored = draw.transform.matrix3.determinant() < 0.0;
         let sides = Sides { both: draw.material.double_sided, mirrored };
-        for (face, indices) in extent(draw).0.as_chunks::<3>().0.iter().enumerate() {
-            let indices = indices.map(|index| (index as usize).min(positions.len() - 1));
+        let (faces, sorted) =
+            (extent(draw).0.as_chunks::<3>().0, target.drawing.passes.sorted(draw));
+        for place in 0..faces.len() {
+            let face = sorted.get(place).map_or(place, |&face| face as usize);
+            let indices = faces[face].map(|index| (index as usize).min(positions.len() - 1));
             let [a, b, c] = indices.map(|index| self.projected[index]);
             if a.outside & b.outside & c.outside != 0 {
                 continue;

@@ -1,10 +1,8 @@
 //! From the world to pixels: the grid of tiles, a pass's camera, and clipping.
 
-use std::ops::Range;
-
 use glam::{Affine3A, DMat3, DMat4, DVec2, DVec3, DVec4, Mat4, Vec3, Vec4, Vec4Swizzles};
 
-use crate::draw::Pass;
+use crate::draw::{Lighting, Pass};
 
 pub(super) const TILE_WIDTH: usize = 64;
 pub(super) const TILE_HEIGHT: usize = 16;
@@ -151,17 +149,23 @@ pub(super) struct View {
     pub perspective: bool,
     /// Where the camera is, or without perspective the direction towards it.
     pub eye: Vec3,
-    pub lights: Range<usize>,
+    pub lighting: Lighting,
 }
 
 impl View {
     pub fn new(pass: &Pass, grid: &Grid) -> Self {
         let precise =
             grid.viewport() * pass.projection.as_dmat4() * Mat4::from(pass.view).as_dmat4();
-        let perspective = pass.projection.row(3).xyz() != Vec3::ZERO;
+        let perspective = pass.is_perspective();
         let backward = || pass.view.inverse().transform_vector3(Vec3::Z).normalize_or(Vec3::Z);
         let eye = if perspective { pass.eye() } else { backward() };
-        Self { matrix: precise.as_mat4(), precise, perspective, eye, lights: pass.lights.clone() }
+        Self {
+            matrix: precise.as_mat4(),
+            precise,
+            perspective,
+            eye,
+            lighting: pass.lighting.clone(),
+        }
     }
 
     #[inline]

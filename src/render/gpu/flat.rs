@@ -1,16 +1,19 @@
-//! Plans the drawing of what is flat: paths, images, fills and finished groups. Each is one quad,
+//! Plans the drawing of what is flat: paths, images, pictures, fills and finished groups. Each is one quad,
 //! and any run of them is one draw call.
 
-use glam::{Affine2, Mat2, Mat4, UVec2, Vec2, Vec2Swizzles, Vec4, Vec4Swizzles};
+use glam::{
+    Affine2, DMat3, DVec3, IVec2, Mat2, Mat4, UVec2, Vec2, Vec2Swizzles, Vec4, Vec4Swizzles,
+};
 use kurbo::BezPath;
 
+use super::camera::Camera;
 use super::gl::{Area, Raster, Sampler, Texture};
 use super::mesh::device_bounds;
-use super::plan::{Batch, Camera, Depth, Planner, SCREEN, Step};
+use super::plan::{ATLAS, Batch, Depth, Planner, SCREEN, Step};
 use super::shader::Features;
 use crate::draw::{
     Clip, FillRule, Filter, GradientData, GradientShape, Group, ImageDraw, Paint, Path, PathDraw,
-    Wrap,
+    PictureDraw, Wrap,
 };
 use crate::math::{Color, Rect};
 
@@ -20,6 +23,10 @@ const LINEAR: u32 = 1;
 const RADIAL: u32 = 2;
 const SMOOTH: u32 = 3;
 const NEAREST: u32 = 4;
+const PICTURE: u32 = 5;
+
+/// How many images one draw call can read.
+const IMAGES: usize = 8;
 
 /// How many pixels a path's quad reaches beyond it, to hold every sample of each pixel it touches.
 const MARGIN: f32 = 1.5;
@@ -104,6 +111,43 @@ impl Planner<'_> {
         self.plan.frame.floats(corner + Vec4::from((min.as_vec2(), end.as_vec2())));
     }
 
+    pub fn picture(&mut self, draw: &PictureDraw) {
+        let size = UVec2::from(self.drawing.size).as_vec2();
+        let [first, last] = draw.covers.map(|corner: IVec2| {
+            ((corner - self.drawing.origin).as_vec2() / size * 2.0 - 1.0) * Vec2::new(1.0, -1.0)
+        });
+        let quad = Quad { rect: Rect::new(first, last), ..Quad::SCREEN };
+        let Some(bounds) = quad.bounds() else { return };
+        self.cover(bounds);
+
+        // A plane's z and 1/w, as planes over device coordinates.
+        let planes = draw.plane.map(|plane| {
+            let matrix = self.camera.to_clip.as_dmat4() * Mat4::from(plane).as_dmat4();
+            let [x, y, origin] = [matrix.x_axis, matrix.y_axis, matrix.w_axis];
+            let unproject = DMat3::from_cols(x.xyw(), y.xyw(), origin.xyw()).inverse().transpose();
+            [unproject * DVec3::new(x.z, y.z, origin.z), unproject.z_axis]
+        });
+        let planes = planes.filter(|planes| planes.iter().all(|plane| plane.is_finite()));
+        let test_depth = planes.is_some() && self.need_depth(false);
+        let [z, inverse_w] = planes.unwrap_or_default();
+        let nearness = if self.camera.perspective { inverse_w } else { -z };
+
+        let features = Features::PICTURE | Features::PICTURE_DEPTH.when(test_depth);
+        let joined = self.last_batch().filter(|&last| self.plan.batches[last].features == features);
+        let batch = joined.unwrap_or_else(|| {
+            let raster = Raster { test_depth, write_color: true, blend: true, ..Raster::default() };
+            let mut batch = Batch { features, raster, range: 0..6, ..Batch::default() };
+            batch.maps[ATLAS] = self.pictures.atlas();
+            self.plan.solids.clear();
+            self.plan.draw(batch)
+        });
+        self.record(batch, &quad, nearness.as_vec3().extend(0.0), [PICTURE, 0, 0]);
+        let shift = self.pictures.corner(draw.picture).as_ivec2() - draw.corner;
+        let [first, last] = draw.covers.map(|corner| (corner + shift).as_vec2());
+        self.plan.frame.floats((first, last));
+        self.plan.frame.floats(((z + DVec3::Z) / 2.0).as_vec3().extend(0.0));
+    }
+
     /// The batch that puts a finished group on the surface below, and the pixels that it needs.
     pub fn composite(
         &mut self,
@@ -131,7 +175,7 @@ impl Planner<'_> {
             return None;
         }
         self.cover(bounds);
-        let size = UVec2::from(self.list.size).as_vec2();
+        let size = UVec2::from(self.drawing.size).as_vec2();
         let low = ((bounds.min + 1.0) / 2.0 * size).floor().as_ivec2();
         let high = ((bounds.max + 1.0) / 2.0 * size).ceil().as_ivec2();
 
@@ -149,7 +193,7 @@ impl Planner<'_> {
     /// The quad around a path and its bounds in the picture, unless nothing of it shows.
     fn path_quad(&mut self, path: &Path, rule: FillRule, to_clip: Mat4) -> Option<(Quad, Rect)> {
         let mut quad = Quad { to_clip, rect: path.bounds(), outline: None };
-        let half = UVec2::from(self.list.size).as_vec2() / 2.0;
+        let half = UVec2::from(self.drawing.size).as_vec2() / 2.0;
         let (mut scale, mut pixel) = (0.0f32, Vec2::ZERO);
         for corner in quad.corners() {
             if corner.w <= 0.0 {
@@ -223,9 +267,9 @@ impl Planner<'_> {
             Raster { test_depth, write_color: true, blend: true, decal: true, ..Raster::default() };
         let slot_in = |batch: &Batch| match texture {
             None => Some(0),
-            Some(texture) => {
-                batch.maps.iter().position(|&map| map == texture || map == Texture::default())
-            }
+            Some(texture) => batch.maps[..IMAGES]
+                .iter()
+                .position(|&map| map == texture || map == Texture::default()),
         };
         let last = self.last_batch().filter(|&batch| self.plan.batches[batch].raster == raster);
         let joined = last.and_then(|batch| Some((batch, slot_in(&self.plan.batches[batch])?)));

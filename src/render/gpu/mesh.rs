@@ -1,82 +1,78 @@
-//! Plans the drawing of meshes, and writes the lights that they read.
+//! Plans the drawing of meshes.
 
-use glam::{Affine2, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
+use glam::{Affine2, Mat4, Vec2, Vec4, Vec4Swizzles};
 
-use super::gl::{Raster, Sampler, Texture};
-use super::plan::{Batch, Camera, Planner, SCREEN};
+use super::camera::Camera;
+use super::gl::{Buffer, Raster, Sampler, Texture};
+use super::plan::{ATLAS, Batch, ENVIRONMENT, MATERIAL_MAPS, Planner, SCREEN};
 use super::shader::Features;
-use crate::draw::{AlphaMode, LightSource, MeshDraw, Pass, Topology};
+use crate::draw::{self, AlphaMode, Material, MeshDraw, Role, Topology};
 use crate::error::Result;
 use crate::math::Rect;
-use crate::render::shading::{line_width, point_size};
+use crate::render::passes::Output;
+use crate::render::pose::extent;
+use crate::render::shading::{Layers, SOLID_GROUND, line_width, point_size};
+
+/// Where the rows of the first map start among the uniforms, as in `mesh.glsl`.
+const MAP_ROWS: usize = 13;
 
 /// What the instances of one draw call have in common. Colours, factors, poses and runs of
 /// vertices may all differ.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct MeshKey {
     shape: Texture,
+    buffer: Buffer,
     indices: [u32; 2],
     features: Features,
     raster: Raster,
     maps: Vec<(usize, Texture, u8, [u32; 6])>,
 }
 
-const MAP_FEATURES: [Features; 5] = [
-    Features::COLOR_MAP,
-    Features::METAL_MAP,
-    Features::NORMAL_MAP,
-    Features::OCCLUSION_MAP,
-    Features::EMISSIVE_MAP,
-];
+/// A material's maps in the order of `mesh.frag`, each with whether it holds colours.
+fn maps_of(material: &Material) -> [(&Option<draw::Texture>, bool); MATERIAL_MAPS] {
+    let finish = material.finish();
+    [
+        (&material.color_map, true),
+        (&material.metallic_roughness_map, false),
+        (&material.normal_map, false),
+        (&material.occlusion_map, false),
+        (&material.emissive_map, true),
+        (&finish.specular_map, false),
+        (&finish.specular_color_map, true),
+        (&finish.clearcoat_map, false),
+        (&finish.clearcoat_roughness_map, false),
+        (&finish.clearcoat_normal_map, false),
+        (&finish.sheen_map, true),
+        (&finish.sheen_roughness_map, false),
+        (&finish.transmission_map, false),
+        (&finish.thickness_map, false),
+    ]
+}
+
+/// What a mesh's material and role need of the shaders.
+fn surface_features(draw: &MeshDraw) -> Features {
+    let (data, material, lit) = (draw.mesh.data(), &draw.material, draw.is_lit());
+    let smooth = lit && !data.normals.is_empty();
+    let finish = material.finish.as_deref().filter(|_| lit);
+    Features::LINES.when(data.topology == Topology::Lines)
+        | Features::POINTS.when(data.topology == Topology::Points)
+        | Features::LIT.when(lit)
+        | Features::NORMALS.when(smooth)
+        | Features::TANGENTS.when(smooth && material.has_normal_map() && !data.tangents.is_empty())
+        | Features::MASKED.when(matches!(material.alpha_mode, AlphaMode::Mask(_)))
+        | Features::BLENDED.when(material.alpha_mode == AlphaMode::Blend)
+        | Features::FINISH.when(finish.is_some())
+        | Features::COAT.when(finish.is_some_and(|finish| finish.clearcoat > 0.0))
+        | Features::SHEEN
+            .when(finish.is_some_and(|finish| finish.sheen.to_array()[..3] != [0.0; 3]))
+        | Features::GLASS.when(draw.is_glass())
+        | Features::BACKDROP.when(!draw.backdrop.is_empty())
+        | Features::GROUND.when(draw.role == Role::Ground)
+        | Features::SKY.when(draw.role == Role::Sky)
+        | Features::THINNED.when(matches!(draw.role, Role::Occluder(..16)))
+}
 
 impl Planner<'_> {
-    pub fn camera_of(&mut self, pass: &Pass, hosted: bool) -> Camera {
-        let (eye, frame) = (pass.eye(), &mut self.plan.frame);
-        let lights = &self.list.lights[pass.lights.clone()];
-        let address = frame.end();
-        frame.words([address + 1, lights.len() as u32, 0, 0]);
-        for light in lights {
-            let lamp = |color: Vec3, position: Vec3, range: f32, cone| {
-                [
-                    color.extend(2.0),
-                    (position - eye).extend((range * range).recip().min(1e12)),
-                    cone,
-                ]
-            };
-            let texels = match *light {
-                LightSource::Ambient { sky, ground } => {
-                    [sky.extend(0.0), ground.extend(0.0), Vec4::W]
-                }
-                LightSource::Directional { color, direction } => {
-                    [color.extend(1.0), direction.extend(0.0), Vec4::W]
-                }
-                LightSource::Point { color, position, range } => {
-                    lamp(color, position, range, Vec4::W)
-                }
-                LightSource::Spot { color, position, range, direction, cone: [inner, outer] } => {
-                    lamp(
-                        color,
-                        position,
-                        range,
-                        direction.extend(-outer) / (inner - outer).max(1e-4),
-                    )
-                }
-            };
-            texels.into_iter().for_each(|texel| frame.floats(texel));
-        }
-        let to_clip = pass.projection * Mat4::from(pass.view);
-        let parallel = pass.projection.row(3).xyz() == Vec3::ZERO;
-        let backward = pass.view.inverse().transform_vector3(Vec3::Z).normalize_or(Vec3::Z);
-        Camera {
-            to_clip,
-            eye: eye.extend(1.0),
-            backward: backward.extend(f32::from(parallel)),
-            mirrored: to_clip.as_dmat4().determinant() > 0.0,
-            lights: address,
-            hosted,
-        }
-    }
-
     pub fn mesh(&mut self, draw: &MeshDraw) -> Result<()> {
         let (data, material) = (draw.mesh.data(), &draw.material);
         let (indices, vertices, blend) = match &draw.part {
@@ -86,7 +82,7 @@ impl Planner<'_> {
         if indices.len() < data.topology.corners() || vertices.is_empty() {
             return Ok(());
         }
-        let weights = &self.list.weights[draw.weights.clone()];
+        let weights = &self.drawing.list.weights[draw.weights.clone()];
         let skinned = !draw.joints.is_empty() && !data.influences.is_empty();
         let deformed = Features::SKINNED.when(skinned)
             | Features::MORPHED.when(!weights.is_empty())
@@ -109,16 +105,46 @@ impl Planner<'_> {
             [3 * draw.joints.start as u32, morphs, frame.end() - morphs, self.camera.lights];
         let (towards, share) = blend.unwrap_or((vertices.start, 0.0));
         let cutoff = if let AlphaMode::Mask(cutoff) = material.alpha_mode { cutoff } else { 0.0 };
-        let emissive = Vec4::from(material.emissive.to_linear()) * material.emissive_strength;
+        let strength = if material.unlit { 0.0 } else { material.emissive_strength };
+        let color = match (draw.role, self.drawing.output) {
+            (Role::Ground, Output::Glare) => Vec4::W * material.color.a,
+            (Role::Ground, Output::Defocus { .. }) => Vec4::W / SOLID_GROUND,
+            _ => material.color.to_linear().into(),
+        };
+        let metallic = if let Role::Occluder(density) = draw.role {
+            density.into()
+        } else {
+            material.metallic
+        };
+        let levels = self.drawing.passes.backdrop(draw);
+        let backdrop = self.pictures.describe(self.drawing.passes, levels, frame);
         self.plan.join(batch);
         let frame = &mut self.plan.frame;
         frame.affine(&draw.transform);
-        frame.floats(material.color.to_linear());
-        frame.floats(emissive.with_w(cutoff));
-        let (metallic, roughness) = (material.metallic, material.roughness);
-        frame.floats([metallic, roughness, material.normal_scale, material.occlusion_strength]);
+        frame.floats(color);
+        frame.floats((Vec4::from(material.emissive.to_linear()) * strength).with_w(cutoff));
+        frame.floats([
+            metallic,
+            material.roughness,
+            material.normal_scale,
+            material.occlusion_strength,
+        ]);
         frame.words([vertices.start, vertices.len() as u32 - 1, towards, share.to_bits()]);
         frame.words(deform);
+        if let Some(finish) = &material.finish {
+            let layers = Layers::new(finish, draw, self.drawing.list);
+            frame.floats((layers.reflectance, finish.specular));
+            frame.floats((layers.sheen, finish.sheen_roughness));
+            frame.floats((layers.absorption, layers.thickness));
+            frame.floats([
+                finish.clearcoat,
+                finish.clearcoat_roughness,
+                finish.clearcoat_normal_scale,
+                0.0,
+            ]);
+            frame.floats([finish.transmission, layers.eta, layers.frosting, 0.0]);
+            frame.words([backdrop, levels.len() as u32, 0, 0]);
+        }
         Ok(())
     }
 
@@ -126,49 +152,50 @@ impl Planner<'_> {
     fn mesh_batch(
         &mut self,
         draw: &MeshDraw,
-        indices: [u32; 2],
+        mut indices: [u32; 2],
         deformed: Features,
     ) -> Result<usize> {
         let (data, material) = (draw.mesh.data(), &draw.material);
-        let triangles = data.topology == Topology::Triangles;
-        let (lit, blend) = (triangles && !material.unlit, material.alpha_mode == AlphaMode::Blend);
-        let tangents = material.normal_map.is_some() && !data.tangents.is_empty();
+        let (triangles, lit, blend) =
+            (data.topology == Topology::Triangles, draw.is_lit(), draw.is_blended());
+        let sees_scenery = lit || matches!(draw.role, Role::Ground | Role::Sky);
         let mut features = Features::MESH
             | deformed
-            | Features::LINES.when(data.topology == Topology::Lines)
-            | Features::POINTS.when(data.topology == Topology::Points)
-            | Features::LIT.when(lit)
-            | Features::NORMALS.when(lit && !data.normals.is_empty())
-            | Features::TANGENTS.when(lit && tangents && !data.normals.is_empty())
-            | Features::MASKED.when(matches!(material.alpha_mode, AlphaMode::Mask(_)))
-            | Features::BLENDED.when(blend);
-        let textures = [
-            &material.color_map,
-            &material.metallic_roughness_map,
-            &material.normal_map,
-            &material.occlusion_map,
-            &material.emissive_map,
-        ];
+            | surface_features(draw)
+            | self.camera.features.when(sees_scenery);
         let mut maps = Vec::new();
-        for (slot, map) in textures.into_iter().enumerate().take(if lit { 5 } else { 1 }) {
-            let Some(map) = map else { continue };
-            let sampler = Sampler { magnify: map.magnify, minify: map.minify, wrap: map.wrap };
+        for (slot, (map, decodes)) in maps_of(material).into_iter().enumerate() {
+            let Some(map) =
+                map.as_ref().filter(|_| lit || slot == 0 || (slot == 4 && !material.unlit))
+            else {
+                continue;
+            };
+            let (magnify, minify, wrap) = (map.magnify, map.minify, map.wrap);
+            let sampler =
+                Sampler { magnify, minify, mipmaps: map.mipmaps.filter(minify), wrap, decodes };
             let texture = self.store.image(self.gl, &map.image, sampler, false).texture;
             maps.push((slot, texture, map.uv_set, map.transform.to_cols_array().map(f32::to_bits)));
-            features |= MAP_FEATURES[slot];
+            features |= Features::map(slot);
         }
         self.need_samples();
         let raster = Raster {
             test_depth: self.need_depth(!blend),
             write_depth: !blend,
-            write_color: true,
+            write_color: !matches!(draw.role, Role::Occluder(_)),
             blend,
-            decal: false,
+            // Glass lies on its own occluder, and a ground may lie on a floor.
+            decal: draw.is_glass() || draw.role == Role::Ground,
             cull: triangles && !material.double_sided,
             clockwise: (draw.transform.matrix3.determinant() < 0.0) != self.camera.mirrored,
         };
-        let (shape, buffer) = self.store.mesh(self.gl, &draw.mesh)?;
-        let key = MeshKey { shape, indices, features, raster, maps };
+        let (shape, mut buffer) = self.store.mesh(self.gl, &draw.mesh)?;
+        if let order @ [_, ..] = self.drawing.passes.sorted(draw) {
+            let (faces, sorted) = (extent(draw).0.as_chunks::<3>().0, &mut self.plan.sorted);
+            let start = sorted.len() as u32;
+            sorted.extend(order.iter().flat_map(|&face| faces[face as usize]));
+            (buffer, indices) = (self.plan.sorted_buffer, [start, sorted.len() as u32]);
+        }
+        let key = MeshKey { shape, buffer, indices, features, raster, maps };
         let known = match &self.plan.blended {
             _ if !blend => self.plan.solids.get(&key).copied(),
             Some((last, batch)) if *last == key => self.last_batch().filter(|last| last == batch),
@@ -183,18 +210,20 @@ impl Planner<'_> {
         let range = if triangles { first..end } else { first / corners * 6..end / corners * 6 };
         let mut batch = Batch { features, raster, shape: Some(shape), range, ..Batch::default() };
         batch.indices = triangles.then_some(buffer);
-        let [width, height] = self.list.size;
-        let pen = if corners == 1 { point_size(height) } else { line_width(height) };
-        let Camera { to_clip, eye, backward, .. } = self.camera;
+        let ([width, height], [_, frame_height]) = (self.drawing.size, self.drawing.list.size);
+        let pen = if corners == 1 { point_size(frame_height) } else { line_width(frame_height) };
+        let Camera { to_clip, eye, backward, surroundings, environment, .. } = self.camera;
+        (batch.maps[ATLAS], batch.maps[ENVIRONMENT]) = (self.pictures.atlas(), environment);
         let uniforms = &mut self.plan.uniforms;
         let start = uniforms.len();
         uniforms.extend([to_clip.x_axis, to_clip.y_axis, to_clip.z_axis, to_clip.w_axis]);
         uniforms.extend([eye, backward, Vec4::new(width as f32, height as f32, pen, 0.0) / 2.0]);
+        uniforms.extend(surroundings);
         for &(slot, texture, set, transform) in &key.maps {
             let Affine2 { matrix2, translation } =
                 Affine2::from_cols_array(&transform.map(f32::from_bits));
             batch.maps[slot] = texture;
-            uniforms.resize(start + 7 + 2 * slot, Vec4::ZERO);
+            uniforms.resize(start + MAP_ROWS + 2 * slot, Vec4::ZERO);
             uniforms.push(Vec4::from((matrix2.row(0), translation.x, f32::from(set))));
             uniforms.push(Vec4::from((matrix2.row(1), translation.y, 0.0)));
         }

@@ -1,15 +1,18 @@
 //! The renderer that draws through miniquad.
 //!
 //! Vertices, poses and the edges of paths live in textures that the shaders read by address, so a
-//! draw call needs only a list of addresses, one for each instance. `plan` gathers a draw list into
-//! such calls, and `paint` makes them.
+//! draw call needs only a list of addresses, one for each instance. For each drawing in the plan of
+//! passes, `plan` gathers such calls, and `paint` makes them.
 
+mod camera;
+mod filter;
 mod flat;
 mod gl;
 mod mesh;
 mod outline;
 mod pages;
 mod paint;
+mod pictures;
 mod plan;
 mod shader;
 mod store;
@@ -20,16 +23,18 @@ use std::fmt;
 
 use miniquad::RenderingBackend;
 
-use self::gl::{Buffer, Gl, Host, VertexArray};
+use self::gl::{Buffer, Gl, Host, Texture, VertexArray};
 use self::outline::Outlines;
 use self::paint::{Painter, Target};
+use self::pictures::Pictures;
 use self::plan::{Plan, Planner};
-use self::shader::Shaders;
+use self::shader::{Features, Shaders};
 use self::store::Store;
 use self::surface::{Surface, Surfaces};
 use self::table::Table;
 use crate::draw::{DrawList, Image};
 use crate::error::{Error, Result};
+use crate::render::passes::{Output, Passes, Step, Work};
 
 /// Draws a [`DrawList`] with OpenGL 3.3 or OpenGL ES 3, in a miniquad or macroquad program.
 ///
@@ -60,6 +65,10 @@ pub struct GpuRenderer {
     store: Store,
     outlines: Outlines,
     surfaces: Surfaces,
+    /// What offscreen drawings go on, before they become pictures.
+    canvases: Surfaces,
+    pictures: Pictures,
+    passes: Passes,
     plan: Plan,
     draw_calls: usize,
 }
@@ -72,7 +81,7 @@ pub struct GpuStats {
     pub draw_calls: usize,
     /// The meshes on the GPU.
     pub meshes: usize,
-    /// The images on the GPU. One that is read in two ways counts twice.
+    /// The images and environments on the GPU. One that is read in two ways counts twice.
     pub images: usize,
     /// The paths on the GPU. One that is drawn at very different sizes counts once for each.
     pub paths: usize,
@@ -93,7 +102,10 @@ impl GpuRenderer {
             store: Store::default(),
             outlines: Outlines::default(),
             surfaces: Surfaces::default(),
-            plan: Plan::default(),
+            canvases: Surfaces::default(),
+            pictures: Pictures::default(),
+            passes: Passes::default(),
+            plan: Plan::new(gl),
             draw_calls: 0,
         })
     }
@@ -147,6 +159,9 @@ impl GpuRenderer {
         self.frame.delete(gl);
         self.shaders.delete(gl);
         self.surfaces.delete(gl);
+        self.canvases.delete(gl);
+        self.pictures.sweep(gl, true);
+        gl.delete_buffer(self.plan.sorted_buffer);
         gl.delete_buffer(self.instances);
         gl.delete_vertex_array(self.vertex_array);
     }
@@ -166,26 +181,90 @@ impl GpuRenderer {
         gl.begin(self.vertex_array);
         self.store.sweep(gl, false);
         self.outlines.sweep(gl);
+        self.surfaces.sweep(gl);
+        self.canvases.sweep(gl);
+        self.pictures.sweep(gl, false);
         Ok(host)
     }
 
+    /// Carries out the plan of passes for a list, with its last step on `target`.
     fn paint(&mut self, list: &DrawList, target: Target, for_host: bool) -> Result<()> {
-        let Self { gl, plan, shaders, surfaces, .. } = self;
-        let gl = *gl;
         self.draw_calls = 0;
         if list.size.contains(&0) {
             return Ok(());
         }
-        Planner::new(gl, list, plan, &mut self.store, &mut self.outlines).run(for_host)?;
+        let mut passes = std::mem::take(&mut self.passes);
+        let painted = passes.plan(list).and_then(|()| {
+            passes.offscreen().try_for_each(|step| self.make_picture(&passes, step, list))?;
+            self.draw_step(&passes, passes.last(), list, target, for_host)
+        });
+        passes.clear();
+        self.passes = passes;
+        painted.and_then(|()| self.gl.check())
+    }
+
+    fn make_picture(&mut self, passes: &Passes, step: usize, list: &DrawList) -> Result<()> {
+        let (gl, Step { size, work, .. }) = (self.gl, &passes.steps[step]);
+        let (uniforms, inputs, drawn) = match *work {
+            Work::Filter(filter, inputs) => {
+                (filter::for_filter(&filter), inputs, Texture::default())
+            }
+            Work::Draw { output, .. } => {
+                let range = if let Output::Moments(range) = output { Some(range) } else { None };
+                // Samples of depth cannot be read one by one, so a shadow map has more pixels instead.
+                let pixels = if range.is_some() { *size * 2 } else { *size };
+                let stack = self.canvases.of_size(pixels.into());
+                if stack.is_empty() {
+                    stack.push(Surface::new(gl, pixels.into())?);
+                }
+                let (surface, viewport) = (&mut stack[0], [0, 0, pixels.x as i32, pixels.y as i32]);
+                range.map(|_| surface.keep_depth(gl)).transpose()?;
+                let (framebuffer, drawn) =
+                    (surface.finished, range.and(surface.depth).unwrap_or(surface.color));
+                gl.aim(framebuffer, viewport, None);
+                if range.is_some() {
+                    gl.clear_depth()
+                } else {
+                    gl.clear_color([0.0; 4])
+                }
+                let target = Target { framebuffer, viewport, scissor: None };
+                self.draw_step(passes, step, list, target, range.is_some())?;
+                (filter::for_drawing(size.y, range), [None; 3], drawn)
+            }
+        };
+        let program = self.shaders.get(gl, Features::FILTER)?;
+        self.pictures.make(gl, (passes, step), (program, uniforms), inputs, drawn)?;
+        self.pictures.release(passes, step);
+        self.draw_calls += 1;
+        Ok(())
+    }
+
+    /// With `on_own_depth`, hosted passes test and write the target's own depth buffer.
+    fn draw_step(
+        &mut self,
+        passes: &Passes,
+        step: usize,
+        list: &DrawList,
+        target: Target,
+        on_own_depth: bool,
+    ) -> Result<()> {
+        let Self { gl, plan, shaders, surfaces, pictures, .. } = self;
+        let (gl, drawing) = (*gl, passes.drawing(step, list));
+        pictures.gather(gl, passes, step)?;
+        Planner::new(gl, (drawing, pictures), plan, &mut self.store, &mut self.outlines)
+            .run(on_own_depth)?;
         self.frame.write(gl, &plan.frame, 0, plan.frame.0.len() / 2)?;
         gl.stream_instances(self.instances, &plan.instances);
-        let (frame, outlines, size) = (self.frame.texture, self.outlines.upload(gl)?, list.size);
-        let surfaces = surfaces.of_size(gl, size);
+        if !plan.sorted.is_empty() {
+            gl.stream_indices(plan.sorted_buffer, &plan.sorted);
+        }
+        let (frame, outlines, size) = (self.frame.texture, self.outlines.upload(gl)?, drawing.size);
+        let surfaces = surfaces.of_size(size);
         let mut painter =
             Painter { gl, plan, shaders, surfaces, size, frame, outlines, draw_calls: 0 };
         painter.paint(target)?;
-        self.draw_calls = painter.draw_calls;
-        gl.check()
+        self.draw_calls += painter.draw_calls;
+        Ok(())
     }
 }
 

@@ -149,10 +149,9 @@ impl Painter<'_> {
         maps: &[Texture],
     ) -> Result<()> {
         let gl = self.gl;
-        gl.use_program(
-            self.shaders.get(gl, features)?,
-            &self.plan.uniforms[batch.uniforms.clone()],
-        );
+        let (output, drawing) = &self.plan.output;
+        let program = self.shaders.get(gl, features | *output)?;
+        gl.use_program(program, &self.plan.uniforms[batch.uniforms.clone()], drawing);
         gl.set_raster(raster);
         let tables = [self.frame, batch.shape.unwrap_or(self.outlines)];
         for (unit, &texture) in tables.iter().chain(maps).enumerate() {

@@ -1,22 +1,30 @@
-//! Turns a draw list into a few instanced draw calls, and the groups around them.
+//! Turns a drawing into a few instanced draw calls, and the groups around them.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
-use glam::{Mat4, Vec2, Vec4};
+use glam::{Vec2, Vec4};
 
+use super::camera::Camera;
 use super::gl::{Area, Buffer, Gl, Raster, Texture, UNITS};
 use super::mesh::MeshKey;
 use super::outline::Outlines;
+use super::pictures::Pictures;
 use super::shader::Features;
 use super::store::Store;
 use super::table::Texels;
-use crate::draw::{Command, DrawList, Group, Pass};
+use crate::draw::{Command, Group, Pass, Role};
 use crate::error::{Error, Result};
 use crate::math::Rect;
+use crate::render::passes::{Drawing, Output};
 
-/// How many maps one draw call can read, besides its two tables.
-pub(super) const MAPS: usize = UNITS - 2;
+/// The texture unit of a draw call's first map, after its two tables.
+pub(super) const FIRST_MAP: usize = 2;
+pub(super) const MAPS: usize = UNITS - FIRST_MAP;
+/// Of those, a material has the first so many. The atlas of pictures and the environment follow.
+pub(super) const MATERIAL_MAPS: usize = 14;
+pub(super) const ATLAS: usize = MATERIAL_MAPS;
+pub(super) const ENVIRONMENT: usize = ATLAS + 1;
 /// Each level of groups needs buffers as large as the picture.
 const MAX_NESTING: usize = 64;
 /// The whole picture, in device coordinates.
@@ -86,25 +94,17 @@ pub(super) struct Plan {
     pub uniforms: Vec<Vec4>,
     /// The address in `frame` of each instance's record, batch by batch.
     pub instances: Vec<u32>,
+    /// The indices of the meshes whose triangles were sorted, and the buffer that they go to.
+    pub sorted: Vec<u32>,
+    pub sorted_buffer: Buffer,
+    /// What every draw call needs for the drawing's output, and the uniform `u_drawing`.
+    pub output: (Features, [Vec4; 2]),
     /// The batch and the record of each instance, in the order of the list.
     members: Vec<(usize, u32)>,
     /// The batches of solid meshes that later meshes may still join, since depth orders them.
     pub solids: HashMap<MeshKey, usize>,
     /// The latest batch of blended meshes, which only the very next mesh may join.
     pub blended: Option<(MeshKey, usize)>,
-}
-
-/// The camera and lights of the current pass.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Camera {
-    pub to_clip: Mat4,
-    pub eye: Vec4,
-    pub backward: Vec4,
-    /// Whether the projection mirrors the picture, as for a host that draws to a texture.
-    pub mirrored: bool,
-    /// The address of the texel that lists the lights.
-    pub lights: u32,
-    pub hosted: bool,
 }
 
 /// A group that has begun.
@@ -122,7 +122,8 @@ struct Open<'a> {
 
 pub(super) struct Planner<'a> {
     pub gl: Gl,
-    pub list: &'a DrawList,
+    pub drawing: Drawing<'a>,
+    pub pictures: &'a Pictures,
     pub plan: &'a mut Plan,
     pub store: &'a mut Store,
     pub outlines: &'a mut Outlines,
@@ -135,28 +136,30 @@ pub(super) struct Planner<'a> {
 impl<'a> Planner<'a> {
     pub fn new(
         gl: Gl,
-        list: &'a DrawList,
+        (drawing, pictures): (Drawing<'a>, &'a Pictures),
         plan: &'a mut Plan,
         store: &'a mut Store,
         outlines: &'a mut Outlines,
     ) -> Self {
-        let camera = Camera::default();
-        Self { gl, list, plan, store, outlines, camera, open: Vec::new(), depth_owner: None }
+        let (camera, open, depth_owner) = Default::default();
+        Self { gl, drawing, pictures, plan, store, outlines, camera, open, depth_owner }
     }
 
-    /// Plans the list. With `for_host`, passes through a host's camera use the host's depth.
+    /// Plans the drawing. With `for_host`, passes through a host's camera use the host's depth.
     pub fn run(mut self, for_host: bool) -> Result<()> {
         self.plan.clear();
-        self.list.joints.iter().for_each(|joint| self.plan.frame.affine(joint));
+        self.drawing.list.joints.iter().for_each(|joint| self.plan.frame.affine(joint));
         self.begin(None)?;
-        for command in &self.list.commands {
+        for command in self.drawing.commands {
             match command {
                 Command::Pass(pass) => self.pass(pass, for_host && pass.hosted)?,
                 Command::Fill(color) if !self.camera.hosted => self.fill(*color),
                 Command::Fill(_) => {}
+                Command::Mesh(draw) if draw.role == Role::Sky && self.camera.hosted => {}
                 Command::Mesh(draw) => self.mesh(draw)?,
                 Command::Path(draw) => self.path(draw),
                 Command::Image(draw) => self.image(draw),
+                Command::Picture(draw) => self.picture(draw),
                 Command::BeginGroup(group) => self.begin(Some(group))?,
                 Command::EndGroup => self.end(),
             }
@@ -165,7 +168,21 @@ impl<'a> Planner<'a> {
             self.end();
         }
         self.plan.gather();
+        self.plan.output = self.output();
         Ok(())
+    }
+
+    fn output(&self) -> (Features, [Vec4; 2]) {
+        let origin = Vec4::from((self.drawing.origin.as_vec2(), 0.0, 0.0));
+        let (features, defocus) = match self.drawing.output {
+            // Such a drawing has one pass.
+            Output::Defocus { slope, offset } => {
+                let factors = if self.camera.perspective { Vec2::X } else { Vec2::Y } * slope;
+                (Features::DEFOCUS, (factors, offset, 0.0).into())
+            }
+            output => (Features::GLARE.when(output == Output::Glare), Vec4::ZERO),
+        };
+        (features, [defocus, origin])
     }
 
     fn pass(&mut self, pass: &Pass, hosted: bool) -> Result<()> {
@@ -179,7 +196,7 @@ impl<'a> Planner<'a> {
         self.plan.solids.clear();
         self.plan.blended = None;
         self.depth_owner = hosted.then_some(0);
-        self.camera = self.camera_of(pass, hosted);
+        self.camera = self.camera_of(pass, hosted)?;
         Ok(())
     }
 
@@ -223,7 +240,7 @@ impl<'a> Planner<'a> {
         let Some(open) = self.open.pop() else { return };
         self.plan.solids.clear();
         self.depth_owner = open.depth_owner_below;
-        let whole = Group { opacity: 1.0, clip: None };
+        let whole = Group::plain(1.0, None);
         let group = open.group.unwrap_or(&whole);
         let Some(bounds) = open.bounds.filter(|_| group.opacity > 0.0) else {
             return self.plan.steps.truncate(open.begin);
@@ -294,12 +311,17 @@ impl<'a> Planner<'a> {
 }
 
 impl Plan {
+    pub fn new(gl: Gl) -> Self {
+        Self { sorted_buffer: gl.buffer(), ..Self::default() }
+    }
+
     fn clear(&mut self) {
         self.steps.clear();
         self.batches.clear();
         self.frame.0.clear();
         self.uniforms.clear();
         self.members.clear();
+        self.sorted.clear();
         self.blended = None;
     }
 

@@ -5,14 +5,19 @@ use std::collections::hash_map::Entry;
 use std::fmt::Write;
 use std::ops::{BitOr, BitOrAssign};
 
+use glam::Vec3;
+
+use super::filter::KINDS;
 use super::gl::{Gl, Program};
+use super::plan::MATERIAL_MAPS;
 use super::table::row_length;
+use crate::draw::EnvironmentMap;
 use crate::error::Result;
 use crate::render::shading;
 
 /// What a draw call needs of its shaders. Each feature is a preprocessor definition.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Features(u32);
+pub(super) struct Features(u64);
 
 macro_rules! features {
     ($($name:ident = $bit:literal),* $(,)?) => {
@@ -25,12 +30,19 @@ macro_rules! features {
 
 features! {
     MESH = 0, LINES = 1, POINTS = 2, SKINNED = 3, MORPHED = 4, TWEENED = 5, NORMALS = 6,
-    TANGENTS = 7, LIT = 8, MASKED = 9, BLENDED = 10, COLOR_MAP = 11, METAL_MAP = 12,
-    NORMAL_MAP = 13, OCCLUSION_MAP = 14, EMISSIVE_MAP = 15, PATHS = 16, GRADIENTS = 17,
-    IMAGES = 18, MANY_IMAGES = 19, GROUP = 20, GROUP_DEPTH = 21, CUT_OUT = 22,
+    TANGENTS = 7, LIT = 8, MASKED = 9, BLENDED = 10, THINNED = 11, GROUND = 12, SKY = 13,
+    FINISH = 14, COAT = 15, SHEEN = 16, GLASS = 17, BACKDROP = 18, STUDIO = 19, ENVIRONMENT = 20,
+    SHADOWS = 21, NEUTRAL = 22, PATHS = 23, GRADIENTS = 24, IMAGES = 25, MANY_IMAGES = 26,
+    GROUP = 27, GROUP_DEPTH = 28, CUT_OUT = 29, PICTURE = 30, PICTURE_DEPTH = 31, GLARE = 32,
+    DEFOCUS = 33, FILTER = 34,
 }
 
 impl Features {
+    /// The material has the map of this slot.
+    pub fn map(slot: usize) -> Self {
+        Self(1 << (Self::NAMED.len() + slot))
+    }
+
     /// These features if `wanted`, and none otherwise.
     pub fn when(self, wanted: bool) -> Self {
         if wanted { self } else { Self::default() }
@@ -82,33 +94,60 @@ fn sources(features: Features, embedded: bool, table_shift: u32) -> [String; 2] 
     for (_, name) in Features::NAMED.iter().filter(|(feature, _)| features.has(*feature)) {
         let _ = writeln!(head, "#define {name}");
     }
-    for (name, value) in [
-        ("MIN_ROUGHNESS", shading::MIN_ROUGHNESS),
-        ("DIELECTRIC", shading::DIELECTRIC),
-        ("SKY_GAIN", shading::SKY_GAIN),
-        ("HORIZON", shading::HORIZON),
-        ("KNEE", shading::KNEE),
-        ("WHITENING", shading::WHITENING),
-        ("MIN_COSINE", shading::MIN_COSINE),
-        ("MIN_DISTANCE_SQUARED", shading::MIN_DISTANCE_SQUARED),
-    ] {
-        let _ = writeln!(head, "#define {name} {value:e}");
+    for slot in 0..MATERIAL_MAPS {
+        let _ = match features.has(Features::map(slot)) {
+            true => {
+                writeln!(head, "#define HAS_MAP{slot}\n#define MAP{slot} read(u_map{slot}, {slot})")
+            }
+            false => writeln!(head, "#define MAP{slot} vec4(1.0)"),
+        };
     }
-    let common = include_str!("shaders/common.glsl");
-    let [shared, vertex, fragment] = match features.has(Features::MESH) {
-        true => [
-            include_str!("shaders/mesh.glsl"),
-            include_str!("shaders/mesh.vert"),
-            include_str!("shaders/mesh.frag"),
-        ],
-        false => [
-            include_str!("shaders/flat.glsl"),
-            include_str!("shaders/flat.vert"),
-            include_str!("shaders/flat.frag"),
-        ],
+    head += &constants();
+    macro_rules! files {
+        ($($name:literal),*) => { concat!($(include_str!(concat!("shaders/", $name))),*) };
+    }
+    let stages = if features.has(Features::MESH) {
+        let fragment =
+            files!("mesh.glsl", "color.glsl", "scenery.glsl", "lighting.glsl", "mesh.frag");
+        [files!("mesh.glsl", "mesh.vert"), fragment]
+    } else if features.has(Features::FILTER) {
+        head.extend(
+            KINDS.iter().enumerate().map(|(number, kind)| format!("#define {kind} {number}\n")),
+        );
+        [files!("filter.vert"), files!("color.glsl", "filter.frag")]
+    } else {
+        [files!("flat.glsl", "flat.vert"), files!("flat.glsl", "color.glsl", "flat.frag")]
     };
-    [("out", vertex), ("in", fragment)]
-        .map(|(varying, stage)| format!("{head}#define VARYING {varying}\n{common}{shared}{stage}"))
+    let common = files!("common.glsl");
+    [("out", stages[0]), ("in", stages[1])]
+        .map(|(varying, stage)| format!("{head}#define VARYING {varying}\n{common}{stage}"))
+}
+
+/// The constants of [`shading`], as definitions.
+fn constants() -> String {
+    let list = |kind: &str, values: &[f32]| {
+        let values: Vec<_> = values.iter().map(|value| format!("{value:e}")).collect();
+        format!("{kind}({})", values.join(", "))
+    };
+    let mut text = String::new();
+    let mut define = |name: &str, value: String| _ = writeln!(text, "#define {name} {value}");
+    macro_rules! each {
+        ($show:expr; $($name:ident)*) => { $(define(stringify!($name), $show(shading::$name));)* };
+    }
+    each!(|value| list("float", &[value]);
+        MIN_ROUGHNESS DIELECTRIC SKY_GAIN HORIZON KNEE WHITENING MIN_COSINE MIN_DISTANCE_SQUARED
+        NEUTRAL_KNEE BRIGHTEST_BACKDROP MIN_SHEEN_ROUGHNESS GLARE_RANGE LEVEL_VARIANCE MOMENT_BIAS
+        SLOPE_BIAS STEEPEST BEHIND_CASTERS NEAR_FIELD STUDIO_ROUGHNESS STUDIO_METAL);
+    each!(|color: Vec3| list("vec3", &color.to_array()); STUDIO_CEILING STUDIO_FLOOR STUDIO_WALL);
+    each!(|fit: shading::Fit| list("mat4", fit.as_flattened()); GGX_ALBEDO GGX_GRAZING SHEEN_ALBEDO);
+    define("ENVIRONMENT_LEVELS", list("float", &[EnvironmentMap::LEVELS as f32]));
+    let boxes = shading::SOFT_BOXES.iter().flat_map(|lamp| {
+        [lamp.middle.extend(0.0), lamp.sides[0], lamp.sides[1], lamp.radiance.extend(0.0)]
+    });
+    let boxes: Vec<_> = boxes.map(|vector| list("vec4", &vector.to_array())).collect();
+    define("SOFT_BOX_VECTORS", boxes.len().to_string());
+    define("SOFT_BOX_LIST", boxes.join(", "));
+    text
 }
 
 #[cfg(test)]
@@ -117,7 +156,7 @@ mod tests {
 
     #[test]
     fn the_sources_are_ascii_as_strict_drivers_demand() {
-        for features in [Features::MESH, Features::PATHS] {
+        for features in [Features::MESH, Features::PATHS, Features::FILTER] {
             assert!(sources(features, true, 11).iter().all(|source| source.is_ascii()));
         }
     }

@@ -1,4 +1,4 @@
-//! Meshes and images on the GPU, kept for as long as their objects live.
+//! Meshes, images and environments on the GPU, kept for as long as their objects live.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -10,7 +10,9 @@ use glam::Vec3;
 use super::gl::{Buffer, Gl, Sampler, Texture};
 use super::pages::{Pages, cell_for};
 use super::table::{Table, Texels};
-use crate::draw::{CheckedMesh, Image, ImageData, Mesh, MeshData, Topology};
+use crate::draw::{
+    CheckedMesh, EnvironmentMap, Image, ImageData, Mesh, MeshData, Prefiltered, Topology,
+};
 use crate::error::Result;
 
 struct StoredMesh {
@@ -35,6 +37,7 @@ pub(super) struct Store {
     meshes: HashMap<usize, StoredMesh>,
     /// By the image's address, how it is read, and whether it is flat.
     images: HashMap<(usize, Sampler, bool), (Weak<ImageData>, StoredImage)>,
+    environments: HashMap<usize, (Weak<Prefiltered>, Table)>,
     pages: Pages,
     /// How many meshes and images have gone up so far.
     pub uploads: usize,
@@ -87,6 +90,25 @@ impl Store {
         *stored
     }
 
+    /// An environment's levels, in the layout that `scenery.glsl` reads.
+    pub fn environment(&mut self, gl: Gl, map: &EnvironmentMap) -> Result<Texture> {
+        let (_, table) = match self.environments.entry(Arc::as_ptr(&map.0) as usize) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let (mut texels, mut table) =
+                    (Texels(vec![[0; 4]; EnvironmentMap::LEVELS]), Table::default());
+                for (number, level) in map.0.levels.iter().enumerate() {
+                    texels.0[number] = [texels.end(), level.size.x, 0, 0];
+                    level.texels.iter().for_each(|&texel| texels.floats(texel));
+                }
+                table.write(gl, &texels, 0, 0)?;
+                self.uploads += 1;
+                entry.insert((Arc::downgrade(&map.0), table))
+            }
+        };
+        Ok(table.texture)
+    }
+
     /// Frees what belonged to objects that are gone, or with `all`, everything.
     pub fn sweep(&mut self, gl: Gl, all: bool) {
         for (_, mut mesh) in self.meshes.extract_if(|_, mesh| all || mesh.owner.strong_count() == 0)
@@ -99,11 +121,13 @@ impl Store {
         {
             self.pages.remove(gl, image.texture, image.corner);
         }
+        let gone = self.environments.extract_if(|_, (owner, _)| all || owner.strong_count() == 0);
+        gone.for_each(|(_, (_, mut table))| table.delete(gl));
     }
 
     /// How many meshes and how many images are held.
     pub fn counts(&self) -> (usize, usize) {
-        (self.meshes.len(), self.images.len())
+        (self.meshes.len(), self.images.len() + self.environments.len())
     }
 }
 

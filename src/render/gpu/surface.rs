@@ -7,20 +7,26 @@ use crate::error::Result;
 
 /// For how many lists of other sizes the surfaces of one size are kept. A host may draw several
 /// lists on each frame, and a window that is being resized leaves a trail of sizes.
-const PATIENCE: u32 = 6;
+pub(super) const PATIENCE: u32 = 6;
 
 /// A stack of surfaces for each size of picture, with how many lists ago it was used.
 #[derive(Default)]
 pub(super) struct Surfaces(HashMap<[u32; 2], (u32, Vec<Surface>)>);
 
 impl Surfaces {
-    pub fn of_size(&mut self, gl: Gl, size: [u32; 2]) -> &mut Vec<Surface> {
-        let stale = self.0.extract_if(|other, (age, _)| {
-            *age = if *other == size { 0 } else { *age + 1 };
+    /// Makes ready for another list, and frees the surfaces that have long been idle.
+    pub fn sweep(&mut self, gl: Gl) {
+        let stale = self.0.extract_if(|_, (age, _)| {
+            *age += 1;
             *age > PATIENCE
         });
         stale.flat_map(|(_, (_, stack))| stack).for_each(|surface| surface.delete(gl));
-        &mut self.0.entry(size).or_default().1
+    }
+
+    pub fn of_size(&mut self, size: [u32; 2]) -> &mut Vec<Surface> {
+        let (age, stack) = self.0.entry(size).or_default();
+        *age = 0;
+        stack
     }
 
     pub fn delete(&mut self, gl: Gl) {

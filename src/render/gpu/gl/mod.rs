@@ -24,10 +24,11 @@ use crate::error::{Error, Result};
 
 const GL_MAX_SAMPLES: u32 = 0x8D57;
 const GL_OUT_OF_MEMORY: u32 = 0x0505;
+const GL_SRGB8_ALPHA8: u32 = 0x8C43;
 const RGBA8: [u32; 3] = [GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE];
 
 /// How many texture units the renderer uses.
-pub(super) const UNITS: usize = 10;
+pub(super) const UNITS: usize = 18;
 
 /// Proof that this thread has a current GL 3.3 or GLES 3 context whose functions are loaded.
 ///
@@ -55,14 +56,19 @@ pub(super) struct VertexArray(u32);
 pub(super) struct Sampler {
     pub magnify: Filter,
     pub minify: Filter,
+    /// The filter between mipmaps, if it has any.
+    pub mipmaps: Option<Filter>,
     pub wrap: [Wrap; 2],
+    /// Whether its texels are sRGB, to be read and filtered as linear light.
+    pub decodes: bool,
 }
 
 impl Sampler {
     pub const EXACT: Self = Self::clamped(Filter::Nearest);
 
     pub const fn clamped(filter: Filter) -> Self {
-        Self { magnify: filter, minify: filter, wrap: [Wrap::Clamp; 2] }
+        let mipmaps = if matches!(filter, Filter::Smooth) { Some(filter) } else { None };
+        Self { magnify: filter, minify: filter, mipmaps, wrap: [Wrap::Clamp; 2], decodes: false }
     }
 }
 
@@ -146,12 +152,19 @@ impl Gl {
             Wrap::Mirror => GL_MIRRORED_REPEAT,
             Wrap::Clamp => GL_CLAMP_TO_EDGE,
         });
-        let pick = |filter, smooth| if filter == Filter::Smooth { smooth } else { GL_NEAREST };
+        let pick = |filter, mipmaps| match (filter, mipmaps) {
+            (Filter::Nearest, None) => GL_NEAREST,
+            (Filter::Smooth, None) => GL_LINEAR,
+            (Filter::Nearest, Some(Filter::Nearest)) => GL_NEAREST_MIPMAP_NEAREST,
+            (Filter::Smooth, Some(Filter::Nearest)) => GL_LINEAR_MIPMAP_NEAREST,
+            (Filter::Nearest, Some(Filter::Smooth)) => GL_NEAREST_MIPMAP_LINEAR,
+            (Filter::Smooth, Some(Filter::Smooth)) => GL_LINEAR_MIPMAP_LINEAR,
+        };
         let parameters = [
             (GL_TEXTURE_WRAP_S, wrap[0]),
             (GL_TEXTURE_WRAP_T, wrap[1]),
-            (GL_TEXTURE_MAG_FILTER, pick(sampler.magnify, GL_LINEAR)),
-            (GL_TEXTURE_MIN_FILTER, pick(sampler.minify, GL_LINEAR_MIPMAP_LINEAR)),
+            (GL_TEXTURE_MAG_FILTER, pick(sampler.magnify, None)),
+            (GL_TEXTURE_MIN_FILTER, pick(sampler.minify, sampler.mipmaps)),
         ];
         for (name, value) in parameters {
             // SAFETY: takes no pointers.
@@ -182,9 +195,10 @@ impl Gl {
 
     /// An RGBA8 texture of these pixels, with mipmaps if its sampler reads them.
     pub fn picture(self, size: [u32; 2], pixels: &[u8], sampler: Sampler) -> Texture {
-        let texture = self.texture(size, RGBA8, sampler);
+        let format = if sampler.decodes { [GL_SRGB8_ALPHA8, RGBA8[1], RGBA8[2]] } else { RGBA8 };
+        let texture = self.texture(size, format, sampler);
         self.write_picture(texture, 0, [0, 0], size, pixels);
-        if sampler.minify == Filter::Smooth {
+        if sampler.mipmaps.is_some() {
             // SAFETY: takes no pointers.
             unsafe { glGenerateMipmap(GL_TEXTURE_2D) };
         }
@@ -262,6 +276,11 @@ impl Gl {
         buffer
     }
 
+    /// Fills an index buffer anew, under the same condition.
+    pub fn stream_indices(self, buffer: Buffer, indices: &[u32]) {
+        self.fill_buffer(GL_ELEMENT_ARRAY_BUFFER, buffer, indices, GL_STREAM_DRAW);
+    }
+
     /// Fills and binds the buffer from which each instance takes its one attribute.
     pub fn stream_instances(self, buffer: Buffer, instances: &[u32]) {
         self.fill_buffer(GL_ARRAY_BUFFER, buffer, instances, GL_STREAM_DRAW);
@@ -327,6 +346,16 @@ impl Gl {
         let (first, count) = (vertices.start as i32, vertices.len() as i32);
         // SAFETY: the only attribute is read once an instance, within the streamed buffer.
         unsafe { glDrawArraysInstanced(GL_TRIANGLES, first, count, self.point_at(&instances)) }
+    }
+
+    /// Draws triangles from a run of vertex numbers, with no instance to read.
+    pub fn draw_once(self, vertices: Range<u32>) {
+        // SAFETY: with the only attribute switched off, no buffer is read.
+        unsafe {
+            glDisableVertexAttribArray(0);
+            glDrawArrays(GL_TRIANGLES, vertices.start as i32, vertices.len() as i32);
+            glEnableVertexAttribArray(0);
+        }
     }
 
     /// Draws triangles from a run that lies within an index buffer.

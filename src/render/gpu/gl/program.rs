@@ -10,15 +10,33 @@ use crate::error::{Error, Result};
 
 /// The sampler that reads each texture unit.
 const SAMPLERS: [&CStr; UNITS] = [
-    c"u_frame", c"u_shape", c"u_map0", c"u_map1", c"u_map2", c"u_map3", c"u_map4", c"u_map5",
-    c"u_map6", c"u_map7",
+    c"u_frame",
+    c"u_shape",
+    c"u_map0",
+    c"u_map1",
+    c"u_map2",
+    c"u_map3",
+    c"u_map4",
+    c"u_map5",
+    c"u_map6",
+    c"u_map7",
+    c"u_map8",
+    c"u_map9",
+    c"u_map10",
+    c"u_map11",
+    c"u_map12",
+    c"u_map13",
+    c"u_pictures",
+    c"u_environment",
 ];
 
-/// A linked program. Besides samplers, its one uniform is an array of vectors, `u_batch`.
+/// A linked program. Besides samplers, its uniforms are two arrays of vectors: `u_batch` for one
+/// draw call, and `u_drawing` for all those of a drawing.
 #[derive(Clone, Copy, Debug)]
 pub(in super::super) struct Program {
     name: u32,
     batch: i32,
+    drawing: i32,
 }
 
 type Log = unsafe fn(u32, i32, *mut i32, *mut GLchar);
@@ -60,14 +78,19 @@ impl Gl {
             for (unit, sampler) in SAMPLERS.iter().enumerate() {
                 glUniform1i(glGetUniformLocation(name, sampler.as_ptr()), unit as i32);
             }
-            Ok(Program { name, batch: glGetUniformLocation(name, c"u_batch".as_ptr()) })
+            let [batch, drawing] =
+                [c"u_batch", c"u_drawing"].map(|array| glGetUniformLocation(name, array.as_ptr()));
+            Ok(Program { name, batch, drawing })
         }
     }
 
-    pub fn use_program(self, program: Program, uniforms: &[Vec4]) {
+    pub fn use_program(self, program: Program, uniforms: &[Vec4], drawing: &[Vec4; 2]) {
         // SAFETY: a `Vec4` is four floats, and no more vectors are read than the slice has.
         unsafe {
             glUseProgram(program.name);
+            if program.drawing >= 0 {
+                glUniform4fv(program.drawing, 2, drawing.as_ptr().cast());
+            }
             if !uniforms.is_empty() {
                 glUniform4fv(program.batch, uniforms.len() as i32, uniforms.as_ptr().cast());
             }

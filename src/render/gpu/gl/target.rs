@@ -138,6 +138,31 @@ impl Gl {
         }
     }
 
+    /// Copies the colours in the first `size` pixels of one framebuffer to `corner` of another.
+    pub fn copy(self, from: Framebuffer, size: [u32; 2], to: Framebuffer, corner: [u32; 2]) {
+        self.set_raster(Raster { write_color: true, ..Raster::default() });
+        self.switch(GL_SCISSOR_TEST, false);
+        let [[width, height], [x, y]] = [size, corner].map(|pair| pair.map(|value| value as i32));
+        let (right, top) = (x + width, y + height);
+        // SAFETY: takes no pointers.
+        unsafe {
+            glBindFramebuffer(GL_READ_FRAMEBUFFER, from.0);
+            glBindFramebuffer(GL_DRAW_FRAMEBUFFER, to.0);
+            glBlitFramebuffer(
+                0,
+                0,
+                width,
+                height,
+                x,
+                y,
+                right,
+                top,
+                GL_COLOR_BUFFER_BIT,
+                GL_NEAREST,
+            );
+        }
+    }
+
     /// The pixels of a framebuffer with one sample a pixel, bottom row first.
     pub fn read(self, from: Framebuffer, size: [u32; 2]) -> Vec<u8> {
         let mut pixels = vec![0; size[0] as usize * size[1] as usize * 4];

@@ -4,7 +4,9 @@ precision highp int;
 precision highp sampler2D;
 precision highp usampler2D;
 
-// Rewritten each frame: joints, lights, gradients and a record for each instance.
+#define PI 3.14159265
+
+// Rewritten for each drawing: joints, lights, gradients and a record for each instance.
 uniform usampler2D u_frame;
 // Kept from frame to frame: one mesh's vertices, or the edges of all paths.
 uniform usampler2D u_shape;

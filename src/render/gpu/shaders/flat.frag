@@ -1,4 +1,5 @@
 uniform sampler2D u_map0, u_map1, u_map2, u_map3, u_map4, u_map5, u_map6, u_map7;
+uniform usampler2D u_pictures;
 out vec4 o_color;
 
 #ifdef PATHS
@@ -128,6 +129,22 @@ void main() {
         }
     }
     gl_FragDepth = depth;
+#endif
+#ifdef PICTURE
+    vec3 device = vec3(v_clip.xy, 1.0);
+    color = clamp(uintBitsToFloat(texelFetch(u_pictures, ivec2(v_local), 0)), 0.0, 1.0);
+#endif
+#ifdef PICTURE_DEPTH
+    // It has one depth for all of a pixel's samples, and must show on a face that it lies in.
+    float depth = dot(v_source.xyz, device);
+    gl_FragDepth = clamp(depth - 0.5 * fwidth(depth) - 1e-6, 0.0, 1.0);
+#endif
+#if defined(GLARE) && !defined(GROUP)
+    color.rgb = vec3(0.0);
+#elif defined(DEFOCUS) && defined(PICTURE)
+    color = inked(color, (u_drawing[0].x + u_drawing[0].y) * dot(v_color.xyz, device) + u_drawing[0].z);
+#elif defined(DEFOCUS) && !defined(GROUP)
+    color = inked(color, defocus_here());
 #endif
 #ifdef CUT_OUT
     if (color.a < 0.002) discard;

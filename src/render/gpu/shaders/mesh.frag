@@ -1,9 +1,7 @@
-// The lighting model of `shading.rs`, whose constants are defined above.
-uniform sampler2D u_map0; // base colour
-uniform sampler2D u_map1; // metalness and roughness
-uniform sampler2D u_map2; // normals
-uniform sampler2D u_map3; // occlusion
-uniform sampler2D u_map4; // emission
+// From a material and its maps to a fragment. The maps are in the order of `maps_of` in `mesh.rs`.
+// `MAPn` reads map n, and is all ones where the material has none.
+uniform sampler2D u_map0, u_map1, u_map2, u_map3, u_map4, u_map5, u_map6;
+uniform sampler2D u_map7, u_map8, u_map9, u_map10, u_map11, u_map12, u_map13;
 out vec4 o_color;
 
 vec2 uv_of(int map, vec4 uvs) {
@@ -17,124 +15,159 @@ vec4 read(sampler2D image, int map) {
     return textureGrad(image, uv_of(map, v_uvs), dFdx(even), dFdy(even));
 }
 
-vec3 decode(vec3 c) {
-    return mix(pow((c + 0.055) / 1.055, vec3(2.4)), c / 12.92, lessThanEqual(c, vec3(0.04045)));
-}
-
-vec3 encode(vec3 c) {
-    c = clamp(c, 0.0, 1.0);
-    vec3 curve = 1.055 * pow(max(c, 1e-4), vec3(1.0 / 2.4)) - 0.055;
-    return mix(curve, c * 12.92, lessThanEqual(c, vec3(0.0031308)));
-}
+vec3 to_eye() { return BACKWARD.w == 1.0 ? BACKWARD.xyz : unit(-v_position); }
 
 #ifdef LIT
-float fifth(float x) { return x * x * x * x * x; }
-
-vec3 surface_normal(vec3 to_eye) {
-    float side = gl_FrontFacing ? 1.0 : -1.0;
-    vec3 dx = dFdx(v_position), dy = dFdy(v_position);
+// The normal of the front.
+vec3 smooth_normal(float side) {
 #ifdef NORMALS
-    vec3 n = unit(v_normal);
+    return unit(v_normal);
 #else
-    vec3 n = unit(cross(unit(dx), unit(dy)));
-    n *= dot(n, to_eye) < 0.0 ? -side : side;
+    vec3 n = unit(cross(unit(dFdx(v_position)), unit(dFdy(v_position))));
+    return n * (dot(n, to_eye()) < 0.0 ? -side : side);
 #endif
-#ifdef NORMAL_MAP
+}
+
+vec3 bent(vec3 n, int map, vec3 texel, float scale) {
 #ifdef TANGENTS
     vec3 t = unit(v_tangent.xyz - n * dot(n, v_tangent.xyz));
     vec3 b = cross(n, t) * (v_tangent.w < 0.0 ? -1.0 : 1.0);
 #else
-    vec2 uv = uv_of(2, v_even_uvs), ux = dFdx(uv), uy = dFdy(uv);
+    vec3 dx = dFdx(v_position), dy = dFdy(v_position);
+    vec2 uv = uv_of(map, v_even_uvs), ux = dFdx(uv), uy = dFdy(uv);
     float turn = sign(ux.x * uy.y - ux.y * uy.x);
     vec3 t = (dx * uy.y - dy * ux.y) * turn;
     vec3 b = (dx * uy.x - dy * ux.x) * turn;
     t = unit(t - n * dot(n, t));
     b = unit(b - n * dot(n, b));
 #endif
-    vec3 bump = read(u_map2, 2).xyz * 2.0 - 1.0;
-    n = unit((t * bump.x + b * bump.y) * v_factors.z + n * bump.z);
-#endif
-    return n * side;
+    vec3 bump = texel * 2.0 - 1.0;
+    return unit((t * bump.x + b * bump.y) * scale + n * bump.z);
 }
 
-vec3 shade(vec3 base) {
-    float metallic = v_factors.x, roughness = v_factors.y, occlusion = 1.0;
-    vec3 sum = v_emissive.rgb;
-#ifdef METAL_MAP
-    vec4 texel = read(u_map1, 1);
-    metallic *= texel.b;
-    roughness *= texel.g;
-#endif
-#ifdef OCCLUSION_MAP
-    occlusion += v_factors.w * (read(u_map3, 3).r - 1.0);
-#endif
-#ifdef EMISSIVE_MAP
-    sum *= decode(read(u_map4, 4).rgb);
-#endif
-    vec3 v = BACKWARD.w == 1.0 ? BACKWARD.xyz : unit(-v_position);
-    vec3 n = surface_normal(v);
-    roughness = clamp(roughness, MIN_ROUGHNESS, 1.0);
-    float alpha = roughness * roughness;
-    vec3 diffuse = base * (1.0 - metallic);
-    vec3 f0 = mix(vec3(DIELECTRIC), base, metallic);
-    float nv = max(dot(n, v), MIN_COSINE);
+// A finish is six texels after the instance's record.
+#define REFLECTANCE_AND_SPECULAR frame(v_record + 8)
+#define SHEEN_AND_ROUGHNESS frame(v_record + 9)
+#define ABSORPTION_AND_THICKNESS frame(v_record + 10)
+#define COAT_ROUGHNESS_AND_SCALE frame(v_record + 11)
+#define TRANSMISSION_ETA_AND_FROSTING frame(v_record + 12)
+#define BACKDROP_AND_COUNT frame_ints(v_record + 13)
 
-    // A light is three texels: colour and kind; place and range; axis and the cone's edge.
-    for (int i = 0; i < v_lights.y; i++) {
-        int at = v_lights.x + 3 * i;
-        vec4 light = frame(at), where = frame(at + 1);
-        if (light.w == 0.0) {
-            vec3 sky = light.rgb, ground = where.rgb;
-            vec3 matt = mix(ground, sky, 0.5 + 0.5 * n.y);
-            float elevation = (2.0 * nv * n.y - v.y) / (HORIZON + roughness);
-            vec3 mirrored = mix(ground, sky * SKY_GAIN, clamp(0.5 + 0.5 * elevation, 0.0, 1.0));
-            vec3 fresnel = f0 + (max(f0, 1.0 - roughness) - f0) * fifth(1.0 - min(nv, 1.0));
-            sum += (diffuse * matt + fresnel * mirrored) * occlusion;
-            continue;
-        }
-        vec3 l = -where.xyz;
-        float share = 1.0;
-        if (light.w == 2.0) {
-            vec3 offset = where.xyz - v_position;
-            float squared = max(dot(offset, offset), MIN_DISTANCE_SQUARED);
-            float reach = squared * where.w;
-            l = offset * inversesqrt(squared);
-            vec4 axis = frame(at + 2);
-            float edge = clamp(axis.w - dot(l, axis.xyz), 0.0, 1.0);
-            share = clamp(1.0 - reach * reach, 0.0, 1.0) / squared * edge * edge;
-        }
-        float nl = max(dot(n, l), 0.0);
-        vec3 h = unit(l + v);
-        float nh = clamp(dot(n, h), 0.0, 1.0);
-        float d = alpha / (nh * nh * (alpha * alpha - 1.0) + 1.0);
-        float visibility = 0.5 / (2.0 * nl * nv * (1.0 - alpha) + (nl + nv) * alpha);
-        vec3 fresnel = f0 + (1.0 - f0) * fifth(1.0 - clamp(dot(v, h), 0.0, 1.0));
-        sum += light.rgb * (share * nl) * (diffuse + fresnel * (d * d * visibility));
-    }
+#ifdef BACKDROP
+// The colour and alpha of glass that itself gives off `light`.
+vec4 see_through(Surface s, vec3 light, vec3 tint, float thickness) {
+    vec3 numbers = TRANSMISSION_ETA_AND_FROSTING.xyz;
+    float eta = numbers.y, nv = facing(s.base, s.to_eye);
+    float inward = sqrt(max(1.0 - (1.0 - nv * nv) * eta * eta, 0.0));
+    vec3 exit = v_position + (s.base.normal * (nv * eta - inward) - s.to_eye * eta) * thickness;
+    vec4 clip = TO_CLIP * vec4(exit + EYE, 1.0);
+    vec2 at = (clip.xy / max(clip.w, 1e-20) * vec2(1.0, -1.0) + 1.0) * PIXELS.xy + u_drawing[1].xy;
+    float sigma = (s.base.roughness * s.base.roughness - MIN_ROUGHNESS * MIN_ROUGHNESS) * numbers.z;
+    vec4 behind = blurred(BACKDROP_AND_COUNT.x, BACKDROP_AND_COUNT.y, at, sigma * sigma + LEVEL_VARIANCE);
 
-    float peak = max(sum.r, max(sum.g, sum.b));
-    if (peak <= KNEE) return sum;
-    float room = 1.0 - KNEE;
-    float tamed = 1.0 - room * room / (peak + room - KNEE);
-    return mix(sum * (tamed / peak), vec3(tamed), 1.0 - 1.0 / (WHITENING * (peak - tamed) + 1.0));
+    vec3 seen = untone(behind.rgb);
+    vec3 color = tone(light * EXPOSURE + seen * tint) + (behind.rgb - tone(seen)) * tint;
+    float empty = 1.0 - behind.a, clear = least(tint);
+    color = max(color + (tint - clear) * empty, 0.0);
+    float alpha = clamp(max(1.0 - clear * empty, peak(color)), 1e-6, 1.0);
+    return vec4(color / alpha, alpha);
+}
+#endif
+
+// The developed colour of a lit surface, and a factor on its alpha.
+vec4 lit(vec3 base, vec3 light) {
+    vec4 metal_and_rough = MAP1;
+    float metallic = clamp(v_factors.x * metal_and_rough.b, 0.0, 1.0), side = gl_FrontFacing ? 1.0 : -1.0;
+    vec3 v = to_eye(), front = smooth_normal(side);
+    Surface s;
+    s.to_eye = v;
+    s.smooth_normal = front * side;
+    s.diffuse = base * (1.0 - metallic);
+    s.dielectric = DIELECTRIC;
+    s.occlusion = 1.0 + v_factors.w * (MAP3.r - 1.0);
+    s.base = Lobe(s.smooth_normal, mix(vec3(DIELECTRIC), base, metallic), 1.0, 0.0);
+    s.base.roughness = clamp(v_factors.y * metal_and_rough.g, MIN_ROUGHNESS, 1.0);
+#ifdef HAS_MAP2
+    s.base.normal = bent(front, 2, MAP2.xyz, v_factors.z) * side;
+#endif
+    s.coat = s.base;
+    s.sheen = vec3(0.0);
+    s.sheen_roughness = 1.0;
+    s.sheen_albedo = 0.0;
+
+#ifdef FINISH
+    float through = 1.0, strength = clamp(REFLECTANCE_AND_SPECULAR.w * MAP5.a, 0.0, 1.0);
+    vec3 f0 = min(REFLECTANCE_AND_SPECULAR.rgb * MAP6.rgb, 1.0) * strength;
+    s.dielectric = peak(f0);
+#ifdef COAT
+    vec4 coat = COAT_ROUGHNESS_AND_SCALE;
+    coat.x = clamp(coat.x * MAP7.r, 0.0, 1.0);
+    s.coat = Lobe(s.smooth_normal, vec3(DIELECTRIC * coat.x), coat.x, clamp(coat.y * MAP8.g, MIN_ROUGHNESS, 1.0));
+#ifdef HAS_MAP9
+    s.coat.normal = bent(front, 9, MAP9.xyz, coat.z) * side;
+#endif
+    through -= coat.x * mix(DIELECTRIC, 1.0, fifth(1.0 - facing(s.coat, v)));
+    light *= through;
+#endif
+#ifdef SHEEN
+    vec3 sheen = SHEEN_AND_ROUGHNESS.rgb * MAP10.rgb;
+    s.sheen = sheen * through;
+    s.sheen_roughness = clamp(SHEEN_AND_ROUGHNESS.w * MAP11.a, MIN_SHEEN_ROUGHNESS, 1.0);
+    s.sheen_albedo = fitted(SHEEN_ALBEDO, facing(s.base, v), s.sheen_roughness);
+    through *= clamp(1.0 - peak(sheen) * s.sheen_albedo, 0.0, 1.0);
+#endif
+    s.diffuse *= through * under(s.dielectric);
+    s.base.f0 = mix(f0, base, metallic) * through;
+    s.base.f90 = mix(strength, 1.0, metallic) * through;
+#endif
+
+#ifdef GLASS
+    float share = clamp(TRANSMISSION_ETA_AND_FROSTING.x * MAP12.r, 0.0, 1.0);
+    float thickness = ABSORPTION_AND_THICKNESS.w * MAP13.g;
+    vec3 tint = entering(s) * exp2(ABSORPTION_AND_THICKNESS.rgb * thickness) * share;
+    s.diffuse *= 1.0 - share;
+#endif
+    light += illuminate(s);
+#ifdef BACKDROP
+    return see_through(s, light, tint, thickness);
+#else
+    return vec4(develop(light), 1.0);
+#endif
 }
 #endif
 
 void main() {
-    vec4 color = max(v_color, 0.0);
-#ifdef COLOR_MAP
-    vec4 texel = read(u_map0, 0);
-    color *= vec4(decode(texel.rgb), texel.a);
-#endif
-#ifdef LIT
-    color.rgb = shade(color.rgb);
+    vec4 color = max(v_color, 0.0) * MAP0;
+    vec3 emitted = v_emissive.rgb * MAP4.rgb;
+    float alpha = 1.0;
+#if defined(LIT)
+    vec4 result = lit(color.rgb, emitted);
+    color.rgb = result.rgb;
+    alpha = result.a;
+#elif defined(GROUND)
+    color.a *= darkness();
+#elif defined(SKY) && defined(ENVIRONMENT)
+    color.rgb = develop(radiance(-to_eye(), v_factors.y));
+#elif defined(SKY)
+    color.a = 0.0;
+#elif defined(GLARE)
+    color.rgb = glare(color.rgb + emitted);
+#else
+    color.rgb += emitted;
 #endif
 #ifdef MASKED
     if (color.a < v_emissive.w) discard;
 #endif
+#ifdef THINNED
+    // A thin caster covers `v_factors.x` of every 16 samples, four to each texel of its map.
+    ivec2 own = ivec2(gl_FragCoord.xy) & 1, texel = (ivec2(gl_FragCoord.xy) >> 1) & 1;
+    if (float(8 * (own.x ^ own.y) + 4 * own.y + 2 * (texel.x ^ texel.y) + texel.y) >= v_factors.x) discard;
+#endif
 #ifdef BLENDED
-    o_color = vec4(encode(color.rgb), 1.0) * min(color.a, 1.0);
-#else
-    o_color = vec4(encode(color.rgb), 1.0);
+    alpha *= min(color.a, 1.0);
+#endif
+    o_color = vec4(encode(color.rgb), 1.0) * alpha;
+#ifdef DEFOCUS
+    o_color = inked(o_color, defocus_here());
 #endif
 }

@@ -74,7 +74,8 @@ vec4 vertex(int index) {
     v_color = frame(record + 3) * (COLOR_START != 0 ? shape(COLOR_START + v) : vec4(1.0));
     v_emissive = frame(record + 4);
     v_factors = frame(record + 5);
-    v_lights = frame_ints(deform.w).xy;
+    v_lights = frame_ints(deform.w);
+    v_record = record;
     return TO_CLIP * vec4(position, 1.0);
 }
 

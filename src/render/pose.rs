@@ -6,7 +6,7 @@ use glam::{Affine3A, Mat3A, Vec3, Vec3A, Vec4};
 
 use crate::draw::{DrawList, MeshDraw};
 
-/// The vertices of a batch's meshes.
+/// The vertices of some meshes.
 #[derive(Default)]
 pub(super) struct Posed {
     pub positions: Vec<Vec3>,
@@ -43,7 +43,7 @@ impl Posed {
         let data = draw.mesh.data();
         let (_, vertices) = extent(draw);
         let smooth = lit && !data.normals.is_empty();
-        let mapped = smooth && draw.material.normal_map.is_some() && !data.tangents.is_empty();
+        let mapped = smooth && draw.material.has_normal_map() && !data.tangents.is_empty();
         let start = PoseStart {
             positions: self.positions.len(),
             normals: smooth.then_some(self.normals.len()),

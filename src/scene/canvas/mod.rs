@@ -1,11 +1,14 @@
+mod groups;
+mod lighting;
+
 use std::fmt;
 use std::ops::Range;
 
-use glam::{Affine2, Affine3A, Mat4, Vec3, Vec4};
+use glam::{Affine2, Affine3A, Mat4, Vec4};
 
 use crate::draw::{
-    Clip, Command, Deform, DrawList, FillRule, Filter, Group, Image, ImageDraw, LightSource,
-    Material, Mesh, MeshDraw, Paint, Path, PathDraw,
+    Command, Deform, DrawList, FillRule, Filter, Image, ImageDraw, Material, Mesh, MeshDraw, Paint,
+    Path, PathDraw,
 };
 use crate::error::Warning;
 use crate::math::{Color, Rect};
@@ -140,12 +143,10 @@ impl<'a> Canvas<'a> {
         }
         let weights = &deform.weights[..deform.weights.len().min(data.morph_targets.len())];
         let draw = MeshDraw {
-            mesh: mesh.clone(),
-            material: material.clone(),
-            transform: self.transform,
             joints: append(&mut self.list.joints, joints),
             weights: append(&mut self.list.weights, weights),
             part: deform.part.clone(),
+            ..MeshDraw::new(mesh, material.clone(), self.transform)
         };
         self.list.commands.push(Command::Mesh(draw));
     }
@@ -180,23 +181,6 @@ impl<'a> Canvas<'a> {
         self.list.commands.push(Command::Fill(color));
     }
 
-    /// Adds a light, given in the object's coordinates. It lights the whole layer.
-    pub fn light(&mut self, mut light: LightSource) {
-        let turn = |v: Vec3| self.transform.transform_vector3(v).normalize_or(Vec3::NEG_Z);
-        match &mut light {
-            LightSource::Ambient { .. } => {}
-            LightSource::Directional { direction, .. } => *direction = turn(*direction),
-            LightSource::Point { position, .. } => {
-                *position = self.transform.transform_point3(*position);
-            }
-            LightSource::Spot { position, direction, .. } => {
-                *position = self.transform.transform_point3(*position);
-                *direction = turn(*direction);
-            }
-        }
-        self.list.lights.push(light);
-    }
-
     /// Reports a flaw that does not stop the drawing, such as a missing glyph.
     pub fn warn(&mut self, warning: Warning) {
         if !self.list.warnings.contains(&warning) {
@@ -210,47 +194,6 @@ impl<'a> Canvas<'a> {
         self.transform = outer * transform;
         draw(self);
         self.transform = outer;
-    }
-
-    /// Fades all that `draw` draws as one picture, so that its parts do not show through each other.
-    pub fn faded(&mut self, opacity: f32, draw: impl FnOnce(&mut Self)) {
-        if opacity >= 1.0 {
-            draw(self);
-        } else if opacity > 0.0 {
-            let start = self.begin_group(opacity, None);
-            draw(self);
-            self.end_fade(start, opacity);
-        }
-    }
-
-    /// Shows only the part of what `draw` draws that is seen through `path`.
-    pub fn clipped(&mut self, path: &Path, rule: FillRule, draw: impl FnOnce(&mut Self)) {
-        let clip = Clip::Path { path: path.clone(), rule, transform: self.transform };
-        self.begin_group(1.0, Some(clip));
-        draw(self);
-        self.end_group();
-    }
-
-    /// Opens a group, and returns where it starts in the list.
-    pub(crate) fn begin_group(&mut self, opacity: f32, clip: Option<Clip>) -> usize {
-        self.list.commands.push(Command::BeginGroup(Group { opacity, clip }));
-        self.list.commands.len() - 1
-    }
-
-    pub(crate) fn end_group(&mut self) {
-        self.list.commands.push(Command::EndGroup);
-    }
-
-    /// Closes the group at `start`. One flat thing alone needs no group: it takes the opacity.
-    fn end_fade(&mut self, start: usize, opacity: f32) {
-        match &mut self.list.commands[start + 1..] {
-            [] => {}
-            [Command::Path(draw)] => draw.opacity *= opacity,
-            [Command::Image(draw)] => draw.tint.a *= opacity,
-            [Command::Fill(color)] => color.a *= opacity,
-            _ => return self.end_group(),
-        }
-        self.list.commands.remove(start);
     }
 }
 

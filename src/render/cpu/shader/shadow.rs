@@ -1,0 +1,113 @@
+//! Reads shadow maps.
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use glam::Vec4;
+
+use super::super::lanes::{F, Rgba, V3, log2, splat, unit};
+use super::super::pictures::{between_levels, read};
+use super::Scenery;
+use crate::render::passes::Shadow;
+use crate::render::shading::{BEHIND_CASTERS, LEVEL_VARIANCE, MOMENT_BIAS, SLOPE_BIAS, STEEPEST};
+
+/// The unit vectors towards a shadow's light.
+#[inline(always)]
+fn towards<S: Simd>(s: S, shadow: &Shadow, position: V3<S>) -> V3<S> {
+    let source = V3::splat(s, shadow.source.truncate());
+    if shadow.source.w == 0.0 { source } else { (source - position).normalize() }
+}
+
+/// The share of a light that is stopped before it reaches some points. A surface that is in the
+/// map itself gives its normals.
+#[simd]
+pub(super) fn shade<S: Simd>(
+    s: S,
+    scenery: &Scenery<'_>,
+    shadow: &Shadow,
+    position: V3<S>,
+    normal: Option<V3<S>>,
+) -> F<S> {
+    let (zero, rows) = (splat(s, 0.0), shadow.to_map.transpose());
+    let (w, depth) = (position.plane(rows.w_axis), position.plane(rows.z_axis));
+    let (x, y) = (position.plane(rows.x_axis) / w, position.plane(rows.y_axis) / w);
+    let (min, max) = (shadow.bounds.min, shadow.bounds.max);
+    let inside =
+        w.simd_gt(0.0) & x.simd_gt(min.x) & x.simd_lt(max.x) & y.simd_gt(min.y) & y.simd_lt(max.y);
+    if !inside.any_true() {
+        return zero;
+    }
+    let texel = w * shadow.texel_depth;
+    let slope = match normal {
+        Some(normal) => {
+            let cosine = normal.dot(towards(s, shadow, position)).abs().min(1.0);
+            ((1.0 - cosine * cosine).sqrt() / cosine).min(STEEPEST) * SLOPE_BIAS + 0.5
+        }
+        None => zero,
+    };
+
+    let levels = &scenery.drawing.passes.levels;
+    let moments = read(s, scenery.pictures, &levels[shadow.search], x, y);
+    if moments[0].simd_gt(0.9999).all_true() {
+        return zero;
+    }
+    let lifted = depth - texel * slope * (shadow.widest * shadow.widest + LEVEL_VARIANCE).sqrt();
+    let held = lifted.max(-1.0).min(BEHIND_CASTERS);
+    let [stopped, gaps] = casters(s, moments, held);
+    let gap = (gaps + stopped * (depth - held)) / (stopped + 0.002);
+    let sigma = (gap * shadow.spread / texel).max(0.0).min(shadow.widest);
+
+    let (variance, levels) = (sigma * sigma + LEVEL_VARIANCE, &levels[shadow.levels.clone()]);
+    let moments = between_levels(
+        s,
+        log2(variance * (1.0 / LEVEL_VARIANCE)) * 0.5,
+        levels.len(),
+        #[inline(always)]
+        |level| read(s, scenery.pictures, &levels[level], x, y),
+    );
+    let lifted = depth - texel * slope * variance.sqrt();
+    let [stopped, _] = casters(s, moments, lifted.max(-1.0).min(BEHIND_CASTERS));
+    inside.select(unit(stopped * 1.03 - 0.01), zero)
+}
+
+/// The least share of depths less than `z` that has these moments, and the sum of those depths'
+/// distances from `z`. The distribution that gives it has three points: `z`, and the roots of a
+/// quadratic that a Cholesky factorisation of the moments' Hankel matrix finds.
+#[inline(always)]
+fn casters<S: Simd>(s: S, [b1, b2, b3, b4]: Rgba<S>, z: F<S>) -> [F<S>; 2] {
+    let (kept, even) = (1.0 - MOMENT_BIAS, 0.375 * MOMENT_BIAS);
+    let (b1, b2, b3, b4) = (b1 * kept, b2 * kept + even, b3 * kept, b4 * kept + even);
+    let (variance, skew) = ((b2 - b1 * b1).max(1e-9), b3 - b1 * b2);
+    let lower = skew / variance;
+    let c2 = (z * z - b2 - lower * (z - b1)) / (b4 - b2 * b2 - lower * skew).max(1e-9);
+    let c1 = (z - b1) / variance - lower * c2;
+    let c0 = 1.0 - c1 * b1 - c2 * b2;
+    // This form of the roots loses no precision when one of them is far away.
+    let q = (c1 + (c1 * c1 - c2 * c0 * 4.0).max(0.0).sqrt().copysign(c1)) * -0.5;
+    let (first, second) = ((q / c2).max(-1e6).min(1e6), (c0 / q).max(-1e6).min(1e6));
+    let (near, far) = (first.min(second), first.max(second));
+    let one = (z * far - b1 * (z + far) + b2) / ((near - z) * (near - far));
+    let both = 1.0 - (near * far - b1 * (near + far) + b2) / ((z - near) * (z - far));
+    let (zero, has_one, has_both) = (splat(s, 0.0), near.simd_lt(z), far.simd_lt(z));
+    [
+        unit(has_both.select(both, has_one.select(one, zero))),
+        has_both.select(z - b1, has_one.select(one * (z - near), zero)).max(0.0),
+    ]
+}
+
+/// How dark a ground is at some points.
+#[inline(always)]
+pub(super) fn darkness<S: Simd>(
+    s: S,
+    scenery: &Scenery<'_>,
+    shadows: &[Shadow],
+    position: V3<S>,
+) -> F<S> {
+    let mut sum = splat(s, 0.0);
+    for shadow in shadows {
+        let cone = unit(
+            towards(s, shadow, position).plane(shadow.cone * Vec4::new(-1.0, -1.0, -1.0, 1.0)),
+        );
+        sum += shade(s, scenery, shadow, position, None) * (cone * cone * shadow.share);
+    }
+    sum
+}
