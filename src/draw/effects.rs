@@ -43,18 +43,24 @@ pub(crate) struct Halo {
     pub offset: Vec2,
     pub blur: Vec2,
     pub color: Color,
+    /// Whether it is instead a blurred copy of the picture, as an SVG filter can make.
+    pub keeps_colors: bool,
+}
+
+impl Halo {
+    pub const NONE: Self =
+        Self { offset: Vec2::ZERO, blur: Vec2::ZERO, color: TRANSPARENT, keeps_colors: false };
 }
 
 impl Effects {
     /// No effects.
     pub const fn new() -> Self {
-        let none = Halo { offset: Vec2::ZERO, blur: Vec2::ZERO, color: TRANSPARENT };
         Self {
             saturation: 1.0,
             tint: TRANSPARENT,
             blur: Vec2::ZERO,
-            glow: none,
-            shadow: none,
+            glow: Halo::NONE,
+            shadow: Halo::NONE,
             blend_mode: BlendMode::Normal,
             isolated: false,
             linear_light: false,
@@ -69,13 +75,16 @@ impl Effects {
     /// A blurred silhouette behind it. The offset is right and up in the picture, however the node
     /// is turned.
     pub fn drop_shadow(self, offset: impl Into<Vec2>, blur: f32, color: Color) -> Self {
-        Self { shadow: Halo { offset: offset.into(), blur: Vec2::splat(blur), color }, ..self }
+        Self {
+            shadow: Halo { offset: offset.into(), blur: Vec2::splat(blur), color, ..Halo::NONE },
+            ..self
+        }
     }
 
     /// Light around it, which has the full colour at a straight edge and fades over about twice
     /// `size`.
     pub fn glow(self, size: f32, color: Color) -> Self {
-        Self { glow: Halo { offset: Vec2::ZERO, blur: Vec2::splat(size), color }, ..self }
+        Self { glow: Halo { blur: Vec2::splat(size), color, ..Halo::NONE }, ..self }
     }
 
     /// Moves its colours towards `color`, as far as that colour's alpha says.

@@ -192,6 +192,8 @@ pub(crate) enum Role {
     Sky,
     /// Made only by the plan of passes: to write depth alone, in this many of every 16 samples.
     Occluder(u8),
+    /// Made only by the plan of passes: to write depth, and leave the picture transparent.
+    Eraser,
 }
 
 impl Role {

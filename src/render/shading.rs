@@ -24,7 +24,7 @@
 //! - An environment is read by Karis's split sum, with Fdez-Agüera's multiple scattering.
 //! - Glass reads its backdrop where the refracted ray leaves it, and undoes the tone map. What the
 //!   tone map cannot have made is added afterwards, so that clear glass changes no colour.
-//! - A shadow map is read twice: under its widest blur, for how far away the casters are, and then
+//! - A shadow map is read under its widest blur, for how far away the casters are, and then again
 //!   under the blur that this distance calls for.
 
 use glam::{Vec3, Vec4};
@@ -71,6 +71,8 @@ pub(crate) const SOLID_GROUND: f32 = 0.04;
 pub(crate) const LEVEL_VARIANCE: f32 = 1.42;
 /// The share of a wide distribution that is mixed into a shadow's moments, against rounding.
 pub(crate) const MOMENT_BIAS: f32 = 4e-6;
+/// How often a shadow map is read for one point.
+pub(crate) const SHADOW_READS: u8 = 3;
 /// How many standard deviations of its blur a sloping surface is moved towards a light, so that it
 /// does not shade itself.
 pub(crate) const SLOPE_BIAS: f32 = 1.5;

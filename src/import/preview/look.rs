@@ -6,7 +6,7 @@ use super::Preview;
 use crate::draw::{EnvironmentMap, ToneMap};
 use crate::error::Result;
 use crate::graphics::{Environment, Exposure, Ground, Light, Model, NameOrIndex};
-use crate::math::color::WHITE;
+use crate::math::color::{BLACK, WHITE};
 use crate::math::{Aabb, Color};
 use crate::scene::Place;
 use crate::stage::Stage;
@@ -71,7 +71,7 @@ impl Preview {
         {
             // Just clear of it, so that a flat underside is not in the ground's own plane.
             let under = bounds.center().with_y(bounds.min.y) - Vec3::Y * size * 1e-3;
-            stage.add(Ground::new().scaled(size).at_point(under));
+            stage.add(Ground::new().color(BLACK.with_alpha(0.5)).scaled(size).at_point(under));
         }
     }
 }

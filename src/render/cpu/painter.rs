@@ -265,7 +265,7 @@ impl<S: Simd> Painter<S> {
                 self.shade_deferred(frame);
                 for triangle in triangles {
                     let mut shape = Shape::new(triangle, origin, grid);
-                    // Glass lies on its own occluder, and a ground may lie on a floor.
+                    // Glass lies on its own eraser, and a ground may lie on a floor.
                     if draw.is_glass() || draw.role == Role::Ground {
                         shape.nearness = view.lift(shape.nearness);
                     }
@@ -288,6 +288,9 @@ impl<S: Simd> Painter<S> {
                     if let Role::Occluder(density) = draw.role {
                         let pattern = screen_door(density);
                         self.fragments.iter_mut().for_each(|fragment| fragment.samples &= pattern);
+                    }
+                    if draw.role == Role::Eraser {
+                        self.colors.erase(s, &self.fragments);
                     }
                     if !draw.is_blended() {
                         self.depth.write(s, shape.nearness, &self.fragments);

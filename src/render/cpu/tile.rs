@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::{Vec3, Vec4};
 
-use super::lanes::{F, I, Mask, Rgba, V3, linear, mix4, scale4, splat, splat4, unit};
+use super::lanes::{F, I, Mask, Rgba, linear, mix4, scale4, splat, splat4, unit};
 use super::view::{TILE_HEIGHT, TILE_WIDTH};
 
 pub(super) const BLOCKS_ACROSS: usize = TILE_WIDTH / 4;
@@ -209,11 +209,10 @@ impl<S: Simd> Colors<S> {
         }
     }
 
-    /// Replaces some samples with an opaque colour.
+    /// Replaces some samples with a premultiplied colour.
     #[inline(always)]
-    pub fn cover(&mut self, s: S, Fragment { block, samples }: Fragment, color: V3<S>) {
-        let (block, source) =
-            (block % BLOCKS, self.inked(s, block, &[color.x, color.y, color.z, splat(s, 1.0)]));
+    pub fn cover(&mut self, s: S, Fragment { block, samples }: Fragment, color: &Rgba<S>) {
+        let (block, source) = (block % BLOCKS, self.inked(s, block, color));
         if samples == Fragment::ALL {
             (self.first[block], self.split[block]) = (source, false);
             return;
@@ -222,6 +221,15 @@ impl<S: Simd> Colors<S> {
         self.first[block] = choose(sample_mask(s, samples, 0), &source, &self.first[block]);
         for (other, below) in self.others[block].iter_mut().enumerate() {
             *below = choose(sample_mask(s, samples, other + 1), &source, below);
+        }
+    }
+
+    /// Makes some samples transparent.
+    #[simd]
+    pub fn erase(&mut self, s: S, fragments: &[Fragment]) {
+        self.wake(s);
+        for &fragment in fragments {
+            self.cover(s, fragment, &splat4(s, [0.0; 4]));
         }
     }
 

@@ -53,6 +53,7 @@ impl Planner<'_> {
             let (light, levels) =
                 (shadow.light.map_or(u32::MAX, |n| n as u32), shadow.levels.len() as u32);
             frame.words([light, pictures, pictures + 2, levels]);
+            frame.floats(Vec4::splat(shadow.sharpest));
             pictures += 2 * (1 + levels);
         }
 

@@ -68,6 +68,7 @@ fn surface_features(draw: &MeshDraw) -> Features {
         | Features::GLASS.when(draw.is_glass())
         | Features::BACKDROP.when(!draw.backdrop.is_empty())
         | Features::GROUND.when(draw.role == Role::Ground)
+        | Features::ERASER.when(draw.role == Role::Eraser)
         | Features::SKY.when(draw.role == Role::Sky)
         | Features::THINNED.when(matches!(draw.role, Role::Occluder(..16)))
 }
@@ -183,7 +184,7 @@ impl Planner<'_> {
             write_depth: !blend,
             write_color: !matches!(draw.role, Role::Occluder(_)),
             blend,
-            // Glass lies on its own occluder, and a ground may lie on a floor.
+            // Glass lies on its own eraser, and a ground may lie on a floor.
             decal: draw.is_glass() || draw.role == Role::Ground,
             cull: triangles && !material.double_sided,
             clockwise: (draw.transform.matrix3.determinant() < 0.0) != self.camera.mirrored,

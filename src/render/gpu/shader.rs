@@ -34,7 +34,7 @@ features! {
     FINISH = 14, COAT = 15, SHEEN = 16, GLASS = 17, BACKDROP = 18, STUDIO = 19, ENVIRONMENT = 20,
     SHADOWS = 21, NEUTRAL = 22, PATHS = 23, GRADIENTS = 24, IMAGES = 25, MANY_IMAGES = 26,
     GROUP = 27, GROUP_DEPTH = 28, CUT_OUT = 29, PICTURE = 30, PICTURE_DEPTH = 31, GLARE = 32,
-    DEFOCUS = 33, FILTER = 34,
+    DEFOCUS = 33, FILTER = 34, ERASER = 35,
 }
 
 impl Features {
@@ -140,6 +140,7 @@ fn constants() -> String {
         SLOPE_BIAS STEEPEST BEHIND_CASTERS NEAR_FIELD STUDIO_ROUGHNESS STUDIO_METAL);
     each!(|color: Vec3| list("vec3", &color.to_array()); STUDIO_CEILING STUDIO_FLOOR STUDIO_WALL);
     each!(|fit: shading::Fit| list("mat4", fit.as_flattened()); GGX_ALBEDO GGX_GRAZING SHEEN_ALBEDO);
+    define("SHADOW_READS", shading::SHADOW_READS.to_string());
     define("ENVIRONMENT_LEVELS", list("float", &[EnvironmentMap::LEVELS as f32]));
     let boxes = shading::SOFT_BOXES.iter().flat_map(|lamp| {
         [lamp.middle.extend(0.0), lamp.sides[0], lamp.sides[1], lamp.radiance.extend(0.0)]

@@ -156,7 +156,8 @@ impl Planner<'_> {
                 let shifted = Input { offset: input.offset - shift * input.scale, ..input };
                 let area = picture.pixels().union(blurred.pixels().moved(shift)).within(limit);
                 let color = parts(halo.color);
-                let filter = Filter::Halo { color: color.with_w(1.0) * color.w, gain };
+                let silhouette = Filter::Halo { color: color.with_w(1.0) * color.w, gain };
+                let filter = if halo.keeps_colors { Filter::Over } else { silhouette };
                 let inputs = [Some(picture.input()), Some(shifted), None];
                 picture = self.filter_inputs(filter, inputs, area, UVec2::ZERO);
             }

@@ -34,7 +34,8 @@ pub(in super::super) enum Filter {
     /// The sRGB `a`, screened by the linear light `b`.
     Screen,
     /// From a drawing of defocus: in x, the radius of the circle of confusion, negative in front of
-    /// the focus, and in y that radius where it is in front. `empty` is the defocus behind all.
+    /// the focus, and in y that radius where it is in front. `empty` is the defocus behind all. A
+    /// texel that is partly in front and partly behind counts as in front, not as in focus.
     Confusion { empty: f32, radius: f32 },
     /// `a`, with the greatest y within `reach` along an axis.
     Widest { axis: usize, reach: i32 },

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::area::Area;
 use super::planner::Planner;
 use super::{Filter, Output};
-use crate::draw::{AlphaMode, Command, MeshDraw};
+use crate::draw::{AlphaMode, Command, MeshDraw, Role};
 use crate::render::shading::{frosting, level_for};
 
 /// Each backdrop draws the layer again. After this many, further glass shares the last.
@@ -47,9 +47,12 @@ impl Planner<'_> {
         }
         let first = self.target.backdrop.levels.start as u32;
         draw.backdrop = first..first + needed.min(all) as u32 + 1;
-        // It is blended, so that a transparent background shows through, yet only its front is seen.
+        // It is blended, so that it can be transparent, yet only its front is seen, and that in
+        // place of what it shows bent. A host's picture is not in the backdrop, and has to stay.
         if draw.material.alpha_mode != AlphaMode::Blend {
-            self.push(Command::Mesh(draw.occluder()), area);
+            let hosted = self.pass().is_some_and(|pass| pass.hosted);
+            let role = if hosted { Role::SOLID_OCCLUDER } else { Role::Eraser };
+            self.push(Command::Mesh(MeshDraw { role, ..draw.occluder() }), area);
         }
     }
 }

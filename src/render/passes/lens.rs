@@ -60,7 +60,8 @@ impl Planner<'_> {
         let radii = self.apply(Filter::Confusion { empty, radius }, &[defocus]);
         let sharp = self.apply(Filter::Decode, &[picture]);
         let colors = self.reduce(sharp, halvings, picture.area);
-        let mut small_radii = self.reduce(radii, halvings, picture.area);
+        let small_defocus = self.reduce(defocus, halvings, picture.area);
+        let mut small_radii = self.apply(Filter::Confusion { empty, radius }, &[small_defocus]);
         for axis in 0..2 {
             let reach = (radius + 0.5) as i32;
             small_radii = self.apply(Filter::Widest { axis, reach }, &[small_radii]);

@@ -17,12 +17,14 @@ use crate::draw::{
     Topology, studio_lights,
 };
 use crate::math::{Aabb, Rect, Transform};
-use crate::render::shading::level_for;
+use crate::render::shading::{LEVEL_VARIANCE, level_for};
 
 /// The spread of the shadow that a ground shows when no light casts one.
-const OVERHEAD_SPREAD: f32 = 0.17;
+const OVERHEAD_SPREAD: f32 = 0.2;
 /// How far that shadow's light leans from overhead, towards the main light.
-const OVERHEAD_LEAN: f32 = 0.3;
+const OVERHEAD_LEAN: f32 = 0.2;
+/// The standard deviation of its sharpest edge, as a share of the casters' width.
+const OVERHEAD_CONTACT: f32 = 0.018;
 /// The tangent of the widest angle from a spot light's axis within which it casts shadows.
 const WIDEST_CONE: f32 = 4.0;
 /// The share of the light that clear glass stops.
@@ -31,7 +33,8 @@ const GLASS_DENSITY: f32 = 0.4;
 /// A shadow map, as shading reads it.
 #[derive(Clone, Debug)]
 pub(in super::super) struct Shadow {
-    /// Which of the layer's lights it dims. With `None`, it shows only on grounds.
+    /// Which of the layer's lights it dims. With `None`, it shows only on grounds, and holds the
+    /// casters' undersides, so that it is darkest where they come nearest.
     pub light: Option<usize>,
     /// From the world to homogeneous texels in x, y and w, and to the map's depth in z.
     pub to_map: Mat4,
@@ -51,8 +54,9 @@ pub(in super::super) struct Shadow {
     pub levels: Range<usize>,
     /// Within `Passes::levels`: the moments under the widest blur, in which casters are looked for.
     pub search: usize,
-    /// The standard deviation of that blur, in texels.
+    /// The standard deviations in texels of that blur, and of the sharpest edge.
     pub widest: f32,
+    pub sharpest: f32,
     /// The rays through its corners: where each starts, and its direction.
     corners: [[Vec3; 2]; 4],
 }
@@ -61,7 +65,7 @@ pub(in super::super) struct Shadow {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in super::super) struct DepthRange {
     pub perspective: bool,
-    /// The distances of the projection's near and far planes.
+    /// The distances of the projection's near and far planes, which may have changed places.
     pub planes: [f32; 2],
     pub scale: f32,
     pub offset: f32,
@@ -219,9 +223,19 @@ impl Planner<'_> {
     }
 
     /// The box, as the light sees it, around the casters that can shade something.
-    fn shading_casters(&mut self, light: &LightView, receivers: &Receivers) -> Option<Aabb> {
+    fn shading_casters(
+        &mut self,
+        light: &LightView,
+        receivers: &Receivers,
+        on_meshes: bool,
+    ) -> Option<Aabb> {
         let casters = &mut self.scratch.casters;
-        casters.iter_mut().for_each(|caster| caster.seen = light.see(caster.bounds.corners()));
+        let to_ground = receivers.ground.filter(|_| !on_meshes).map(|ground| ground.inverse());
+        for caster in casters.iter_mut() {
+            let is_buried =
+                to_ground.is_some_and(|local| caster.bounds.transformed(&local).max.y <= 0.0);
+            caster.seen = light.see(caster.bounds.corners()).filter(|_| !is_buried);
+        }
         // A convex thing can shade only others, so the largest, often a floor, needs no room of its
         // own, unless there is a ground for it to shade.
         let size =
@@ -251,7 +265,7 @@ impl Planner<'_> {
             }
             _ => return None,
         };
-        let casters = self.shading_casters(&light, receivers)?;
+        let casters = self.shading_casters(&light, receivers, on_meshes)?;
         let reached = receivers.reached(&light, casters)?;
 
         // The widest penumbra is that of the highest caster on the lowest receiver.
@@ -261,7 +275,9 @@ impl Planner<'_> {
         let gap =
             (light.see(reached.corners())?.max.z - casters.min.z).min(drop.max(casters.size().z));
         let penumbra = spread * gap.max(0.0) / light.cone.map_or(1.0, |_| casters.min.z + gap);
-        let penumbra = penumbra.min(casters.size().xy().max_element());
+        let width = casters.size().xy().max_element();
+        let contact = if on_meshes { 0.0 } else { OVERHEAD_CONTACT * width };
+        let penumbra = penumbra.clamp(contact, width.max(contact));
         let grown = |bounds: Aabb| {
             let margin = Vec3::new(3.0, 3.0, 0.0) * penumbra;
             Aabb { min: bounds.min - margin, max: bounds.max + margin }
@@ -274,12 +290,15 @@ impl Planner<'_> {
         } else {
             (height / 3.0).clamp(256.0, 512.0)
         };
-        let texel = power_of_two_above(covered.size().xy().max_element() / most_texels)?;
+        let finest = covered.size().xy().max_element() / most_texels;
+        let texel = power_of_two_above(finest)?;
+        // The sharpest edge follows the map's size smoothly, and so hides each doubling of a texel.
+        let sharpest = (2.0 * finest * LEVEL_VARIANCE.sqrt()).max(contact) / texel;
         // Counting texels from a point near by keeps them exact as floats.
         let anchor = (covered.min.xy() / texel / 1024.0).floor() * 1024.0;
         let area =
             Area::around(covered.min.xy() / texel - anchor, covered.max.xy() / texel - anchor);
-        let area = area.grown(Vec2::splat(5.0));
+        let area = area.grown(Vec2::splat(8.0));
         // A thin caster's pattern of samples repeats every two texels.
         let area = Area { min: area.min & !1, ..area };
 
@@ -295,9 +314,11 @@ impl Planner<'_> {
         let at = |corner: Vec2| (corner + anchor) * texel;
         let bounds = Rect { min: area.min.as_vec2(), max: area.max.as_vec2() };
         let window = Aabb::new(at(bounds.min).extend(0.0), at(bounds.max).extend(0.0));
-        let moments = self.draw_casters(&light, to_texels, area, window, [scale, offset])?;
-        let base = self.gaussian(moments, Vec2::ONE, area);
-        let widest = penumbra / texel;
+        let moments =
+            self.draw_casters(&light, to_texels, area, window, [scale, offset], on_meshes)?;
+        // With the texels' own width, that makes it one more level of the pyramid.
+        let base = self.gaussian(moments, Vec2::splat((LEVEL_VARIANCE - 1.0 / 12.0).sqrt()), area);
+        let widest = sharpest.max(penumbra / texel);
         let levels = self.pyramid(base, level_for(widest).ceil() as usize + 1);
         let search = self.blur(base, Vec2::splat(widest), area);
         self.passes.levels.push(search.input());
@@ -313,11 +334,13 @@ impl Planner<'_> {
             search: levels.end,
             levels,
             widest,
+            sharpest,
             corners: bounds.corners().map(|corner| light.ray(at(corner))),
         })
     }
 
-    /// A step that draws the moments of the casters within `window`, over `area` of the texels.
+    /// A step that draws the moments of the casters within `window`, over `area` of the texels:
+    /// of their tops, or else of their undersides.
     fn draw_casters(
         &mut self,
         light: &LightView,
@@ -325,6 +348,7 @@ impl Planner<'_> {
         area: Area,
         window: Aabb,
         [scale, offset]: [f32; 2],
+        tops: bool,
     ) -> Option<Raster> {
         let casters = self.scratch.casters.iter();
         let within = casters.filter_map(|caster| Some((caster, overlap(caster.seen?, window)?)));
@@ -333,6 +357,7 @@ impl Planner<'_> {
         let (near, far) = (depths.min.z - slack, depths.max.z + slack);
         let perspective = light.cone.is_some();
         let near = if perspective { near.max(far * 1e-3) } else { near };
+        let (near, far) = if tops { (near, far) } else { (far, near) };
         let (to_depth, w) = match perspective {
             true => (Vec4::new(0.0, 0.0, -(far + near), -2.0 * far * near), Vec4::NEG_Z),
             false => (Vec4::new(0.0, 0.0, -2.0, -(far + near)), Vec4::W),

@@ -170,7 +170,8 @@ fn pointwise(
             combine(row, second, |a, b| a + b.with_w(b.truncate().max_element()) * (1.0 - a));
         }
         Filter::Confusion { empty, radius } => map(row, |a| {
-            let signed = (a.x - a.y + empty * (1.0 - a.w)) * radius;
+            let (near, far) = (a.y, a.x + empty * (1.0 - a.w));
+            let signed = (near + far) * if near > 0.1 * far { -radius } else { radius };
             Vec4::new(signed, (-signed).max(0.0), 0.0, 0.0)
         }),
         Filter::Refocus { sharp, blurred } => {

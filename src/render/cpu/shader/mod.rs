@@ -95,7 +95,9 @@ impl<S: Simd> Shader<S> {
             let linear = match draw.role {
                 Role::Ground => self.ground(s, facet, scenery, count),
                 Role::Sky => self.sky(s, facet, scenery, count),
-                Role::Surface | Role::Occluder(_) => self.surface(s, facet, scenery, count),
+                Role::Surface | Role::Occluder(_) | Role::Eraser => {
+                    self.surface(s, facet, scenery, count)
+                }
             };
             for (index, &[r, g, b, a]) in self.colors[..count].iter().enumerate() {
                 let color = match linear {
@@ -118,7 +120,7 @@ impl<S: Simd> Shader<S> {
                 fragment.samples &= Fragment::samples_of(solid);
             }
             if draw.role == Role::Surface {
-                tile.cover(s, *fragment, V3 { x: r, y: g, z: b });
+                tile.cover(s, *fragment, &[r, g, b, splat(s, 1.0)]);
             }
         }
     }

@@ -8,7 +8,9 @@ use super::super::lanes::{F, Rgba, V3, log2, splat, unit};
 use super::super::pictures::{between_levels, read};
 use super::Scenery;
 use crate::render::passes::Shadow;
-use crate::render::shading::{BEHIND_CASTERS, LEVEL_VARIANCE, MOMENT_BIAS, SLOPE_BIAS, STEEPEST};
+use crate::render::shading::{
+    BEHIND_CASTERS, LEVEL_VARIANCE, MOMENT_BIAS, SHADOW_READS, SLOPE_BIAS, STEEPEST,
+};
 
 /// The unit vectors towards a shadow's light.
 #[inline(always)]
@@ -50,22 +52,29 @@ pub(super) fn shade<S: Simd>(
     if moments[0].simd_gt(0.9999).all_true() {
         return zero;
     }
-    let lifted = depth - texel * slope * (shadow.widest * shadow.widest + LEVEL_VARIANCE).sqrt();
-    let held = lifted.max(-1.0).min(BEHIND_CASTERS);
-    let [stopped, gaps] = casters(s, moments, held);
-    let gap = (gaps + stopped * (depth - held)) / (stopped + 0.002);
-    let sigma = (gap * shadow.spread / texel).max(0.0).min(shadow.widest);
-
-    let (variance, levels) = (sigma * sigma + LEVEL_VARIANCE, &levels[shadow.levels.clone()]);
-    let moments = between_levels(
-        s,
-        log2(variance * (1.0 / LEVEL_VARIANCE)) * 0.5,
-        levels.len(),
-        #[inline(always)]
-        |level| read(s, scenery.pictures, &levels[level], x, y),
-    );
-    let lifted = depth - texel * slope * variance.sqrt();
-    let [stopped, _] = casters(s, moments, lifted.max(-1.0).min(BEHIND_CASTERS));
+    // Each read finds how far away the casters are, and so how blurred the next must be. Going
+    // from the widest blur inwards picks out a thin leg from the body above it.
+    let (mut moments, mut sigma, mut stopped) = (moments, splat(s, shadow.widest), zero);
+    let levels = &levels[shadow.levels.clone()];
+    for round in 0..SHADOW_READS {
+        if round > 0 {
+            moments = between_levels(
+                s,
+                log2(sigma * sigma * (1.0 / LEVEL_VARIANCE)) * 0.5,
+                levels.len(),
+                #[inline(always)]
+                |level| read(s, scenery.pictures, &levels[level], x, y),
+            );
+        }
+        let held = match shadow.light {
+            Some(_) => (depth - texel * slope * sigma).max(-1.0).min(BEHIND_CASTERS),
+            None => splat(s, BEHIND_CASTERS),
+        };
+        let [share, gaps] = casters(s, moments, held);
+        let gap = (gaps + share * (depth - held)) / (share + 0.002);
+        (sigma, stopped) =
+            ((gap * shadow.spread / texel).max(shadow.sharpest).min(shadow.widest), share);
+    }
     inside.select(unit(stopped * 1.03 - 0.01), zero)
 }
 

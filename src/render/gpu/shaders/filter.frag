@@ -132,7 +132,8 @@ vec4 filtered() {
     if (KIND == RECOLOR) return clamp(MATRIX * a, 0.0, max((MATRIX * a).a, 0.0));
     if (KIND == DECODE || KIND == ENCODE) return transferred(a, KIND == ENCODE);
     if (KIND == CONFUSION) {
-        float radius = (a.r - a.g + NUMBERS.x * (1.0 - a.a)) * NUMBERS.y;
+        float near = a.g, far = a.r + NUMBERS.x * (1.0 - a.a);
+        float radius = (near + far) * (near > 0.1 * far ? -NUMBERS.y : NUMBERS.y);
         return vec4(radius, max(-radius, 0.0), 0.0, 0.0);
     }
     vec4 b = read(u_map1, 1, at);

@@ -163,7 +163,9 @@ void main() {
     ivec2 own = ivec2(gl_FragCoord.xy) & 1, texel = (ivec2(gl_FragCoord.xy) >> 1) & 1;
     if (float(8 * (own.x ^ own.y) + 4 * own.y + 2 * (texel.x ^ texel.y) + texel.y) >= v_factors.x) discard;
 #endif
-#ifdef BLENDED
+#if defined(ERASER)
+    alpha = 0.0;
+#elif defined(BLENDED)
     alpha *= min(color.a, 1.0);
 #endif
     o_color = vec4(encode(color.rgb), 1.0) * alpha;

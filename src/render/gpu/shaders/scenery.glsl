@@ -38,8 +38,9 @@ vec2 casters(vec4 b, float z) {
 }
 
 // A shadow's texels: four rows to the map; its bounds; its source; its cone; its share, spread,
-// texel depth and widest blur; and its light, search picture, first level and count of levels.
-#define SHADOW_TEXELS 9
+// texel depth and widest blur; its light, search picture, first level and count of levels; and its
+// sharpest blur.
+#define SHADOW_TEXELS 10
 
 vec3 towards(int shadow) {
     vec4 source = frame(shadow + 5);
@@ -60,12 +61,16 @@ float shade(int shadow, vec3 normal) {
         float cosine = clamp(abs(dot(normal, towards(shadow))), 1e-6, 1.0);
         slope = min(sqrt(1.0 - cosine * cosine) / cosine, STEEPEST) * SLOPE_BIAS + 0.5;
     }
-    float held = clamp(p.z - texel * slope * sqrt(widest * widest + LEVEL_VARIANCE), -1.0, BEHIND_CASTERS);
-    vec2 found = casters(moments, held);
-    float gap = (found.y + found.x * (p.z - held)) / (found.x + 0.002);
-    float sigma = clamp(gap * numbers.y / texel, 0.0, widest), variance = sigma * sigma + LEVEL_VARIANCE;
-    held = clamp(p.z - texel * slope * sqrt(variance), -1.0, BEHIND_CASTERS);
-    return clamp(casters(blurred(pictures.z, pictures.w, at, variance), held).x * 1.03 - 0.01, 0.0, 1.0);
+    float sigma = widest, stopped = 0.0, sharpest = frame(shadow + 9).x;
+    for (int i = 0; i < SHADOW_READS; i++) {
+        if (i > 0) moments = blurred(pictures.z, pictures.w, at, sigma * sigma);
+        float held = pictures.x < 0 ? BEHIND_CASTERS : clamp(p.z - texel * slope * sigma, -1.0, BEHIND_CASTERS);
+        vec2 found = casters(moments, held);
+        float gap = (found.y + found.x * (p.z - held)) / (found.x + 0.002);
+        sigma = clamp(gap * numbers.y / texel, sharpest, widest);
+        stopped = found.x;
+    }
+    return clamp(stopped * 1.03 - 0.01, 0.0, 1.0);
 }
 
 float darkness() {
