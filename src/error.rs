@@ -31,7 +31,7 @@ pub enum Error {
         problem: String,
     },
     /// A handle whose node, layer or animation is gone.
-    #[error("{what} no longer exists: it was removed, rewound away or made on another stage")]
+    #[error("{what} no longer exists: it was removed or rewound away")]
     #[non_exhaustive]
     Stale {
         /// What the handle stood for.

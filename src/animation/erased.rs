@@ -1,13 +1,7 @@
 //! An [`AnimationObject`] of any type.
 
-use std::any::Any;
-
-use glam::Vec3;
-
-use super::Tween;
 use super::frame::Moment;
 use super::object::MotionFacts;
-use super::ramp::Ramp;
 use super::{AnimationObject, Frame, FrameState};
 use crate::error::{Error, Result};
 use crate::event::Signal;
@@ -37,7 +31,6 @@ pub(super) enum Notice {
 pub(super) trait AnyAnimation: Send + Sync {
     fn duplicate(&self) -> Box<dyn AnyAnimation>;
     fn bytes(&self) -> usize;
-    fn ramp(&self, length: Time) -> Option<Ramp>;
     fn bind(&mut self, scene: &Scene) -> Result<Facts>;
     fn begin(&mut self, scene: &Scene);
     /// Shows a seekable object at `time`; a negative time is before its start.
@@ -59,13 +52,6 @@ impl<T: AnimationObject> AnyAnimation for T {
 
     fn bytes(&self) -> usize {
         size_of::<T>() + self.heap_bytes()
-    }
-
-    fn ramp(&self, length: Time) -> Option<Ramp> {
-        let any = self as &dyn Any;
-        let single =
-            || any.downcast_ref::<Tween<f32>>()?.ramp(length, |&value| Vec3::X.with_x(value));
-        single().or_else(|| any.downcast_ref::<Tween<Vec3>>()?.ramp(length, |&value| value))
     }
 
     fn bind(&mut self, scene: &Scene) -> Result<Facts> {

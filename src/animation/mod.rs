@@ -9,7 +9,6 @@ mod erased;
 mod frame;
 mod object;
 mod program;
-mod ramp;
 mod schedule;
 
 pub use builtin::*;

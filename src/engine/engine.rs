@@ -135,6 +135,12 @@ impl Engine {
         &self.blueprint
     }
 
+    /// Whether an [`edit`](Self::edit) is in force or pending, so that the
+    /// [`blueprint`](Self::blueprint) is not all of the piece.
+    pub fn is_edited(&self) -> bool {
+        self.record.is_edited()
+    }
+
     /// The playhead, which may lie between frames.
     pub fn time(&self) -> Time {
         self.stage.schedule().clock()

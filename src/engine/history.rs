@@ -88,6 +88,7 @@ pub(super) struct Record {
     /// In the order in which they run. Those before `applied` are part of the live stage.
     edits: VecDeque<Edit>,
     applied: usize,
+    has_forgotten_edits: bool,
     /// What came before this frame has been forgotten. With history on, a checkpoint is kept there.
     floor: Option<u64>,
     /// The furthest frame that has been made, and has not been undone.
@@ -107,6 +108,7 @@ impl Record {
             checkpoints: Vec::new(),
             edits: VecDeque::new(),
             applied: 0,
+            has_forgotten_edits: false,
             floor: None,
             furthest: 0,
             epoch: 0,
@@ -163,6 +165,10 @@ impl Record {
         }
     }
 
+    pub fn is_edited(&self) -> bool {
+        self.has_forgotten_edits || !self.edits.is_empty()
+    }
+
     pub fn has_edits_ahead(&self) -> bool {
         self.applied < self.edits.len()
     }
@@ -190,7 +196,7 @@ impl Record {
         let kept = self.edits.partition_point(|edit| edit.at.0 <= frame);
         let any = kept < self.edits.len() || self.floor.is_some_and(|floor| floor > frame);
         if self.floor.is_some_and(|floor| floor >= frame) && frame == 0 {
-            self.floor = None;
+            (self.floor, self.has_forgotten_edits) = (None, false);
         }
         if any {
             self.edits.truncate(kept);
@@ -327,5 +333,6 @@ impl Record {
             self.edits.partition_point(|edit| edit.at < (floor, Phase::After)).min(self.applied);
         self.edits.drain(..forgotten);
         self.applied -= forgotten;
+        self.has_forgotten_edits |= forgotten > 0;
     }
 }

@@ -4,6 +4,8 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::node::{Extras, ROOT};
+use super::object::AnyObject;
+use super::reads::Aspects;
 use super::{GraphicObject, Handle, NodeId, Scene};
 use crate::error::{Error, Result};
 use crate::time::FrameRate;
@@ -16,15 +18,13 @@ impl Scene {
 
     /// The object behind a handle.
     pub fn get<T: GraphicObject>(&self, handle: Handle<T>) -> Option<&T> {
-        (self.objects[self.slot(handle.id())?].get()? as &dyn Any).downcast_ref()
+        (self.object(self.slot(handle.id())?)? as &dyn Any).downcast_ref()
     }
 
     /// The object behind a handle, to change its own shape.
     pub fn get_mut<T: GraphicObject>(&mut self, handle: Handle<T>) -> Option<&mut T> {
         let slot = self.slot(handle.id())?;
-        if self.placements[slot].shape_moves {
-            self.mark_moved(slot);
-        }
+        self.before_write(slot, Aspects::OBJECT);
         (self.objects[slot].get_mut()? as &mut dyn Any).downcast_mut()
     }
 
@@ -39,7 +39,8 @@ impl Scene {
 
     /// A typed handle to the node, if its object is a `T`.
     pub fn downcast<T: GraphicObject>(&self, node: impl Into<NodeId>) -> Option<Handle<T>> {
-        Some(Handle::new(node.into())).filter(|&handle| self.get(handle).is_some())
+        let node = node.into();
+        (self.objects[self.slot(node)?].get()? as &dyn Any).is::<T>().then(|| Handle::new(node))
     }
 
     /// The nodes that have no parent, back to front. On a stage, these are layers and folders.
@@ -117,11 +118,20 @@ impl Scene {
         self.slot_or_fail(a).zip(self.slot_or_fail(b))
     }
 
+    #[inline]
+    pub(super) fn object(&self, slot: u32) -> Option<&dyn AnyObject> {
+        self.reads.note(slot, Aspects::OBJECT);
+        self.objects[slot].get()
+    }
+
+    #[inline]
     pub(super) fn extras_of(&self, slot: u32) -> Option<&Extras> {
+        self.reads.note(slot, Aspects::EXTRAS);
         self.extras[slot].as_deref()
     }
 
     pub(super) fn extras_mut(&mut self, slot: u32) -> &mut Extras {
+        self.before_write(slot, Aspects::EXTRAS);
         Arc::make_mut(self.extras[slot].get_or_insert_default())
     }
 
@@ -133,10 +143,14 @@ impl Scene {
         }
     }
 
+    /// How an error refers to a node.
+    pub(crate) fn describe_node(&self, node: NodeId) -> String {
+        self.slot(node).map_or_else(|| format!("{node:?}"), |slot| self.describe(slot))
+    }
+
     /// How an error refers to one property of a node.
     pub(crate) fn describe_property(&self, node: NodeId, property: &str) -> String {
-        let node = self.slot(node).map_or_else(|| format!("{node:?}"), |slot| self.describe(slot));
-        format!("the {property} of {node}")
+        format!("the {property} of {}", self.describe_node(node))
     }
 }
 

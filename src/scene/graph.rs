@@ -1,5 +1,6 @@
 //! The scene, and the shape of its tree.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
@@ -7,9 +8,12 @@ use glam::Affine3A;
 use slotmap::SlotMap;
 
 use super::chunked::Chunked;
+use super::derived::Derivations;
 use super::handle::NodeKey;
-use super::node::{Extras, Links, Placement, ROOT};
+use super::node::{Appearance, Extras, Links, Placement, ROOT};
 use super::object::SharedObject;
+use super::provisional::Provisional;
+use super::reads::ReadLog;
 use super::{GraphicObject, Handle, NodeId, Spawn};
 use crate::error::{Error, Result};
 use crate::time::FrameRate;
@@ -34,16 +38,23 @@ pub struct Scene {
     keys: Arc<SlotMap<NodeKey, ()>>,
     // One entry for each slot of `keys`, in tables that a checkpoint shares chunk by chunk.
     pub(super) placements: Chunked<Placement>,
+    pub(super) appearances: Chunked<Appearance>,
     pub(super) links: Chunked<Links>,
     pub(super) extras: Chunked<Option<Arc<Extras>>>,
     pub(super) objects: Chunked<SharedObject>,
+    /// The world transforms of eager nodes. It ends with the last of them.
     pub(super) worlds: Chunked<Affine3A>,
-    /// Slots whose world transforms, and their descendants', are out of date.
+    /// Eager slots whose world transforms, and all that depend on them, are out of date.
     pub(super) moved: Vec<u32>,
-    /// Slots that aim at or follow another node.
-    pub(super) linked: Vec<u32>,
-    /// How many objects need `refresh`.
-    pub(super) listeners: usize,
+    /// Pairs of a slot and one that aims at it or follows it.
+    pub(super) ties: Arc<BTreeSet<(u32, u32)>>,
+    pub(super) derivations: Derivations,
+    pub(super) provisional: Provisional,
+    pub(super) reads: ReadLog,
+    removed: Option<Vec<NodeId>>,
+    reshaped: bool,
+    /// A wait for a key that is bound in this scene takes no time.
+    pub(crate) skips_waits: bool,
     next_serial: u64,
     default_parent: Option<NodeId>,
     pub(crate) size: [u32; 2],
@@ -63,13 +74,19 @@ impl Scene {
         let mut scene = Self {
             keys: Arc::default(),
             placements: Chunked::default(),
+            appearances: Chunked::default(),
             links: Chunked::default(),
             extras: Chunked::default(),
             objects: Chunked::default(),
             worlds: Chunked::default(),
             moved: Vec::new(),
-            linked: Vec::new(),
-            listeners: 0,
+            ties: Arc::default(),
+            derivations: Derivations::default(),
+            provisional: Provisional::default(),
+            reads: ReadLog::default(),
+            removed: None,
+            reshaped: false,
+            skips_waits: false,
             next_serial: 1,
             default_parent: None,
             size: [1280, 720],
@@ -100,7 +117,6 @@ impl Scene {
         let slot = id.slot();
         let checked = object.check().map_err(|error| self.fail(error));
         let needs_refresh = object.needs_refresh();
-        self.listeners += usize::from(needs_refresh);
         self.clear_slot(slot);
         // An object that fails its check stays reachable, but is never asked to draw nonsense.
         let visible = checked.is_ok();
@@ -110,35 +126,38 @@ impl Scene {
         self.objects[slot] = SharedObject::new(object);
         let parent = parent.and_then(|parent| self.slot_or_fail(parent));
         self.link(slot, parent.unwrap_or(ROOT), ROOT);
+        if needs_refresh {
+            self.make_eager(slot);
+        }
         Handle::new(id)
     }
 
     fn clear_slot(&mut self, slot: u32) {
         self.placements.put(slot, Placement::FREE);
+        self.appearances.put(slot, Appearance::PLAIN);
         self.links.put(slot, Links::default());
         self.extras.put(slot, None);
         self.objects.put(slot, SharedObject::default());
-        self.worlds.put(slot, Affine3A::IDENTITY);
     }
 
-    /// Removes a node and its descendants. Animations of them go on, to no effect.
+    /// Removes a node and its descendants. An endless animation ends once all its nodes are gone;
+    /// any other goes on, to no effect.
     pub fn remove(&mut self, node: impl Into<NodeId>) {
         let Some(top) = self.slot_or_fail(node.into()) else { return };
         let doomed: Vec<u32> = self.subtree(top).collect();
         self.unlink(top);
         for slot in doomed {
+            self.withdraw_from(slot);
+            self.untie(slot);
+            self.derivations.forget(slot);
             if let Some(id) = self.links[slot].id {
                 Arc::make_mut(&mut self.keys).remove(id.key);
+                self.removed.iter_mut().for_each(|removed| removed.push(id));
             }
-            self.listeners -= usize::from(self.placements[slot].needs_refresh);
             self.clear_slot(slot);
         }
-        let placements = &self.placements;
-        self.linked.retain(|&slot| placements[slot].serial != 0);
-        // Their targets may have gone.
-        (0..self.linked.len()).for_each(|at| self.mark_moved(self.linked[at]));
         if self.moved.len() > 2 * self.placements.len() {
-            self.resolve();
+            self.settle();
         }
     }
 
@@ -174,6 +193,11 @@ impl Scene {
         }
         self.unlink(slot);
         self.link(slot, parent, next);
+        self.reshaped = true;
+        if self.placements[slot].is(Placement::EAGER) {
+            self.make_eager(parent);
+            self.mark_moved(slot);
+        }
     }
 
     fn link(&mut self, slot: u32, parent: u32, next: u32) {
@@ -186,7 +210,6 @@ impl Scene {
             _ => self.links[previous].next = slot,
         }
         self.links[slot] = Links { parent, previous, next, ..self.links[slot] };
-        self.mark_moved(slot);
     }
 
     fn unlink(&mut self, slot: u32) {
@@ -242,6 +265,20 @@ impl Scene {
         self.default_parent = Some(parent);
     }
 
+    /// Starts to list the nodes that are removed, for [`pop_removed`](Self::pop_removed).
+    pub(crate) fn log_removals(&mut self) {
+        self.removed.get_or_insert_default();
+    }
+
+    pub(crate) fn pop_removed(&mut self) -> Option<NodeId> {
+        self.removed.as_mut()?.pop()
+    }
+
+    /// Whether any node has been moved within the tree since this was last asked.
+    pub(crate) fn take_reshaped(&mut self) -> bool {
+        std::mem::take(&mut self.reshaped)
+    }
+
     pub(crate) fn new_serial(&mut self) -> u64 {
         self.next_serial += 1;
         self.next_serial - 1
@@ -256,34 +293,49 @@ impl Scene {
 
     /// A copy that shares everything with this scene until one of them writes.
     pub(crate) fn snapshot(&mut self) -> Self {
+        self.freeze();
+        Self { error: None, ..self.clone() }
+    }
+
+    /// Makes a clone cheap.
+    pub(crate) fn freeze(&mut self) {
         self.placements.freeze();
+        self.appearances.freeze();
         self.links.freeze();
         self.extras.freeze();
         self.objects.freeze();
         self.worlds.freeze();
-        Self { error: None, ..self.clone() }
     }
 
     /// Takes its own copy of what motions write, so that playing allocates nothing.
     pub(crate) fn thaw(&mut self) {
         self.placements.thaw();
-        self.objects.thaw();
+        self.appearances.thaw();
         self.worlds.thaw();
-        self.moved.reserve(self.placements.len());
-        (0..self.objects.len() as u32).for_each(|slot| _ = self.objects[slot].get_mut());
+        self.moved.reserve(2 * self.worlds.len());
+        for slot in 0..self.objects.len() as u32 {
+            if self.objects[slot].get().is_some_and(|object| object.bytes() > 0) {
+                self.objects[slot].get_mut();
+            }
+        }
     }
 
     /// Becomes equal to `source`, reusing its own memory. A recorded error stays.
     pub(crate) fn restore(&mut self, source: &Self) {
         self.keys.clone_from(&source.keys);
         self.placements.restore(&source.placements);
+        self.appearances.restore(&source.appearances);
         self.links.restore(&source.links);
         self.extras.restore(&source.extras);
         self.objects.restore_with(&source.objects, SharedObject::restore);
         self.worlds.restore(&source.worlds);
         self.moved.clone_from(&source.moved);
-        self.linked.clone_from(&source.linked);
-        self.listeners = source.listeners;
+        self.ties.clone_from(&source.ties);
+        self.derivations.restore(&source.derivations);
+        self.provisional.restore(&source.provisional);
+        self.removed.clone_from(&source.removed);
+        self.reshaped = source.reshaped;
+        self.skips_waits = source.skips_waits;
         self.next_serial = source.next_serial;
         self.default_parent = source.default_parent;
         self.size = source.size;
@@ -301,6 +353,7 @@ impl Scene {
         };
         keys + size_of_val(&self.moved[..])
             + self.placements.bytes_beyond(&other.placements, |_, _| 0)
+            + self.appearances.bytes_beyond(&other.appearances, |_, _| 0)
             + self.links.bytes_beyond(&other.links, |_, _| 0)
             + self.extras.bytes_beyond(&other.extras, extras)
             + self.objects.bytes_beyond(&other.objects, SharedObject::bytes_beyond)

@@ -3,27 +3,33 @@
 mod access;
 mod canvas;
 pub(crate) mod chunked;
-mod fields;
+mod derived;
 mod graph;
 mod handle;
 mod movement;
 mod node;
+mod node_properties;
 mod object;
 mod painting;
 mod property;
+mod provisional;
+mod reads;
 mod spawn;
+mod ties;
+mod value;
 mod world;
 
 pub use canvas::Canvas;
-pub(crate) use fields::{Field, Fields};
 pub use graph::Scene;
 pub use handle::{Handle, NodeId};
 pub use movement::Scale;
 pub use node::Anchor;
+pub use node_properties::NodeProperties;
 pub use object::GraphicObject;
 pub(crate) use painting::Lens;
-pub use property::{NodeProperties, Property, Target};
+pub use property::{Property, Target};
 pub use spawn::{Place, Placed, Spawn};
+pub use value::Value;
 
 #[cfg(test)]
 pub(crate) mod testing {

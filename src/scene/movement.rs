@@ -2,7 +2,8 @@
 
 use glam::{Mat3, Quat, Vec3};
 
-use super::node::Placement;
+use super::node::Appearance;
+use super::reads::Aspects;
 use super::{Anchor, NodeId, Scene};
 use crate::draw::{FillRule, Path};
 use crate::error::Error;
@@ -34,39 +35,46 @@ impl Scene {
     /// A node's position, rotation and scale within its parent.
     #[inline]
     pub fn transform(&self, node: impl Into<NodeId>) -> Option<Transform> {
-        Some(self.placement(node.into())?.transform)
+        let slot = self.slot_to_read(node.into(), Aspects::TRANSFORM)?;
+        Some(self.transform_of(slot))
     }
 
     /// A node's position within its parent.
     pub fn position(&self, node: impl Into<NodeId>) -> Option<Vec3> {
-        Some(self.transform(node)?.position)
+        self.read_position(node.into(), Aspects::POSITION).copied()
     }
 
     /// Sets a node's position, rotation and scale within its parent.
     pub fn set_transform(&mut self, node: impl Into<NodeId>, transform: Transform) {
-        self.change(node.into(), |old| *old = transform);
+        self.change(node.into(), Aspects::TRANSFORM, |old| *old = transform);
     }
 
     /// Moves a node to `position` within its parent.
     pub fn reposition(&mut self, node: impl Into<NodeId>, position: impl Into<Vec3>) {
-        self.change(node.into(), |transform| transform.position = position.into());
+        self.change(node.into(), Aspects::POSITION, |transform| {
+            transform.position = position.into()
+        });
     }
 
     /// Moves a node by `offset`, along its parent's axes.
     pub fn displace(&mut self, node: impl Into<NodeId>, offset: impl Into<Vec3>) {
-        self.change(node.into(), |transform| transform.position += offset.into());
+        self.change(node.into(), Aspects::POSITION, |transform| {
+            transform.position += offset.into()
+        });
     }
 
     /// Turns a node about its anchor, anticlockwise as seen from the tip of `axis`, which is in
     /// its parent's coordinates.
     pub fn rotate(&mut self, node: impl Into<NodeId>, axis: impl Into<Vec3>, angle: Angle) {
         let turn = Quat::from_axis_angle(axis.into().normalize(), angle.as_radians());
-        self.change(node.into(), |old| old.rotation = (turn * old.rotation).normalize());
+        self.change(node.into(), Aspects::ROTATION, |old| {
+            old.rotation = (turn * old.rotation).normalize()
+        });
     }
 
     /// Multiplies a node's size, about its anchor.
     pub fn scale(&mut self, node: impl Into<NodeId>, factor: impl Into<Scale>) {
-        self.change(node.into(), |transform| transform.scale *= factor.into().0);
+        self.change(node.into(), Aspects::SCALE, |transform| transform.scale *= factor.into().0);
     }
 
     /// Slides each point along one of the node's axes, by `factors` times its other two
@@ -93,8 +101,8 @@ impl Scene {
 
     pub(super) fn set_shear(&mut self, node: NodeId, shear: Mat3) {
         if let Some(slot) = self.slot_if_finite(node, "shear", shear.is_finite()) {
+            self.before_write(slot, Aspects::FRAME);
             self.extras_mut(slot).shear = Some(shear);
-            self.mark_moved(slot);
         }
     }
 
@@ -103,23 +111,26 @@ impl Scene {
         let Some(slot) = self.slot_if_finite(node.into(), "anchor", anchor.is_finite()) else {
             return;
         };
-        if anchor.is_relative() && self.own_bounds(slot).is_none() {
+        if anchor.is_relative() && self.bounds_of(slot).is_none() {
             anchor = Anchor::point(anchor.resolve(|| self.local_bounds(slot)));
         }
+        self.before_write(slot, Aspects::FRAME);
         self.extras_mut(slot).anchor = anchor;
         self.placements[slot].shape_moves |= anchor.is_relative();
-        self.mark_moved(slot);
     }
 
     /// A node's own opacity, in 0..=1.
     pub fn opacity(&self, node: impl Into<NodeId>) -> Option<f32> {
-        Some(self.placement(node.into())?.opacity)
+        Some(self.read_appearance(node.into(), Aspects::OPACITY)?.opacity)
     }
 
     /// Fades a node and its descendants as one picture. The value is clamped to 0..=1.
     pub fn set_opacity(&mut self, node: impl Into<NodeId>, opacity: f32) {
-        if let Some(slot) = self.slot_if_finite(node.into(), "opacity", opacity.is_finite()) {
-            self.placements[slot].opacity = opacity.clamp(0.0, 1.0);
+        let node = node.into();
+        if self.slot_if_finite(node, "opacity", opacity.is_finite()).is_some() {
+            self.write_appearance(node, Aspects::OPACITY, |own| {
+                own.opacity = opacity.clamp(0.0, 1.0)
+            });
         }
     }
 
@@ -135,41 +146,86 @@ impl Scene {
 
     /// Whether a node exists and has not itself been hidden.
     pub fn is_visible(&self, node: impl Into<NodeId>) -> bool {
-        self.placement(node.into()).is_some_and(|placement| placement.visible)
+        self.slot_to_read(node.into(), Aspects::VISIBLE)
+            .is_some_and(|slot| self.placements[slot].visible)
     }
 
     /// Shows or hides a node and its descendants. Hidden nodes still animate.
     pub fn set_visible(&mut self, node: impl Into<NodeId>, visible: bool) {
         if let Some(slot) = self.slot_or_fail(node.into()) {
+            self.before_write(slot, Aspects::VISIBLE);
             self.placements[slot].visible = visible;
         }
     }
 
     #[inline]
-    fn placement(&self, node: NodeId) -> Option<&Placement> {
-        self.placements.get(node.slot()).filter(|placement| placement.serial == node.serial)
+    fn slot_to_read(&self, node: NodeId, aspects: Aspects) -> Option<u32> {
+        self.slot(node).inspect(|&slot| self.reads.note(slot, aspects))
     }
 
-    fn change(&mut self, node: NodeId, change: impl FnOnce(&mut Transform)) {
-        let mut new = self.transform(node).unwrap_or_default();
+    #[inline]
+    pub(super) fn read_position(&self, node: NodeId, aspects: Aspects) -> Option<&Vec3> {
+        Some(&self.placements[self.slot_to_read(node, aspects)?].position)
+    }
+
+    #[inline]
+    pub(super) fn read_appearance(&self, node: NodeId, aspects: Aspects) -> Option<&Appearance> {
+        Some(&self.appearances[self.slot_to_read(node, aspects)?])
+    }
+
+    #[inline]
+    pub(super) fn transform_of(&self, slot: u32) -> Transform {
+        let Appearance { rotation, scale, .. } = self.appearances[slot];
+        Transform { position: self.placements[slot].position, rotation, scale }
+    }
+
+    #[inline]
+    fn change(&mut self, node: NodeId, aspects: Aspects, change: impl FnOnce(&mut Transform)) {
+        let Some(slot) = self.slot_or_fail(node) else { return };
+        self.before_write(slot, aspects);
+        let mut new = self.transform_of(slot);
         change(&mut new);
-        let finite = new.position.is_finite() && new.rotation.is_finite() && new.scale.is_finite();
-        if self.slot_if_finite(node, "placement", finite).is_some() {
-            self.write_transform(node, |transform| *transform = new);
+        let Transform { position, rotation, scale } = new;
+        if !(position.is_finite() && rotation.is_finite() && scale.is_finite()) {
+            return self.fail_not_finite(node, "placement");
+        }
+        self.placements[slot].position = position;
+        if aspects != Aspects::POSITION {
+            let own = &mut self.appearances[slot];
+            (own.rotation, own.scale) = (rotation, scale);
         }
     }
 
-    /// Writes part of a transform that is known to be finite. A stale node is passed over.
+    /// Writes a position that is known to be finite. A stale node is passed over.
     #[inline(always)]
-    pub(crate) fn write_transform(&mut self, node: NodeId, write: impl FnOnce(&mut Transform)) {
+    pub(super) fn write_position(
+        &mut self,
+        node: NodeId,
+        aspects: Aspects,
+        write: impl FnOnce(&mut Vec3),
+    ) {
         let slot = node.slot();
-        if let Some(placement) = self.placements.get_mut(slot)
-            && placement.serial == node.serial
-        {
-            write(&mut placement.transform);
-            if !std::mem::replace(&mut placement.moved, true) {
-                self.moved.push(slot);
+        match self.placements.get_mut(slot).filter(|own| own.serial == node.serial) {
+            Some(own) if own.flags == 0 && !self.provisional.is_open => write(&mut own.position),
+            Some(_) => {
+                self.before_write(slot, aspects);
+                write(&mut self.placements[slot].position);
             }
+            None => {}
+        }
+    }
+
+    /// Like [`write_position`](Self::write_position), for the other numbers.
+    #[inline(always)]
+    pub(super) fn write_appearance(
+        &mut self,
+        node: NodeId,
+        aspects: Aspects,
+        write: impl FnOnce(&mut Appearance),
+    ) {
+        if let Some(slot) = self.slot(node) {
+            self.before_write(slot, aspects);
+            write(&mut self.appearances[slot]);
         }
     }
 

@@ -2,41 +2,63 @@
 
 use std::sync::Arc;
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Quat, Vec3};
 
 use super::NodeId;
 use crate::draw::{FillRule, Path};
-use crate::math::{Aabb, Transform};
+use crate::math::Aabb;
 
 /// The slot that stands for no node. Slotmap never hands it out; it holds the list of roots.
 pub(super) const ROOT: u32 = 0;
 
-/// The part of a node that animations write, in one cache line.
+/// What every write to a node reads, with its position, which is what is animated most.
 #[derive(Clone, Copy)]
-#[repr(align(64))]
 pub(super) struct Placement {
-    pub transform: Transform,
     /// Zero in a free slot.
     pub serial: u64,
-    pub opacity: f32,
+    pub position: Vec3,
+    /// Any of [`EAGER`](Self::EAGER) and the flags after it.
+    pub flags: u8,
     pub visible: bool,
-    /// It is in the scene's list of nodes whose world transforms are out of date.
-    pub moved: bool,
     /// A change to its object can move it or its children: it has sockets or a relative anchor.
     pub shape_moves: bool,
     pub needs_refresh: bool,
 }
 
 impl Placement {
+    /// Its world transform is stored and kept up to date, because a `refresh`, an aim or a follow
+    /// depends on it. The ancestors of an eager node are eager.
+    pub const EAGER: u8 = 1;
+    /// It is eager, and its stored world transform is out of date.
+    pub const MOVED: u8 = 2;
+    /// It shows a provisional write.
+    pub const PROVISIONAL: u8 = 4;
+
     pub const FREE: Self = Self {
-        transform: Transform::IDENTITY,
         serial: 0,
-        opacity: 1.0,
+        position: Vec3::ZERO,
+        flags: 0,
         visible: true,
-        moved: false,
         shape_moves: false,
         needs_refresh: false,
     };
+
+    #[inline]
+    pub fn is(&self, flag: u8) -> bool {
+        self.flags & flag != 0
+    }
+}
+
+/// The rest of what animations write to any node.
+#[derive(Clone, Copy)]
+pub(super) struct Appearance {
+    pub rotation: Quat,
+    pub scale: Vec3,
+    pub opacity: f32,
+}
+
+impl Appearance {
+    pub const PLAIN: Self = Self { rotation: Quat::IDENTITY, scale: Vec3::ONE, opacity: 1.0 };
 }
 
 /// A node's place in the tree, as slots.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use glam::Affine3A;
 
 use super::Canvas;
+use crate::draw::Path;
 use crate::error::Result;
 use crate::math::Aabb;
 
@@ -38,6 +39,12 @@ pub trait GraphicObject: Clone + Send + Sync + 'static {
         None
     }
 
+    /// The flat shape that layouts and arrows go by, in its own coordinates, where that is not
+    /// the box of its bounds: the edge of a circle, or the lines of a text.
+    fn outline(&self) -> Option<Path> {
+        None
+    }
+
     /// Called after it, or an ancestor, has moved, before anything reads or draws the frame.
     ///
     /// Several moves may lead to one call, so what it does must depend on `world` alone.
@@ -46,7 +53,7 @@ pub trait GraphicObject: Clone + Send + Sync + 'static {
     }
 
     /// Whether [`refresh`](Self::refresh) does anything. It is asked once, when the object is
-    /// added. While no object needs it, world transforms wait until they are read or drawn.
+    /// added. Without it, its world transform is worked out only when it is read or drawn.
     fn needs_refresh(&self) -> bool {
         true
     }
@@ -73,6 +80,7 @@ pub trait GraphicObject: Clone + Send + Sync + 'static {
 pub(crate) trait AnyObject: Any + Send + Sync {
     fn draw(&self, canvas: &mut Canvas);
     fn bounds(&self) -> Option<Aabb>;
+    fn outline(&self) -> Option<Path>;
     fn refresh(&mut self, world: &Affine3A);
     fn socket(&self, index: usize) -> Option<Affine3A>;
     fn bytes(&self) -> usize;
@@ -88,6 +96,10 @@ impl<T: GraphicObject> AnyObject for T {
 
     fn bounds(&self) -> Option<Aabb> {
         GraphicObject::bounds(self)
+    }
+
+    fn outline(&self) -> Option<Path> {
+        GraphicObject::outline(self)
     }
 
     fn refresh(&mut self, world: &Affine3A) {

@@ -28,7 +28,7 @@ impl Scene {
         (canvas.view, canvas.projection) = (fallback.view, fallback.projection);
         canvas.focusing = true;
         for slot in pair.into_iter().filter_map(|node| self.slot(node)) {
-            canvas.transform = self.worlds[slot];
+            canvas.transform = self.world_of(slot);
             self.objects[slot].get().inspect(|object| object.draw(canvas));
         }
         canvas.focusing = false;
@@ -37,18 +37,27 @@ impl Scene {
         Lens { view: canvas.view, projection: canvas.projection, hosted: false }
     }
 
-    /// Records the descendants of `top` as one pass. World transforms must be resolved.
+    /// Records the descendants of `top` as one pass. The scene must be settled.
     pub(crate) fn paint(&self, canvas: &mut Canvas, top: NodeId, lens: Lens, screen: Affine2) {
         let Some(top) = self.slot(top) else { return };
         (canvas.view, canvas.projection, canvas.screen) = (lens.view, lens.projection, screen);
         let to_clip = lens.projection * Mat4::from(lens.view);
         let start = canvas.open_pass(lens.hosted);
-        let mut slot = self.links[top].first_child;
+        // The world transforms of the nearest ancestors, each with its slot, by depth.
+        let mut ancestors = [(ROOT, Affine3A::IDENTITY); 16];
+        let (mut slot, mut depth) = (self.links[top].first_child, 0);
         while slot != ROOT {
-            slot = match self.paint_node(canvas, slot, &to_clip) {
-                true => self.links[slot].first_child,
-                false => self.leave(canvas, slot, top),
-            };
+            let (parent, known) = (self.links[slot].parent, &mut ancestors[depth % 16]);
+            if known.0 != parent {
+                *known = (parent, self.world_of(parent));
+            }
+            if self.paint_node(canvas, slot, &known.1, &to_clip) {
+                depth += 1;
+                ancestors[depth % 16] = (slot, canvas.transform);
+                slot = self.links[slot].first_child;
+            } else {
+                slot = self.leave(canvas, slot, top, &mut depth);
+            }
         }
         canvas.close_pass(start);
         if canvas.list.commands.len() > start {
@@ -58,25 +67,32 @@ impl Scene {
 
     /// Draws one node, and says whether its children are next. If they are and it needs a group,
     /// that stays open.
-    fn paint_node(&self, canvas: &mut Canvas, slot: u32, to_clip: &Mat4) -> bool {
-        let placement = &self.placements[slot];
-        if !placement.visible || placement.opacity <= 0.0 {
+    fn paint_node(
+        &self,
+        canvas: &mut Canvas,
+        slot: u32,
+        parent: &Affine3A,
+        to_clip: &Mat4,
+    ) -> bool {
+        let opacity = self.appearances[slot].opacity;
+        if !self.placements[slot].visible || opacity <= 0.0 {
             return false;
         }
         let has_children = self.links[slot].first_child != ROOT;
-        canvas.transform = self.worlds[slot];
+        canvas.transform =
+            self.stored_world(slot).unwrap_or_else(|| self.compose(parent, slot, |_| None));
         let clip = self.clip_of(slot).map(|(path, rule)| Clip::Path {
             path: path.clone(),
             rule: *rule,
             transform: canvas.transform,
         });
-        let grouped = clip.is_some() || (has_children && placement.opacity < 1.0);
+        let grouped = clip.is_some() || (has_children && opacity < 1.0);
         if grouped {
-            canvas.begin_group(placement.opacity, clip);
+            canvas.begin_group(opacity, clip);
         }
         let culled = |bounds: crate::math::Aabb| bounds.is_outside(&(*to_clip * canvas.transform));
         if let Some(object) = self.objects[slot].get().filter(|o| !o.bounds().is_some_and(culled)) {
-            let opacity = if grouped { 1.0 } else { placement.opacity };
+            let opacity = if grouped { 1.0 } else { opacity };
             canvas.faded(opacity, |canvas| object.draw(canvas));
         }
         if grouped && !has_children {
@@ -90,13 +106,14 @@ impl Scene {
     }
 
     /// The node to draw after the subtree of `slot`, closing the groups of ancestors that end here.
-    fn leave(&self, canvas: &mut Canvas, mut slot: u32, top: u32) -> u32 {
+    fn leave(&self, canvas: &mut Canvas, mut slot: u32, top: u32, depth: &mut usize) -> u32 {
         while self.links[slot].next == ROOT {
             slot = self.links[slot].parent;
             if slot == top {
                 return ROOT;
             }
-            if self.placements[slot].opacity < 1.0 || self.clip_of(slot).is_some() {
+            *depth -= 1;
+            if self.appearances[slot].opacity < 1.0 || self.clip_of(slot).is_some() {
                 canvas.end_group();
             }
         }
@@ -115,7 +132,7 @@ mod tests {
         let mut scene = Scene::new();
         let top = scene.add(Probe::default()).id();
         build(&mut scene, top);
-        scene.resolve();
+        scene.settle();
         let mut list = DrawList::new(8, 8);
         scene.paint(&mut Canvas::new(&mut list), top, Lens::PLAIN, Affine2::IDENTITY);
         let show = |command: &Command| match command {

@@ -1,9 +1,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use glam::{Mat3, Quat, Vec3};
-
-use super::{Field, GraphicObject, Handle, NodeId, Scene};
+use super::reads::Aspects;
+use super::{GraphicObject, Handle, NodeId, Scene};
 use crate::error::{Error, Result};
 
 /// One value of one node, which can be read, written and therefore animated.
@@ -22,32 +21,22 @@ use crate::error::{Error, Result};
 /// assert_eq!(level.read(&scene), Some(0.5));
 /// ```
 pub struct Property<T> {
-    target: Target,
-    access: Access<T>,
+    pub(super) node: NodeId,
+    pub(super) accessor: Arc<Accessor<T>>,
 }
 
-enum Access<T> {
-    Plain(fn(&Scene, NodeId) -> Option<T>, fn(&mut Scene, NodeId, T)),
-    Shared(Arc<dyn Accessor<T>>),
-}
+type Getter<T> = Box<dyn Fn(&Scene, NodeId) -> Option<T> + Send + Sync>;
+type Setter<T> = Box<dyn Fn(&mut Scene, NodeId, T) + Send + Sync>;
 
-trait Accessor<T>: Send + Sync {
-    fn read(&self, scene: &Scene) -> Option<T>;
-    fn write(&self, scene: &mut Scene, value: T);
-}
-
-impl<T, G, S> Accessor<T> for (G, S)
-where
-    G: Fn(&Scene) -> Option<T> + Send + Sync,
-    S: Fn(&mut Scene, T) + Send + Sync,
-{
-    fn read(&self, scene: &Scene) -> Option<T> {
-        self.0(scene)
-    }
-
-    fn write(&self, scene: &mut Scene, value: T) {
-        self.1(scene, value);
-    }
+/// A property of any node. Its getter and setter pass over a node that is gone.
+pub(super) struct Accessor<T> {
+    pub name: &'static str,
+    /// What the setter may write.
+    pub aspects: Aspects,
+    /// The setter captures nothing, such as an index, so a node and the name say what it sets.
+    pub is_whole_target: bool,
+    pub get: Getter<T>,
+    pub set: Setter<T>,
 }
 
 impl<T: 'static> Property<T> {
@@ -60,12 +49,18 @@ impl<T: 'static> Property<T> {
         get: impl Fn(&O) -> T + Send + Sync + 'static,
         set: impl Fn(&mut O, T) + Send + Sync + 'static,
     ) -> Self {
-        let write = move |scene: &mut Scene, value| {
-            if let Some(object) = scene.get_mut(handle) {
-                set(object, value);
-            }
+        let accessor = Accessor {
+            name,
+            aspects: Aspects::OBJECT,
+            is_whole_target: size_of_val(&set) == 0,
+            get: Box::new(move |scene, node| scene.get(Handle::new(node)).map(&get)),
+            set: Box::new(move |scene, node, value| {
+                if let Some(object) = scene.get_mut(Handle::new(node)) {
+                    set(object, value);
+                }
+            }),
         };
-        Self::new(handle, name, move |scene| scene.get(handle).map(&get), write)
+        Self { node: handle.id(), accessor: Arc::new(accessor) }
     }
 
     /// A property of `node` whose getter and setter go through the scene. They must touch no
@@ -76,26 +71,32 @@ impl<T: 'static> Property<T> {
         get: impl Fn(&Scene) -> Option<T> + Send + Sync + 'static,
         set: impl Fn(&mut Scene, T) + Send + Sync + 'static,
     ) -> Self {
-        Self { target: Target::new(node, name), access: Access::Shared(Arc::new((get, set))) }
-    }
-
-    fn plain(
-        node: impl Into<NodeId>,
-        name: &'static str,
-        get: fn(&Scene, NodeId) -> Option<T>,
-        set: fn(&mut Scene, NodeId, T),
-    ) -> Self {
-        Self { target: Target::new(node, name), access: Access::Plain(get, set) }
+        let accessor = Accessor {
+            name,
+            aspects: Aspects::ALL,
+            is_whole_target: false,
+            get: Box::new(move |scene, node| scene.contains(node).then(|| get(scene))?),
+            set: Box::new(move |scene, node, value| {
+                if scene.contains(node) {
+                    set(scene, value);
+                }
+            }),
+        };
+        Self { node: node.into(), accessor: Arc::new(accessor) }
     }
 
     /// Its value, unless the node is gone.
+    #[inline]
     pub fn read(&self, scene: &Scene) -> Option<T> {
-        match &self.access {
-            Access::Plain(get, _) => get(scene, self.target.node),
-            Access::Shared(shared) => {
-                scene.contains(self.target.node).then(|| shared.read(scene))?
-            }
-        }
+        scene.reads.through(self.accessor.name, || (self.accessor.get)(scene, self.node))
+    }
+
+    /// Its value, or the default of its type if the node is gone: for use in a derived value.
+    pub fn get(&self, scene: &Scene) -> T
+    where
+        T: Default,
+    {
+        self.read(scene).unwrap_or_default()
     }
 
     /// Like [`read`](Self::read), with an [`Error::Stale`] in place of `None`: for use in `bind`.
@@ -106,55 +107,34 @@ impl<T: 'static> Property<T> {
     /// Sets its value. If the node is gone nothing happens, so an animation may outlive its node.
     #[inline]
     pub fn write(&self, scene: &mut Scene, value: T) {
-        match &self.access {
-            Access::Plain(_, set) => set(scene, self.target.node, value),
-            Access::Shared(shared) if scene.contains(self.target.node) => {
-                shared.write(scene, value)
-            }
-            Access::Shared(_) => {}
-        }
+        (self.accessor.set)(scene, self.node, value);
     }
 
     /// Its node and name.
     pub fn target(&self) -> Target {
-        self.target
+        Target::new(self.node, self.accessor.name)
     }
 
-    /// Which of a node's own numbers it is, if it is one.
-    pub(crate) fn field(&self) -> Option<Field> {
-        Some(match (&self.access, self.target.name) {
-            (Access::Shared(_), _) => return None,
-            (_, "position") => Field::Position,
-            (_, "position.x") => Field::X,
-            (_, "position.y") => Field::Y,
-            (_, "position.z") => Field::Z,
-            (_, "scale") => Field::Scale,
-            (_, "scale.x") => Field::ScaleX,
-            (_, "scale.y") => Field::ScaleY,
-            (_, "scale.z") => Field::ScaleZ,
-            (_, "opacity") => Field::Opacity,
-            _ => return None,
-        })
+    /// Whether a write replaces all that its [`target`](Self::target) names, and nothing else.
+    /// This is what a motion of it answers to `Motion::overwrites_target`.
+    pub fn is_whole_target(&self) -> bool {
+        self.accessor.is_whole_target
     }
 
     pub(crate) fn describe(&self, scene: &Scene) -> String {
-        scene.describe_property(self.target.node, self.target.name)
+        self.target().describe(scene)
     }
 }
 
 impl<T> Clone for Property<T> {
     fn clone(&self) -> Self {
-        let access = match &self.access {
-            Access::Plain(get, set) => Access::Plain(*get, *set),
-            Access::Shared(shared) => Access::Shared(Arc::clone(shared)),
-        };
-        Self { target: self.target, access }
+        Self { node: self.node, accessor: Arc::clone(&self.accessor) }
     }
 }
 
 impl<T> fmt::Debug for Property<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.target.fmt(f)
+        Target::new(self.node, self.accessor.name).fmt(f)
     }
 }
 
@@ -179,6 +159,19 @@ impl Target {
         self.node
     }
 
+    /// The property's name.
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
+    /// How an error refers to it.
+    pub(crate) fn describe(self, scene: &Scene) -> String {
+        match self.name {
+            "" => scene.describe_node(self.node),
+            name => scene.describe_property(self.node, name),
+        }
+    }
+
     /// Whether writing one can change the other.
     pub(crate) fn overlaps(self, other: Self) -> bool {
         let within = |part: &str, whole: &str| {
@@ -189,124 +182,11 @@ impl Target {
     }
 }
 
-/// The property for one field of a node's transform.
-macro_rules! transform_field {
-    ($node:expr, $name:literal, $($field:ident).+) => {
-        Property::plain(
-            $node,
-            $name,
-            |scene, node| Some(scene.transform(node)?.$($field).+),
-            |scene, node, value| match value.is_finite() {
-                true => scene.write_transform(node, |transform| transform.$($field).+ = value),
-                false => scene.fail_not_finite(node, $name),
-            },
-        )
-    };
-}
-
-/// The properties that every node has. It is implemented for handles and ids.
-pub trait NodeProperties: Into<NodeId> + Copy {
-    /// Its position within its parent.
-    fn position(self) -> Property<Vec3> {
-        transform_field!(self, "position", position)
-    }
-
-    /// The x of its position.
-    fn x(self) -> Property<f32> {
-        transform_field!(self, "position.x", position.x)
-    }
-
-    /// The y of its position.
-    fn y(self) -> Property<f32> {
-        transform_field!(self, "position.y", position.y)
-    }
-
-    /// The z of its position.
-    fn z(self) -> Property<f32> {
-        transform_field!(self, "position.z", position.z)
-    }
-
-    /// Its rotation within its parent.
-    fn rotation(self) -> Property<Quat> {
-        transform_field!(self, "rotation", rotation)
-    }
-
-    /// Its scale on each axis.
-    fn scale(self) -> Property<Vec3> {
-        transform_field!(self, "scale", scale)
-    }
-
-    /// Its scale across.
-    fn scale_x(self) -> Property<f32> {
-        transform_field!(self, "scale.x", scale.x)
-    }
-
-    /// Its scale upward.
-    fn scale_y(self) -> Property<f32> {
-        transform_field!(self, "scale.y", scale.y)
-    }
-
-    /// Its scale in depth.
-    fn scale_z(self) -> Property<f32> {
-        transform_field!(self, "scale.z", scale.z)
-    }
-
-    /// All its shears as one matrix, which applies after its scale and before its rotation.
-    fn shear(self) -> Property<Mat3> {
-        Property::plain(self, "shear", Scene::shear, |scene, node, shear| {
-            if scene.contains(node) {
-                scene.set_shear(node, shear);
-            }
-        })
-    }
-
-    /// Its opacity, in 0..=1.
-    fn opacity(self) -> Property<f32> {
-        Property::plain(self, "opacity", Scene::opacity, |scene, node, opacity| {
-            if scene.contains(node) {
-                scene.set_opacity(node, opacity);
-            }
-        })
-    }
-
-    /// Whether it is drawn.
-    fn visible(self) -> Property<bool> {
-        let get = |scene: &Scene, node| scene.contains(node).then(|| scene.is_visible(node));
-        Property::plain(self, "visibility", get, |scene, node, visible| {
-            if scene.contains(node) {
-                scene.set_visible(node, visible);
-            }
-        })
-    }
-
-    /// The node at which it aims: see [`Scene::set_aim`].
-    fn aim(self) -> Property<Option<NodeId>> {
-        let get =
-            |scene: &Scene, node| Some(scene.extras_of(scene.slot(node)?).and_then(|e| e.aim));
-        Property::plain(self, "aim", get, |scene, node, target| {
-            if scene.contains(node) {
-                scene.set_aim(node, target.filter(|&target| scene.contains(target)));
-            }
-        })
-    }
-
-    /// The node that it follows: see [`Scene::set_leader`].
-    fn leader(self) -> Property<Option<NodeId>> {
-        let get =
-            |scene: &Scene, node| Some(scene.extras_of(scene.slot(node)?).and_then(|e| e.follow));
-        Property::plain(self, "leader", get, |scene, node, target| {
-            if scene.contains(node) {
-                scene.set_leader(node, target.filter(|&target| scene.contains(target)));
-            }
-        })
-    }
-}
-
-impl NodeProperties for NodeId {}
-impl<T> NodeProperties for Handle<T> {}
-
 #[cfg(test)]
 mod tests {
+    use glam::Vec3;
+
+    use super::super::NodeProperties;
     use super::super::testing::Probe;
     use super::*;
 

@@ -1,202 +1,205 @@
-//! World transforms, and the settings that tie one node's to another's.
+//! World transforms.
+//!
+//! [`compose`](Scene::compose) gives a node's from its parent's, and everything else calls it,
+//! parents first. Most nodes store none: drawing composes them on its way down the tree. Only the
+//! *eager* nodes, on which a `refresh`, an aim or a follow depends, keep theirs up to date.
 
-use glam::{Affine3A, Mat3A, Vec3};
+use std::collections::HashMap;
 
-use super::node::{Extras, ROOT};
+use glam::{Affine3A, Mat3, Mat3A, Vec3, Vec3A};
+
+use super::node::{Extras, Placement, ROOT};
+use super::reads::Aspects;
 use super::{NodeId, Scene};
-use crate::error::Error;
+use crate::draw::Path;
 use crate::math::{Aabb, Transform};
-
-/// How long a chain of nodes that aim at or follow one another is honoured.
-const LINK_DEPTH: u32 = 12;
 
 impl Scene {
     /// The transform from a node's own coordinates to the world's. It is always up to date.
     pub fn world(&self, node: impl Into<NodeId>) -> Option<Affine3A> {
-        Some(self.world_of(self.slot(node.into())?, 0))
+        Some(self.world_of(self.slot(node.into())?))
     }
 
     /// Where a node's anchor is in the world.
     pub fn world_position(&self, node: impl Into<NodeId>) -> Option<Vec3> {
-        Some(self.world_position_of(self.slot(node.into())?, 0))
+        let slot = self.slot(node.into())?;
+        Some(self.world_of(slot).transform_point3(self.anchor_point(slot)))
+    }
+
+    /// The transform from a node's own coordinates to its parent's, with its anchor, shear and
+    /// socket. What it aims at or follows is left out.
+    pub fn local(&self, node: impl Into<NodeId>) -> Option<Affine3A> {
+        Some(self.compose(&Affine3A::IDENTITY, self.slot(node.into())?, |_| None))
+    }
+
+    /// The point of a node's object that sits at its position, in its own coordinates.
+    pub fn pivot(&self, node: impl Into<NodeId>) -> Option<Vec3> {
+        Some(self.anchor_point(self.slot(node.into())?))
     }
 
     /// The box in the world around a node and its visible descendants, if any has bounds.
     pub fn bounds(&self, node: impl Into<NodeId>) -> Option<Aabb> {
         let slot = self.slot(node.into())?;
-        self.bounds_below(slot, self.world_of(slot, 0))
+        self.bounds_below(slot, self.world_of(slot))
     }
 
-    /// Hangs `node` from one of `parent`'s [sockets](super::GraphicObject::socket).
-    pub fn attach(&mut self, node: impl Into<NodeId>, parent: impl Into<NodeId>, socket: usize) {
-        let (node, parent) = (node.into(), parent.into());
-        let Some((slot, host)) = self.slots_or_fail(node, parent) else { return };
-        if self.socket_of(host, socket).is_none() {
-            let problem = format!("has no socket {socket}");
-            return self.fail(Error::invalid(self.describe(host), problem));
-        }
-        self.reparent(node, parent);
-        if self.links[slot].parent == host {
-            self.extras_mut(slot).socket = Some(socket);
-            self.placements[host].shape_moves = true;
-        }
+    /// The [bounds](super::GraphicObject::bounds) of a node's object alone, in its own coordinates.
+    pub fn own_bounds(&self, node: impl Into<NodeId>) -> Option<Aabb> {
+        self.bounds_of(self.slot(node.into())?)
     }
 
-    /// Keeps the node's −Z axis pointing at `target`, with the world's +Y up, in place of its own
-    /// rotation. `None` lets go.
-    pub fn set_aim(&mut self, node: impl Into<NodeId>, target: Option<NodeId>) {
-        self.tie(node.into(), target, |extras| &mut extras.aim);
+    /// The [outline](super::GraphicObject::outline) of a node's object, in its own coordinates.
+    pub fn outline(&self, node: impl Into<NodeId>) -> Option<Path> {
+        self.object(self.slot(node.into())?)?.outline()
     }
 
-    /// Adds `target`'s position in the world to the node's own, so that its position becomes an
-    /// offset from the target. `None` lets go.
-    pub fn set_leader(&mut self, node: impl Into<NodeId>, target: Option<NodeId>) {
-        self.tie(node.into(), target, |extras| &mut extras.follow);
-    }
-
-    fn tie(
-        &mut self,
-        node: NodeId,
-        target: Option<NodeId>,
-        setting: fn(&mut Extras) -> &mut Option<NodeId>,
-    ) {
-        let Some((slot, other)) = self.slots_or_fail(node, target.unwrap_or(node)) else { return };
-        if *setting(self.extras_mut(slot)) == target {
-            return;
+    /// Keeps the world transform of `slot` up to date from now on.
+    pub(super) fn make_eager(&mut self, mut slot: u32) {
+        while slot != ROOT && !self.placements[slot].is(Placement::EAGER) {
+            self.placements[slot].flags |= Placement::EAGER;
+            self.worlds.put(slot, Affine3A::IDENTITY);
+            self.mark_moved(slot);
+            slot = self.links[slot].parent;
         }
-        if target.is_some() && self.depends_on(other, slot) {
-            let problem = "cannot aim at or follow a node whose place depends on its own";
-            return self.fail(Error::invalid(self.describe(slot), problem));
-        }
-        *setting(self.extras_mut(slot)) = target;
-        if !self.linked.contains(&slot) {
-            self.linked.push(slot);
-        }
-        self.mark_moved(slot);
-    }
-
-    /// Whether the world transform of `slot` is computed from that of `source`.
-    pub(super) fn depends_on(&self, slot: u32, source: u32) -> bool {
-        let mut targets = Vec::new();
-        let (mut from, mut visited) = (Some(slot), 0);
-        while let Some(start) = from {
-            for above in self.lineage(start) {
-                if above == source {
-                    return true;
-                }
-                let ties = self.extras_of(above).map_or([None; 2], |e| [e.aim, e.follow]);
-                for target in ties.into_iter().flatten().filter_map(|id| self.slot(id)) {
-                    if !targets.contains(&target) {
-                        targets.push(target);
-                    }
-                }
-            }
-            from = targets.get(visited).copied();
-            visited += 1;
-        }
-        false
     }
 
     #[inline]
     pub(super) fn mark_moved(&mut self, slot: u32) {
-        if !std::mem::replace(&mut self.placements[slot].moved, true) {
+        if self.placements[slot].flags & (Placement::EAGER | Placement::MOVED) == Placement::EAGER {
+            self.placements[slot].flags |= Placement::MOVED;
             self.moved.push(slot);
         }
     }
 
-    /// Calls `refresh` on the objects that have moved and need it.
+    /// Brings the eager nodes up to date, each after what it depends on, and refreshes their objects.
+    #[inline]
     pub(crate) fn settle(&mut self) {
-        if self.listeners > 0 {
-            self.resolve();
+        if !self.moved.is_empty() {
+            self.mark_dependants();
+            self.update_moved();
         }
     }
 
-    /// Brings the stored world transforms up to date, touching only what has moved.
-    pub(crate) fn resolve(&mut self) {
-        if self.moved.is_empty() {
-            return;
-        }
-        for at in 0..self.linked.len() {
-            let slot = self.linked[at];
-            if self.world_of(slot, 0) != self.worlds[slot] {
-                self.mark_moved(slot);
+    fn mark_dependants(&mut self) {
+        let (mut at, ties) = (0, self.ties.clone());
+        while let Some(&slot) = self.moved.get(at) {
+            let mut child = self.links[slot].first_child;
+            while child != ROOT {
+                self.mark_moved(child);
+                child = self.links[child].next;
             }
+            ties.range((slot, 0)..=(slot, u32::MAX)).for_each(|&(_, tied)| self.mark_moved(tied));
+            at += 1;
         }
-        for at in 0..self.moved.len() {
-            let slot = self.moved[at];
-            if self.placements[slot].moved {
-                let top = self.lineage(slot).filter(|&above| self.placements[above].moved).last();
-                self.update_subtree(top.unwrap_or(slot));
-            }
-        }
-        self.moved.clear();
     }
 
-    fn update_subtree(&mut self, top: u32) {
-        let mut next = Some(top);
-        while let Some(slot) = next {
-            let world = self.compose(&self.worlds[self.links[slot].parent], slot, 0);
+    fn update_moved(&mut self) {
+        self.moved.reverse();
+        while let Some(&slot) = self.moved.last() {
+            let is_moved = |&slot: &u32| self.placements[slot].is(Placement::MOVED);
+            if !is_moved(&slot) {
+                self.moved.pop();
+                continue;
+            }
+            let parent = self.links[slot].parent;
+            if let Some(source) = [parent].into_iter().chain(self.tied_to(slot)).find(is_moved) {
+                self.moved.push(source);
+                continue;
+            }
+            let above = if parent == ROOT { Affine3A::IDENTITY } else { self.worlds[parent] };
+            let world = self.compose(&above, slot, |target| Some(self.worlds[target]));
             self.worlds[slot] = world;
-            let placement = &mut self.placements[slot];
-            placement.moved = false;
-            if placement.needs_refresh
+            self.placements[slot].flags &= !Placement::MOVED;
+            if self.placements[slot].needs_refresh
                 && let Some(object) = self.objects[slot].get_mut()
             {
                 object.refresh(&world);
             }
-            next = self.walk_on(slot, top, true);
         }
     }
 
-    /// Works down from the root as `update_subtree` does, so the two agree to the bit.
-    fn world_of(&self, slot: u32, depth: u32) -> Affine3A {
-        if self.moved.is_empty() {
-            return self.worlds[slot];
+    /// The stored world transform of `slot`, if it has one that can be used.
+    #[inline]
+    pub(super) fn stored_world(&self, slot: u32) -> Option<Affine3A> {
+        // What a derived value reads must be followed all the way up, to find what it depends on.
+        let is_usable = self.moved.is_empty() && !self.reads.is_on();
+        (self.placements[slot].is(Placement::EAGER) && is_usable).then(|| self.worlds[slot])
+    }
+
+    pub(super) fn world_of(&self, slot: u32) -> Affine3A {
+        // Neither is used, or allocated, unless something on the way aims or follows.
+        let (mut targets, mut waiting) = (HashMap::new(), Vec::new());
+        loop {
+            let wanted = waiting.last().copied().unwrap_or(slot);
+            match self.compose_lineage(wanted, &targets) {
+                Err(target) => waiting.push(target),
+                Ok(world) if waiting.pop().is_some() => _ = targets.insert(wanted, world),
+                Ok(world) => return world,
+            }
         }
+    }
+
+    /// Composes down to `slot`, or names a target that must be worked out first.
+    fn compose_lineage(
+        &self,
+        slot: u32,
+        targets: &HashMap<u32, Affine3A>,
+    ) -> Result<Affine3A, u32> {
+        let mut world = Affine3A::IDENTITY;
+        let unstored =
+            |&above: &u32| self.stored_world(above).map(|stored| world = stored).is_none();
+        let mut lineage = self.lineage(slot).take_while(unstored).fuse();
         let mut near = [ROOT; 16];
-        let mut lineage = self.lineage(slot);
         let count = near.iter_mut().zip(&mut lineage).map(|(to, slot)| *to = slot).count();
         let far: Vec<u32> = lineage.collect();
-        let downward = near[..count].iter().chain(&far).rev();
-        downward.fold(Affine3A::IDENTITY, |parent, &slot| self.compose(&parent, slot, depth))
-    }
-
-    fn world_position_of(&self, slot: u32, depth: u32) -> Vec3 {
-        self.world_of(slot, depth).transform_point3(self.anchor_point(slot))
+        for &slot in near[..count].iter().chain(&far).rev() {
+            if let Some(unknown) = self.tied_to(slot).find(|target| !targets.contains_key(target)) {
+                return Err(unknown);
+            }
+            world = self.compose(&world, slot, |target| targets.get(&target).copied());
+        }
+        Ok(world)
     }
 
     fn anchor_point(&self, slot: u32) -> Vec3 {
-        self.extras_of(slot).map_or(Vec3::ZERO, |e| e.anchor.resolve(|| self.own_bounds(slot)))
+        self.reads.note(slot, Aspects::FRAME);
+        let extras = self.extras[slot].as_deref();
+        extras.map_or(Vec3::ZERO, |extras| extras.anchor.resolve(|| self.bounds_of(slot)))
     }
 
-    /// The world transform of `slot`, given its parent's.
+    /// The world transform of `slot`, given its parent's and those of the nodes that it is tied to.
     #[inline]
-    fn compose(&self, parent: &Affine3A, slot: u32, depth: u32) -> Affine3A {
-        let transform = &self.placements[slot].transform;
-        match self.extras_of(slot) {
-            None => *parent * transform.to_affine(),
-            Some(extras) => self.compose_in_full(*parent, slot, extras, depth),
+    pub(super) fn compose(
+        &self,
+        parent: &Affine3A,
+        slot: u32,
+        target: impl Fn(u32) -> Option<Affine3A>,
+    ) -> Affine3A {
+        self.reads.note(slot, Aspects::TRANSFORM.and(Aspects::FRAME));
+        match self.extras[slot].as_deref() {
+            None => *parent * self.transform_of(slot).to_affine(),
+            Some(extras) => self.compose_with_extras(*parent, slot, extras, &target),
         }
     }
 
-    fn compose_in_full(
+    fn compose_with_extras(
         &self,
         parent: Affine3A,
         slot: u32,
         extras: &Extras,
-        depth: u32,
+        world_of: &dyn Fn(u32) -> Option<Affine3A>,
     ) -> Affine3A {
-        let transform = self.placements[slot].transform;
-        let socket = extras.socket.and_then(|at| self.socket_of(self.links[slot].parent, at));
+        let transform = self.transform_of(slot);
+        let socket = extras.socket.and_then(|at| self.object(self.links[slot].parent)?.socket(at));
         let parent = socket.map_or(parent, |socket| parent * socket);
         let place_of = |target: Option<NodeId>| {
-            let target = self.slot(target?).filter(|_| depth < LINK_DEPTH)?;
-            Some(self.world_position_of(target, depth + 1))
+            let target = self.slot(target?)?;
+            Some(world_of(target)?.transform_point3(self.anchor_point(target)))
         };
 
         let mut world = parent * Transform { scale: Vec3::ONE, ..transform }.to_affine();
         if let Some(leader) = place_of(extras.follow) {
-            world.translation += glam::Vec3A::from(leader);
+            world.translation += Vec3A::from(leader);
         }
         if let Some(target) = place_of(extras.aim) {
             let facing = Transform::facing(target - Vec3::from(world.translation), Vec3::Y);
@@ -204,16 +207,12 @@ impl Scene {
             let sizes = [basis.x_axis, basis.y_axis, basis.z_axis].map(|axis| axis.length());
             world.matrix3 = Mat3A::from_quat(facing) * Mat3A::from_diagonal(sizes.into());
         }
-        let shape = extras.shear.unwrap_or_default() * glam::Mat3::from_diagonal(transform.scale);
+        let shape = extras.shear.unwrap_or_default() * Mat3::from_diagonal(transform.scale);
         world * Affine3A::from_mat3(shape) * Affine3A::from_translation(-self.anchor_point(slot))
     }
 
-    fn socket_of(&self, slot: u32, index: usize) -> Option<Affine3A> {
-        self.objects[slot].get()?.socket(index)
-    }
-
-    pub(super) fn own_bounds(&self, slot: u32) -> Option<Aabb> {
-        self.objects[slot].get()?.bounds()
+    pub(super) fn bounds_of(&self, slot: u32) -> Option<Aabb> {
+        self.object(slot)?.bounds()
     }
 
     /// The box around a node and its visible descendants, in its own coordinates.
@@ -222,15 +221,17 @@ impl Scene {
     }
 
     fn bounds_below(&self, top: u32, placed: Affine3A) -> Option<Aabb> {
-        let mut total = self.own_bounds(top).map(|bounds| bounds.transformed(&placed));
+        let mut total = self.bounds_of(top).map(|bounds| bounds.transformed(&placed));
         let mut path = vec![(top, placed)];
         let mut next = self.walk_on(top, top, true);
         while let Some(slot) = next {
+            self.reads.note(slot, Aspects::VISIBLE);
             let visible = self.placements[slot].visible;
             if visible {
                 while path.pop_if(|(above, _)| *above != self.links[slot].parent).is_some() {}
-                let world = self.compose(&path.last()?.1, slot, 0);
-                let own = self.own_bounds(slot).map(|bounds| bounds.transformed(&world));
+                let world =
+                    self.compose(&path.last()?.1, slot, |target| Some(self.world_of(target)));
+                let own = self.bounds_of(slot).map(|bounds| bounds.transformed(&world));
                 total = total.into_iter().chain(own).reduce(Aabb::union);
                 path.push((slot, world));
             }
@@ -269,7 +270,7 @@ mod tests {
         let root = scene.add(link());
         let tip = (0..4096).fold(root, |parent, _| scene.add_to(parent, link()));
         let before = scene.world(tip);
-        scene.resolve();
+        scene.settle();
         assert_eq!(scene.world(tip), before);
     }
 
@@ -280,14 +281,45 @@ mod tests {
         let target = scene.add(Probe::default());
         scene.set_aim(eye, Some(target.id()));
         scene.set_leader(eye, Some(target.id()));
-        scene.resolve();
+        scene.settle();
         scene.displace(target, Vec3::Y);
-        scene.resolve();
+        scene.settle();
         let world = scene.world(eye).unwrap();
         assert_eq!(Vec3::from(world.translation), vec3(3.0, 1.0, 0.0));
         assert!(world.transform_vector3(Vec3::NEG_Z).abs_diff_eq(Vec3::NEG_X, 1e-6));
         scene.set_leader(target, Some(eye.id()));
         assert!(scene.take_error().is_err());
+    }
+
+    #[test]
+    fn a_chain_of_followers_has_any_length_and_any_order() {
+        let mut scene = Scene::new();
+        let snake: Vec<_> =
+            (0..20_000).map(|_| scene.add(Probe::default().at(1.0, 0.0, 0.0))).collect();
+        for pair in snake.windows(2).rev() {
+            scene.set_leader(pair[0], Some(pair[1].id()));
+        }
+        scene.displace(snake[19_999], Vec3::Y);
+        let unsettled = scene.world_position(snake[0]);
+        scene.settle();
+        assert_eq!(
+            [unsettled, scene.world_position(snake[0])],
+            [Some(vec3(20_000.0, 1.0, 0.0)); 2]
+        );
+        scene.remove(snake[2]);
+        scene.settle();
+        assert_eq!(scene.world_position(snake[0]), Some(Vec3::X * 2.0));
+    }
+
+    #[test]
+    fn an_object_that_needs_refresh_leaves_other_nodes_lazy() {
+        let mut scene = Scene::new();
+        let parent = scene.add(Probe::default());
+        let value = scene.value_in(parent, 0.0).id();
+        scene.settle();
+        scene.displace(value, Vec3::X);
+        assert!(scene.moved.is_empty());
+        assert_eq!(scene.world_position(value), Some(Vec3::X));
     }
 
     #[test]

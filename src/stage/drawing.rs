@@ -41,7 +41,10 @@ impl Stage {
     /// Adds the stage as it stands to `list`, over what is there and at the list's size. This
     /// suits a still, such as an overlay: animations run only in an engine.
     pub fn draw(&mut self, list: &mut DrawList, view: &View) {
-        self.scene.resolve();
+        if !self.setup.started {
+            self.derive_now();
+        }
+        self.scene.settle();
         let mut canvas = Canvas::new(list);
         let lens = match view.host {
             Some((view, projection)) => Lens { view, projection, hosted: true },
@@ -50,6 +53,9 @@ impl Stage {
         let inherited = Inherited { lens, screen: view.reframe, start: Time::ZERO, depth: 0 };
         for root in self.scene.roots() {
             self.draw_layer(&mut canvas, root, inherited, view);
+        }
+        if !self.setup.started {
+            self.scene.withdraw();
         }
     }
 

@@ -24,7 +24,7 @@ impl Stage {
         self.commit(out);
         self.schedule.lay_out();
         self.setup.started = true;
-        self.scene.resolve();
+        self.scene.settle();
         self.scene.take_error()
     }
 
@@ -113,6 +113,7 @@ impl Stage {
 
     /// Takes the motions to `time`, which lies short of the next frame.
     pub(crate) fn glide(&mut self, time: Time, out: &mut Outbox) {
+        self.scene.withdraw();
         self.schedule.advance(time, &mut self.scene, out);
         self.setup.presented = false;
     }
@@ -128,10 +129,18 @@ impl Stage {
         if !std::mem::replace(&mut self.setup.presented, true) {
             self.schedule.present(false, &mut self.scene, out);
         }
-        self.scene.settle();
+        self.derive_now();
+    }
+
+    pub(super) fn derive_now(&mut self) {
+        self.scene.withdraw();
+        self.scene.derive_all(std::iter::empty(), &mut |_, _| {});
     }
 
     pub(crate) fn act(&mut self, out: &mut Outbox) {
+        if self.schedule.must_present() {
+            self.derive_now();
+        }
         self.schedule.act(&mut self.scene, out);
     }
 

@@ -6,6 +6,7 @@ mod closure;
 mod flipbook;
 mod keyframes;
 mod tween;
+mod value;
 mod verbs;
 
 pub use camera::CameraMove;

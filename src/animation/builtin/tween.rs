@@ -6,7 +6,6 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 
 use crate::animation::Motion;
-use crate::animation::ramp::{Ramp, blend};
 use crate::draw::{Gradient, Paint};
 use crate::error::{Error, Result};
 use crate::math::{Color, Ease, Interpolate, Offset, Spring};
@@ -157,21 +156,15 @@ impl<T: Interpolate> Tween<T> {
         };
         self.property.write(scene, value);
     }
+}
 
-    /// The same tween as a ramp, if it can be one and lasts `length`.
-    pub(crate) fn ramp(&self, length: Time, widen: fn(&T) -> Vec3) -> Option<Ramp> {
-        let ends = self
-            .ends
-            .as_ref()
-            .filter(|_| length == self.duration && !matches!(self.rule, Rule::Along(_)))?;
-        let (field, ease) = (self.property.field()?, self.ease.named()?);
-        Some(Ramp {
-            node: self.property.target().node(),
-            ends: ends.each_ref().map(widen),
-            field,
-            ease,
-        })
-        .filter(Ramp::is_safe)
+/// The value at `progress`, which at 0 and 1 is exactly an end.
+#[inline]
+fn blend<T: Interpolate>(start: &T, end: &T, progress: f32) -> T {
+    match progress {
+        0.0 => start.clone(),
+        1.0 => end.clone(),
+        _ => start.interpolate(end, progress),
     }
 }
 

@@ -1,8 +1,6 @@
 use super::Warp;
 use crate::animation::erased::{AnyAnimation, Voice};
-use crate::animation::ramp::Ramp;
 use crate::math::processor::prefetch;
-use crate::scene::chunked::CHUNK;
 use crate::scene::{NodeId, Scene, Target};
 use crate::time::Time;
 
@@ -54,12 +52,9 @@ impl Actor {
 
     /// Starts to bring its object and its node into the cache.
     #[inline]
-    pub fn prefetch(&self, scene: &Scene) {
+    pub fn prefetch(&self) {
         if let Role::Object(object) = &self.role {
             prefetch(&**object);
-        }
-        if let Some(slot) = self.node().map(|node| node.slot() as usize) {
-            scene.prefetch_fields(slot / CHUNK, 1 << (slot % CHUNK));
         }
     }
 
@@ -67,7 +62,14 @@ impl Actor {
     pub fn begin(&mut self, scene: &mut Scene) {
         if !std::mem::replace(&mut self.begun, true) {
             scene.settle();
+            let sees_derived = scene.has_derived(self.node());
             match &mut self.role {
+                Role::Object(object) if sees_derived => {
+                    scene.withdraw();
+                    scene.derive_all(std::iter::empty(), &mut |_, _| {});
+                    object.begin(scene);
+                    scene.withdraw();
+                }
                 Role::Object(object) => object.begin(scene),
                 Role::Warp(warp) => warp.begin(scene),
             }
@@ -79,14 +81,6 @@ impl Actor {
         match &mut self.role {
             Role::Object(object) => object.show(time, scene, voice),
             Role::Warp(warp) => warp.show(time, scene, voice),
-        }
-    }
-
-    /// The same motion as a ramp, if it can be one and lasts `length`.
-    pub fn ramp(&self, length: Time) -> Option<Ramp> {
-        match &self.role {
-            Role::Object(object) => object.ramp(length),
-            Role::Warp(_) => None,
         }
     }
 

@@ -229,7 +229,7 @@ impl Schedule {
         match (record.status, &mut record.kind) {
             (Status::Idle | Status::Resting, _) => return,
             (Status::Queued, _) => return self.queue(step, start, Due::Start),
-            (_, Kind::Motion(_)) => self.enter_running(step, false),
+            (_, Kind::Motion(_)) => self.enter_running(step),
             (_, Kind::Stepper(stepper)) => {
                 stepper.due += frames;
                 self.enter_steppers(step);

@@ -3,7 +3,6 @@
 use super::Schedule;
 use super::step::{Kind, NONE};
 use crate::math::processor::prefetch;
-use crate::scene::Scene;
 use crate::scene::chunked::Chunked;
 use crate::time::Time;
 
@@ -11,7 +10,7 @@ impl Schedule {
     /// Fetches what the coming starts and ends will touch, each link of the chain a few turns
     /// before the next. On a large stage they would otherwise spend most of their time waiting.
     #[inline]
-    pub(super) fn read_ahead(&self, scene: &Scene) {
+    pub(super) fn read_ahead(&self) {
         let coming = |turns: usize| self.steps.get(self.lists.queue.step_after(turns)?);
         if let Some(step) = coming(8) {
             self.steps.get(step.parent).map(prefetch);
@@ -19,7 +18,7 @@ impl Schedule {
             step.actor().and_then(|actor| self.actors.get(actor)).map(prefetch);
         }
         if let Some(Some(actor)) = coming(4).and_then(|step| self.actors.get(step.actor()?)) {
-            actor.prefetch(scene);
+            actor.prefetch();
         }
     }
 

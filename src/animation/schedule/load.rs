@@ -77,7 +77,6 @@ impl Schedule {
             let slot = actor.node().map(NodeId::slot);
             if let Some(slot) = slot.filter(|&slot| self.latest_on_node.get(slot).is_none()) {
                 self.latest_on_node.put(slot, NONE);
-                self.solos.cover(slot);
             }
             actors.push(store(&mut self.actors, &mut self.lists.free_actors, Some(actor)));
         }

@@ -16,7 +16,6 @@ mod motions;
 mod outbox;
 mod queue;
 mod run;
-mod solos;
 mod step;
 mod steppers;
 
@@ -26,7 +25,6 @@ pub(crate) use outbox::{Landmark, Outbox};
 
 use self::motions::{Cued, Running};
 use self::queue::Queue;
-use self::solos::Solos;
 use self::step::{NONE, Step, Track};
 use super::program::Actor;
 use crate::event::AnimationId;
@@ -41,7 +39,6 @@ pub(crate) struct Schedule {
     tracks: Chunked<Track>,
     /// For each slot of the scene, the running motion on that node that started last.
     latest_on_node: Chunked<u32>,
-    solos: Solos,
     lists: Lists,
     state: State,
 }
@@ -202,7 +199,6 @@ impl Schedule {
         self.actors.thaw();
         self.tracks.thaw();
         self.latest_on_node.thaw();
-        self.solos.thaw();
         let (motions, lists) = (self.actors.len(), &mut self.lists);
         lists.queue.reserve(self.steps.len());
         lists.running.reserve(2 * motions + 64);
@@ -223,7 +219,6 @@ impl Schedule {
         self.steps.restore(&source.steps);
         self.tracks.restore(&source.tracks);
         self.latest_on_node.restore(&source.latest_on_node);
-        self.solos.restore(&source.solos);
         self.lists.queue.restore(&source.lists.queue);
         macro_rules! copy {
             ($($list:ident)*) => { $(self.lists.$list.clone_from(&source.lists.$list);)* };
@@ -238,7 +233,6 @@ impl Schedule {
             &self.lists;
         let indices = [untargeted, steppers, free_steps, free_actors].map(Vec::len);
         queue.bytes()
-            + self.solos.bytes_beyond(&other.solos)
             + size_of_val(&running[..])
             + size_of_val(&cued[..])
             + indices.iter().sum::<usize>() * size_of::<u32>()

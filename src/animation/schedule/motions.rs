@@ -1,11 +1,9 @@
 //! Starting, showing and ending motions.
 
 use super::queue::Due;
-use super::solos::Solos;
 use super::step::{Kind, MotionStep, NONE};
 use super::{Outbox, Schedule};
 use crate::animation::program::{Actor, Probe, Span, Warp};
-use crate::animation::ramp::Ramp;
 use crate::scene::{NodeId, Scene};
 use crate::time::Time;
 
@@ -18,7 +16,6 @@ pub(super) struct Running {
     actor: u32,
     step: u32,
     backward: bool,
-    ramp: Option<Ramp>,
 }
 
 impl Running {
@@ -64,21 +61,13 @@ impl Schedule {
 
     /// Lets the running motions write, in order of their starts. They are `heard` on whole frames.
     pub fn present(&mut self, heard: bool, scene: &mut Scene, out: &mut Outbox) {
-        self.solos.show(self.state.clock, scene);
         if heard && self.state.talkers > 0 {
             return self.present_from(0, scene, out);
         }
         let now = self.state.clock;
         for running in self.lists.running.iter().filter(|running| running.end > now) {
-            match (&running.ramp, now - running.start) {
-                (Some(ramp), elapsed) => {
-                    ramp.show(elapsed.fraction_of(running.end - running.start), scene)
-                }
-                (None, _) => {
-                    if let Some(actor) = &mut self.actors[running.actor] {
-                        actor.show(running.local(now), scene, None);
-                    }
-                }
+            if let Some(actor) = &mut self.actors[running.actor] {
+                actor.show(running.local(now), scene, None);
             }
         }
     }
@@ -150,9 +139,6 @@ impl Schedule {
             return;
         }
         self.state.synced = Some(time);
-        if self.state.late_from.is_none() {
-            self.solos.show(time, scene);
-        }
         for running in &self.lists.running[self.state.late_from.unwrap_or(0)..] {
             if running.end > time
                 && let Some(actor) = &mut self.actors[running.actor]
@@ -207,28 +193,17 @@ impl Schedule {
         if self.state.synced == Some(time) {
             self.show(step, time, scene, None);
         }
-        self.enter_running(step, self.state.late_from.is_none());
+        self.enter_running(step);
     }
 
     /// With `in_turn`, every running motion started no later than this one.
-    pub(super) fn enter_running(&mut self, step: u32, in_turn: bool) {
+    pub(super) fn enter_running(&mut self, step: u32) {
         let Some((motion, actor)) = self.motion(step) else { return };
         let (node, talks, cued) =
             (actor.node(), actor.talks, actor.warp().is_some_and(Warp::has_cues));
-        // A motion that is cut short or mirrored has to be asked.
-        let ramp = actor.ramp(motion.length).filter(|_| !motion.backward);
         let start = self.steps[step].start;
-        let end = start + motion.length;
-        let alone = |ramp: &Ramp| {
-            self.latest_on_node[ramp.node.slot()] == NONE && self.lists.untargeted.is_empty()
-        };
-        match ramp.filter(|ramp| in_turn && end <= Solos::LATEST && alone(ramp)) {
-            Some(ramp) => self.solos.insert(start, motion.length, ramp),
-            None => {
-                let MotionStep { actor, backward, .. } = motion;
-                self.lists.running.push(Running { start, end, actor, step, backward, ramp });
-            }
-        }
+        let (end, MotionStep { actor, backward, .. }) = (start + motion.length, motion);
+        self.lists.running.push(Running { start, end, actor, step, backward });
         self.queue(step, end, Due::End);
         self.state.talkers += usize::from(talks);
         if cued {
@@ -258,17 +233,14 @@ impl Schedule {
         let Some((motion, actor)) = self.motion(step) else { return };
         let (node, talks, cued) =
             (actor.node(), actor.talks, actor.warp().is_some_and(Warp::has_cues));
-        let first_on_node = node.filter(|_| motion.earlier_on_node == NONE);
-        let solo = first_on_node.is_some_and(|node| self.solos.remove(node.slot()));
         let is_early = time < self.steps[step].start + motion.length;
-        if !solo
-            && is_early
+        if is_early
             && let Some(running) =
                 self.lists.running.iter_mut().rfind(|one| one.step == step && one.end > time)
         {
             running.end = -Time::TICK;
         }
-        self.state.ended += usize::from(!solo);
+        self.state.ended += 1;
         self.state.synced = None;
         self.state.talkers -= usize::from(talks);
         if cued

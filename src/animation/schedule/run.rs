@@ -18,7 +18,7 @@ impl Schedule {
             if self.steps[entry.step].ticket != entry.ticket {
                 continue;
             }
-            self.read_ahead(scene);
+            self.read_ahead();
             self.state.last_change = entry.time();
             match entry.due() {
                 Due::Start => self.start(entry.step, scene, out),
