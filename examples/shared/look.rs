@@ -28,11 +28,11 @@ pub struct Type {
 
 impl Type {
     pub fn load() -> Result<Self> {
-        let inter = Font::from_bytes(ttf_inter::REGULAR)?;
+        let inter = Font::sans();
         Ok(Self {
             heavy: inter.variation("wght", 800.0)?.fallback(&Font::bold()),
             medium: inter.variation("wght", 500.0)?,
-            mono: Font::from_bytes(dejavu::sans_mono::regular())?,
+            mono: Font::mono(),
             inter,
         })
     }

@@ -1,6 +1,7 @@
 //! Three robots walk in, break into a run, pull up and wave.
 
 use kinora::Result;
+use kinora::explain::Side;
 use kinora::prelude::*;
 
 use super::look::*;
@@ -56,6 +57,6 @@ pub fn build(chapter: &mut Chapter) -> Result<Animation> {
     Ok(parallel(robots)
         .with(travel)
         .with(camera.orbit(degrees(44.0)).over(1.6).ease(Ease::SineInOut).delay(1.7))
-        .with(chapter.frame(INK, "robot.clip(\"wave\").fade(0.25)"))
-        .with(chapter.headline("Rigs\nthat\nrun.", INK, IRIS)))
+        .with(chapter.caption("robot.clip(\"wave\")", Side::TOP_LEFT))
+        .with(chapter.headline("Rigs\nthat\nrun.", Side::LEFT, INK, IRIS)))
 }

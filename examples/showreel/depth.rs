@@ -3,6 +3,7 @@
 use std::f32::consts::TAU;
 
 use kinora::Result;
+use kinora::explain::Side;
 use kinora::prelude::*;
 
 use super::Chapter;
@@ -15,7 +16,7 @@ const PERIOD: f32 = 1.2;
 
 pub fn build(chapter: &mut Chapter) -> Result<Animation> {
     chapter.add(Background::new(INK));
-    let camera = chapter.look_from([0.0, 8.8, 15.0], [0.0, 0.95, 0.0], 3.2);
+    let camera = chapter.look_from([0.0, 9.2, 16.6], [0.0, 0.1, 0.0], 0.0);
 
     let mut rings = Vec::new();
     let pillar = Solid::cylinder(PITCH * 0.43, 1.0);
@@ -45,6 +46,7 @@ pub fn build(chapter: &mut Chapter) -> Result<Animation> {
 
     Ok(ripple
         .with(camera.orbit(degrees(70.0)).over(4.2).ease(Ease::Linear))
-        .with(chapter.frame(PAPER, "camera.orbit(degrees(70.0))"))
-        .with(chapter.headline("Depth,\nwithout\na GPU.", PAPER, MINT)))
+        .with(chapter.caption("camera.orbit(degrees(70.0))", Side::BOTTOM))
+        .with(chapter.headline("Real depth,", Side::TOP_LEFT, PAPER, PAPER))
+        .with(chapter.headline("and no GPU.", Side::TOP_RIGHT, PAPER, MINT).delay(0.5)))
 }

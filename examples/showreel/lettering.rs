@@ -1,6 +1,7 @@
 //! Shaped text in five scripts, and a letter that gains weight.
 
 use kinora::Result;
+use kinora::explain::Side;
 use kinora::prelude::*;
 
 use super::Chapter;
@@ -34,21 +35,21 @@ pub fn build(chapter: &mut Chapter) -> Result<Animation> {
     let glyph = |weight| -> Result<Path> {
         Ok(Text::new("a").font(&fonts.inter.variation("wght", weight)?).size(size).into())
     };
-    let (x, baseline) = (3.9, -2.2);
+    let (x, baseline) = (4.7, -1.9);
     let guides =
         [("baseline", 0.0), ("x-height", 0.546), ("cap height", 0.727)].map(|(name, ems)| {
             let y = baseline + ems * size - 0.3;
             let rule =
                 chapter.add(Line::new([0.6, y], [7.0, y]).stroke(INK.with_alpha(0.3), 0.015));
-            let name = fonts.code(name, 0.18).fill(INK.with_alpha(0.6));
-            let name = chapter.add(name.at(0.6, y + 0.17, 0.0));
+            let name = fonts.code(name, 0.28).fill(INK.with_alpha(0.6));
+            let name = chapter.add(name.at(0.6, y + 0.22, 0.0));
             rule.draw_on().over(0.7).ease(Ease::QuartOut).with(name.reveal(Reveal::Typed).over(0.4))
         });
     let letter =
         Shape::new(glyph(100.0)?).fill(INK).at(x, baseline - 0.3 + 0.727 * size / 2.0, 0.0);
     let letter = chapter.add(letter);
-    let weight = fonts.code("", 0.18).align(Align::Right).fill(INK.with_alpha(0.6));
-    let weight = chapter.add(weight.at(7.0, baseline - 0.13 + 0.727 * size, 0.0));
+    let weight = fonts.code("", 0.28).align(Align::Right).fill(INK.with_alpha(0.6));
+    let weight = chapter.add(weight.at(7.0, baseline - 0.08 + 0.727 * size, 0.0));
     let (seconds, ease) = (1.7, Ease::CubicInOut);
     let count = weight.count(100.0, 900.0, |n| format!("wght {n:.0}"));
     let grow = (letter.morph_to(glyph(900.0)?).over(seconds).ease(ease))
@@ -56,7 +57,7 @@ pub fn build(chapter: &mut Chapter) -> Result<Animation> {
         .with(count.over(seconds).ease(ease));
 
     Ok(chapter
-        .frame(INK, "title.reveal(Reveal::Letters)")
+        .caption("title.reveal(Reveal::Letters)", Side::BOTTOM_LEFT)
         .with(first.reveal(Reveal::Letters).over(0.6))
         .with(roll.delay(0.3))
         .with(stagger(0.1, guides))

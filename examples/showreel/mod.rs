@@ -1,4 +1,4 @@
-//! Half a minute of what Kinora can do, a chapter to a file.
+//! Three quarters of a minute of what Kinora can do, a chapter to a file.
 
 #[path = "../shared/look.rs"]
 mod look;
@@ -6,27 +6,32 @@ mod look;
 mod pip;
 
 mod characters;
-mod charts;
+mod code;
 mod depth;
+mod formulas;
 mod lettering;
+mod plots;
 mod rewind;
 mod shapes;
 mod titles;
 
 use kinora::Result;
+use kinora::explain::{Arrange, Code, Side};
 use kinora::prelude::*;
-use look::{MARGIN, Type};
+use look::Type;
 
 /// Builds a chapter in its layers, and returns its animation.
 type Build = fn(&mut Chapter) -> Result<Animation>;
 
 pub fn showreel() -> Result<Stage> {
     const BEAT: f64 = 0.6;
-    let chapters: [(&str, Build, f64, Option<Transition>); 8] = [
+    let chapters: [(&str, Build, f64, Option<Transition>); 10] = [
         ("Kinora", titles::opening, 4.4, Some(Transition::cut())),
         ("Type", lettering::build, 4.2, Some(Transition::wipe(BEAT, Vec2::NEG_X))),
         ("Shapes", shapes::build, 4.6, Some(Transition::slide(BEAT, Vec2::Y))),
-        ("Charts", charts::build, 4.0, Some(Transition::wipe(BEAT, Vec2::Y))),
+        ("Formulas", formulas::build, 6.2, Some(Transition::wipe(BEAT, Vec2::Y))),
+        ("Plots", plots::build, 6.0, Some(Transition::slide(BEAT, Vec2::NEG_X))),
+        ("Code", code::build, 5.6, Some(Transition::wipe(BEAT, Vec2::X))),
         ("Depth", depth::build, 4.2, Some(Transition::slide(BEAT, Vec2::NEG_X))),
         ("Characters", characters::build, 5.0, Some(Transition::wipe(BEAT, Vec2::NEG_Y))),
         ("Rewind", rewind::build, 5.6, Some(Transition::wipe(BEAT, Vec2::X))),
@@ -34,13 +39,12 @@ pub fn showreel() -> Result<Stage> {
     ];
 
     let (mut stage, fonts) = (Stage::new(), Type::load()?);
-    for (number, (name, build, seconds, transition)) in chapters.into_iter().enumerate() {
+    for (name, build, seconds, transition) in chapters {
         let folder = stage.add_folder(name);
         let [picture, words] = ["picture", "words"].map(|part| stage.add_layer(part));
         stage.reparent(picture, folder);
         stage.reparent(words, folder);
-        let label = format!("{number:02}   {}", name.to_uppercase());
-        let mut chapter = Chapter { stage: &mut stage, fonts: &fonts, picture, words, label };
+        let mut chapter = Chapter { stage: &mut stage, fonts: &fonts, picture, words };
         let animation = build(&mut chapter)?.lasting(seconds);
         stage.timeline().scene(folder, animation);
         if let Some(transition) = transition {
@@ -56,7 +60,6 @@ struct Chapter<'a> {
     fonts: &'a Type,
     picture: Handle<Layer>,
     words: Handle<Layer>,
-    label: String,
 }
 
 impl Chapter<'_> {
@@ -82,24 +85,22 @@ impl Chapter<'_> {
         camera
     }
 
-    /// The chapter's name at the top, and at the bottom the call that it shows.
-    fn frame(&mut self, color: Color, code: &str) -> Animation {
-        let label = self.fonts.body(&self.label, 0.25).letter_spacing(0.14).align(Align::Left);
-        let label = self.write(label.fill(color).at(MARGIN, 3.6, 0.0));
-        let code = self.fonts.code(code, 0.26).fill(color.with_alpha(0.8));
-        let code = self.write(code.at(MARGIN, -3.45, 0.0));
-        label
-            .reveal(Reveal::Letters)
-            .over(0.6)
-            .then(code.reveal(Reveal::Typed).over(0.8))
-            .delay(0.2)
+    /// The call that the chapter shows, typed at a side of the picture.
+    fn caption(&mut self, call: &str, side: Side) -> Animation {
+        let code = self.write(Code::new(call).language("rust").size(0.42).pinned(side, 0.55));
+        code.fade_in().over(0.3).with(code.type_on().over(0.9)).delay(0.4)
     }
 
-    /// A few large words at the left, the last of them in another colour.
-    fn headline(&mut self, words: &str, color: Color, accent: Color) -> Animation {
-        let last = words.rsplit('\n').next().unwrap_or(words);
-        let text = self.fonts.display(words, 1.3).align(Align::Left);
-        let text = self.write(text.fill(color).highlight(last, accent).at(MARGIN - 0.05, 0.2, 0.0));
-        text.reveal(Reveal::Words).over(0.9).delay(0.25)
+    /// A few large words at a side of the picture, the last of them in another colour.
+    fn headline(&mut self, words: &str, side: Side, color: Color, accent: Color) -> Animation {
+        let last = words.rsplit([' ', '\n']).next().unwrap_or(words);
+        let size = if words.contains('\n') { 1.3 } else { 1.0 };
+        let align = match side {
+            Side::RIGHT => Align::Right,
+            Side::LEFT => Align::Left,
+            _ => Align::Center,
+        };
+        let text = self.fonts.display(words, size).align(align).fill(color).highlight(last, accent);
+        self.write(text.pinned(side, 0.6)).reveal(Reveal::Words).over(0.9).delay(0.25)
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use kinora::Result;
+use kinora::explain::Side;
 use kinora::prelude::*;
 
 use super::Chapter;
@@ -113,11 +114,11 @@ pub fn build(chapter: &mut Chapter) -> Result<Animation> {
     let triangle = |way: f32| {
         Polygon::new([[-way, 1.0], [-way, -1.0], [way * 0.8, 0.0]].map(|p| Vec2::from(p) * 0.14))
     };
-    let play = chapter.write(triangle(1.0).fill(PAPER).at(5.2, 3.6, 0.0));
+    let play = chapter.write(triangle(1.0).fill(PAPER).at(4.5, 3.6, 0.0));
     let back = Composite::of([0.0, -0.25].map(|x| triangle(-1.0).fill(AMBER).at(x, 0.0, 0.0)));
-    let back = chapter.write(back.at(5.2, 3.6, 0.0).hidden());
+    let back = chapter.write(back.at(4.5, 3.6, 0.0).hidden());
     let number =
-        chapter.write(fonts.code("", 0.28).align(Align::Right).fill(PAPER).at(7.0, 3.6, 0.0));
+        chapter.write(fonts.code("", 0.42).align(Align::Right).fill(PAPER).at(7.0, 3.6, 0.0));
     let count = number.count(0.0, RUN * 30.0, |frame| format!("frame {frame:02.0}"));
     let turn = play.hide().with(back.show()).with(number.fill().set(AMBER));
 
@@ -125,5 +126,5 @@ pub fn build(chapter: &mut Chapter) -> Result<Animation> {
         .ping_pong()
         .with(count.over(RUN).ease(Ease::Linear).ping_pong())
         .with(turn.delay(RUN));
-    Ok(chapter.frame(PAPER, "stage.play(particles.ping_pong())").with(run.delay(0.75)))
+    Ok(chapter.caption("stage.play(particles.ping_pong())", Side::BOTTOM).with(run.delay(0.75)))
 }

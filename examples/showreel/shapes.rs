@@ -1,6 +1,7 @@
 //! A wall of tiles whose motifs morph and turn in waves.
 
 use kinora::Result;
+use kinora::explain::{Layout, Side};
 use kinora::prelude::*;
 
 use super::Chapter;
@@ -35,8 +36,8 @@ pub fn build(chapter: &mut Chapter) -> Result<Animation> {
     chapter.add(Background::new(IRIS));
     let motifs = motifs();
     let mut tiles = Vec::new();
-    for (row, column) in (0..4).flat_map(|row| (0..4).map(move |column| (row, column))) {
-        let place = vec3(0.125 + TILE * column as f32, 3.375 - TILE * row as f32, 0.0);
+    for (row, column) in (0..4).flat_map(|row| (0..8).map(move |column| (row, column))) {
+        let place = vec3(-7.875 + TILE * column as f32, 3.375 - TILE * row as f32, 0.0);
         let (ground, ink) = SCHEMES[(row * 2 + column) % SCHEMES.len()];
         let motif = |wave: usize| motifs[(row * 3 + column + wave * 2) % motifs.len()].clone();
 
@@ -56,12 +57,13 @@ pub fn build(chapter: &mut Chapter) -> Result<Animation> {
                 .lasting(1.05)
         };
         let enter = shape.grow_in().over(0.6).ease(Ease::QuintOut).lasting(0.8);
-        let start = 0.15 + 0.06 * (row + 3 - column) as f64;
+        let start = 0.05 + 0.05 * (row + column) as f64;
         tiles.push(enter.then(sequence((1..4).map(change))).delay(start));
     }
-    Ok(parallel(tiles).with(chapter.frame(PAPER, "tile.morph_to(star)")).with(chapter.headline(
-        "Shapes\nthat\nmorph.",
-        PAPER,
-        AMBER,
-    )))
+    let words = chapter.fonts.display("Shapes that morph.", 1.05).fill(PAPER);
+    let plate = Layout::card(words.highlight("morph.", AMBER)).width(5.0 * TILE).height(TILE);
+    let plate = chapter.write(plate.rounded(TILE / 2.0).fill(IRIS));
+    Ok(parallel(tiles)
+        .with(plate.grow_in().ease(Ease::BackOut).delay(0.35))
+        .with(chapter.caption("tile.morph_to(star)", Side::BOTTOM)))
 }

@@ -4,14 +4,18 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod diagrams;
 mod effects;
 mod formulas;
 mod gallery;
 mod hostile;
+mod layout;
 mod lettering;
 mod memory;
 mod mutation;
 mod pieces;
+mod plots;
+mod pointing;
 mod references;
 mod svg;
 
@@ -39,6 +43,24 @@ fn record(stage: Stage, seconds: f64) -> kinora::Result<DrawList> {
     Ok(drawn(&mut engine))
 }
 
+fn at(stage: Stage, seconds: f64) -> Engine {
+    let mut engine = Engine::new(stage).unwrap();
+    engine.seek(seconds).unwrap();
+    engine
+}
+
+/// The box around a node, in the world.
+fn rect_of(engine: &Engine, node: impl Into<NodeId>) -> Rect {
+    kinora::explain::Region::from(node.into()).rect(engine.scene(), None).unwrap()
+}
+
+/// Why a stage cannot be played.
+fn error_of(build: fn(&mut Stage)) -> String {
+    let mut stage = Stage::new();
+    build(&mut stage);
+    record(stage, 9.0).unwrap_err().to_string()
+}
+
 fn picture(stage: Stage, seconds: f64) -> Image {
     let list = record(stage, seconds).unwrap();
     assert_eq!(list.warnings(), []);
@@ -46,7 +68,6 @@ fn picture(stage: Stage, seconds: f64) -> Image {
 }
 
 /// Plays a stage to its end, and then finds each frame again: backward, and from a fresh engine.
-#[allow(dead_code, reason = "some features have no use for it")]
 fn assert_every_way_agrees(stage: Stage) {
     let mut renderer = CpuRenderer::new();
     let mut show = |engine: &mut Engine| {

@@ -1,5 +1,7 @@
 //! Whole pieces: the showreel, and the shortest program that uses a bit of everything.
 
+#![cfg(all(feature = "formulas", feature = "code", feature = "layout"))]
+
 #[path = "../../examples/showreel/mod.rs"]
 mod showreel;
 
@@ -24,7 +26,7 @@ fn the_showreel_rewinds_and_seeks_to_the_frames_that_it_played() {
         }
         engine.step_forward().unwrap();
     }
-    assert_eq!(engine.chapters().len(), 8);
+    assert_eq!(engine.chapters().len(), 10);
     assert!(played.windows(2).filter(|pair| pair[0] == pair[1]).count() < 4, "it stands still");
     let scattered = (0..played.len()).map(|index| index * 31 % played.len());
     for index in (0..played.len()).rev().chain(scattered) {

@@ -1,12 +1,12 @@
 //! The gallery against its reference images. To replace them, and then look at what changed:
 //!
 //! ```sh
-//! KINORA_UPDATE=1 cargo test --test authoring references
+//! KINORA_UPDATE=1 cargo test --test authoring reference
 //! ```
 
 use std::path::Path;
 
-use kinora::prelude::Image;
+use kinora::prelude::{Image, Stage};
 
 use crate::{gallery, picture};
 
@@ -23,9 +23,13 @@ fn save(image: &Image, file: &Path) {
 
 #[test]
 fn every_drawable_matches_its_reference() {
+    compare(gallery::stages());
+}
+
+pub fn compare(stages: impl Iterator<Item = (&'static str, Stage)>) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/authoring/references");
     let mut wrong = Vec::new();
-    for (name, stage) in gallery::stages() {
+    for (name, stage) in stages {
         let (image, name) = (picture(stage, gallery::MOMENT), format!("{name}.png"));
         if std::env::var_os("KINORA_UPDATE").is_some() {
             save(&image, &folder.join(&name));

@@ -4,7 +4,7 @@ use glam::Vec2;
 use kurbo::{BezPath, ParamCurve, ParamCurveArclen, PathSeg};
 
 use super::morph::{Contour, append, contours};
-use super::{Path, to_vec2};
+use super::{Path, to_point, to_vec2};
 use crate::error::ensure_finite;
 
 /// A path's segments that have any length, laid end to end.
@@ -123,6 +123,29 @@ impl Path {
         direction.map_or(Vec2::X, |direction| to_vec2(direction.normalize().to_point()))
     }
 
+    /// How far along a ray from `origin` the path crosses it for the last time, in lengths of
+    /// `direction`: where an arrow that sets off from inside a shape leaves it.
+    pub fn last_crossing(
+        &self,
+        origin: impl Into<Vec2>,
+        direction: impl Into<Vec2>,
+    ) -> Option<f32> {
+        let (origin, direction, bounds) = (origin.into(), direction.into(), self.bounds());
+        let reach =
+            (origin.distance(bounds.center()) + bounds.size().length()) / direction.length();
+        let end = origin + direction * reach;
+        if !end.is_finite() || end == origin {
+            return None;
+        }
+        // A ray through the very joint of two segments could miss both, so it leans a little.
+        let (start, end) = (to_point(origin), to_point(end));
+        let lean = (end - start).turn_90() * 1e-7;
+        let rays = [lean, -lean].map(|lean| kurbo::Line::new(start, end + lean));
+        let hits =
+            self.0.curve.segments().flat_map(|segment| rays.map(|ray| segment.intersect_line(ray)));
+        hits.flatten().map(|hit| hit.line_t as f32 * reach).reduce(f32::max)
+    }
+
     /// The part between two fractions of the length, each limited to 0..=1. It is empty unless
     /// `start` is less than `end`. A closed contour that is kept whole stays closed.
     #[must_use]
@@ -206,6 +229,16 @@ mod tests {
         assert_eq!(slid(Path::rectangle(Rect::UNIT), -0.125), "Path(M0,0.5 L0,0 L0.5,0)");
         let line = Path::polyline([[0.0, 0.0], [8.0, 0.0]]);
         assert_eq!(slid(line, 1.875), "Path(M7,0 L8,0 M0,0 L1,0)");
+    }
+
+    #[test]
+    fn a_ray_leaves_a_circle_at_its_radius_whichever_way_it_goes() {
+        let ring: Path = [Path::circle(1.0), Path::circle(2.0)].into_iter().collect();
+        for step in 0..48 {
+            let way = Vec2::from_angle(TAU * step as f32 / 48.0) * 0.5;
+            assert!((ring.last_crossing(Vec2::ZERO, way).unwrap() - 4.0).abs() < 1e-4);
+        }
+        assert_eq!(ring.last_crossing([3.0, 0.0], Vec2::X), None);
     }
 
     #[test]

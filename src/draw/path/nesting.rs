@@ -88,6 +88,21 @@ impl Path {
         if self.0.curve.area() > 0.0 { self.reversed() } else { self.clone() }
     }
 
+    /// The outline of all that any of `parts` covers. It fills and strokes as one shape, with no
+    /// edge where they overlap, whichever way each of them runs.
+    ///
+    /// ```
+    /// use kinora::prelude::*;
+    ///
+    /// let plus = Path::union([Rectangle::new(3.0, 1.0), Rectangle::new(1.0, 3.0)]);
+    /// assert!((plus.length() - 12.0).abs() < 1e-4);
+    /// ```
+    #[cfg(feature = "text")]
+    pub fn union(parts: impl IntoIterator<Item = impl Into<Self>>) -> Self {
+        let all: Self = parts.into_iter().map(|part| part.into().clockwise()).collect();
+        all.without_overlaps().unwrap_or(all)
+    }
+
     /// The edge of the area that a non-zero fill covers, if that differs from the path: it lacks
     /// the parts of contours that lie inside others.
     #[cfg(feature = "text")]
@@ -133,5 +148,7 @@ mod tests {
         let cross: Path = [bar([3.0, 1.0]), bar([1.0, 3.0])].into_iter().collect();
         assert!((cross.without_overlaps().unwrap().length() - 12.0).abs() < 1e-4);
         assert!(Path::circle(1.0).without_overlaps().is_none());
+        let opposed = Path::union([bar([3.0, 1.0]), bar([1.0, 3.0]).reversed()]);
+        assert!(opposed.contains([0.1, 0.1], NonZero) && opposed.contains([0.1, 0.1], EvenOdd));
     }
 }

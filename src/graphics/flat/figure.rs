@@ -134,6 +134,10 @@ macro_rules! painted {
                 self.figure.bounds(&self.style)
             }
 
+            fn outline(&self) -> Option<$crate::draw::Path> {
+                Some(self.figure.path.clone())
+            }
+
             fn needs_refresh(&self) -> bool {
                 false
             }

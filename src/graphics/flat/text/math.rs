@@ -169,6 +169,10 @@ impl GraphicObject for Math {
         self.ink_bounds()
     }
 
+    fn outline(&self) -> Option<Path> {
+        self.rect(|glyphs| Some(glyphs.line_box())).map(Path::rectangle)
+    }
+
     fn needs_refresh(&self) -> bool {
         false
     }

@@ -304,6 +304,10 @@ impl GraphicObject for Text {
         self.ink_bounds()
     }
 
+    fn outline(&self) -> Option<Path> {
+        self.rect(|glyphs| Some(glyphs.line_box())).map(Path::rectangle)
+    }
+
     fn needs_refresh(&self) -> bool {
         false
     }

@@ -84,7 +84,9 @@ impl Structure {
             SupSub { base, sup, sub, .. } => {
                 let own = base.as_deref_mut().and_then(|base| self.node(base));
                 for (name, script) in [("_", sub), ("^", sup)] {
-                    script.as_deref_mut().map(|script| self.write(name, [from_mut(script)]));
+                    if let Some(script) = script {
+                        self.write(name, [from_mut(&mut **script)]);
+                    }
                 }
                 return own;
             }
