@@ -13,8 +13,11 @@ pub(super) struct FrameRenderer {
 }
 
 impl FrameRenderer {
-    pub fn new(threads: usize) -> Self {
-        Self { renderer: CpuRenderer::new().threads(threads), excess: Vec::new() }
+    pub fn new(threads: usize, max_bytes: u64) -> Self {
+        Self {
+            renderer: CpuRenderer::new().threads(threads).max_bytes(max_bytes),
+            excess: Vec::new(),
+        }
     }
 
     /// Averages the lists' pictures in linear light. A pixel that is still comes out unchanged.
@@ -91,7 +94,7 @@ mod tests {
             list
         });
         let mut pixels = Vec::new();
-        FrameRenderer::new(1).render(&lists, &mut pixels).unwrap();
+        FrameRenderer::new(1, u64::MAX).render(&lists, &mut pixels).unwrap();
         pixels
     }
 

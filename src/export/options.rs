@@ -192,8 +192,8 @@ impl<'a> Export<'a> {
         self
     }
 
-    /// The most memory that drawing and encoding may take, beyond the piece itself; by default
-    /// 4 GiB. An export that needs more fails with [`Error::Limit`].
+    /// The most memory for the pictures and the encoders, and again for drawing any one frame; by
+    /// default 4 GiB. An export that needs more fails with [`Error::Limit`].
     pub fn max_bytes(mut self, bytes: u64) -> Self {
         self.max_bytes = bytes;
         self

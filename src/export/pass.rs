@@ -65,7 +65,7 @@ impl Pass {
         let room = (PIXEL_BUDGET / (u64::from(size[0]) * u64::from(size[1]) * 4)).clamp(1, 64);
         let workers = threads.min(frames.clamp(1, room) as usize);
         memory::check(export, self, size, workers)?;
-        let (pool, cancel) = (Pool::new(workers, threads), export.cancel.clone());
+        let (pool, cancel) = (Pool::new(workers, threads, export.max_bytes), export.cancel.clone());
         let inputs = Inputs::new(export.inputs.iter().chain(&export.audio));
         let mut writers = Vec::new();
         for (path, format) in &self.outputs {

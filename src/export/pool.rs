@@ -29,14 +29,15 @@ impl<T> Pending<T> {
 }
 
 impl Pool {
-    /// Shares `threads` among `workers`. One worker is the caller itself.
-    pub fn new(workers: usize, threads: usize) -> Self {
+    /// Shares `threads` among `workers`. One worker is the caller itself. Each may take `max_bytes`
+    /// to draw.
+    pub fn new(workers: usize, threads: usize, max_bytes: u64) -> Self {
         let (tasks, queue) = channel::<Task>();
         let queue = Arc::new(Mutex::new(queue));
         let start = |_| {
             let queue = Arc::clone(&queue);
             let work = move || {
-                let mut renderer = FrameRenderer::new(threads.div_ceil(workers));
+                let mut renderer = FrameRenderer::new(threads.div_ceil(workers), max_bytes);
                 let next = || queue.lock().ok()?.recv().ok();
                 while let Some(task) = next() {
                     task(&mut renderer);
@@ -46,7 +47,7 @@ impl Pool {
         };
         let workers: Vec<_> = (0..workers).filter(|_| workers > 1).filter_map(start).collect();
         let tasks = (!workers.is_empty()).then_some(tasks);
-        Self { tasks, workers, own: RefCell::new(FrameRenderer::new(threads)) }
+        Self { tasks, workers, own: RefCell::new(FrameRenderer::new(threads, max_bytes)) }
     }
 
     /// How many tasks should be waiting or running, so that no worker is idle.
@@ -85,7 +86,7 @@ mod tests {
 
     #[test]
     fn workers_run_side_by_side() {
-        let (pool, barrier) = (Pool::new(2, 2), Arc::new(Barrier::new(2)));
+        let (pool, barrier) = (Pool::new(2, 2, u64::MAX), Arc::new(Barrier::new(2)));
         let meet = |barrier: Arc<Barrier>| pool.spawn(move |_| Ok(barrier.wait().is_leader()));
         let [a, b] = [barrier.clone(), barrier].map(meet).map(|task| task.wait().unwrap());
         assert_ne!(a, b);
@@ -93,6 +94,6 @@ mod tests {
 
     #[test]
     fn a_task_that_panics_is_an_error() {
-        assert!(Pool::new(2, 2).spawn::<()>(|_| panic!("on purpose")).wait().is_err());
+        assert!(Pool::new(2, 2, u64::MAX).spawn::<()>(|_| panic!("on purpose")).wait().is_err());
     }
 }

@@ -201,3 +201,33 @@ fn a_run_under_nohup_outlives_a_hang_up() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stdout.len() + 1), (Some(0), 9 * 320 * 180 * 4));
 }
+
+/// Each file is small, and within the limits on reading.
+#[test]
+#[cfg(target_os = "linux")]
+fn what_takes_too_much_memory_to_draw_is_refused_and_leaves_nothing() {
+    let desk = Desk::new();
+    let square = r#"<rect width="64" height="64" opacity=".5"/>"#;
+    let bodies = [
+        square.repeat(20_000),
+        format!(
+            "{}{square}{}",
+            format!(r#"<g opacity=".9">{square}"#).repeat(2000),
+            "</g>".repeat(2000)
+        ),
+        format!(r#"<path d="M0 0{}"/>"#, "L64 64L0 1".repeat(50_000)),
+    ];
+    for (index, body) in bodies.iter().enumerate() {
+        let svg =
+            format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 64 64">{body}</svg>"#);
+        desk.write("big.svg", svg);
+        let size = if index == 1 { "64x64" } else { "1024x1024" };
+        let line = format!("render big.svg --size {size} --threads 1 -o a.gif");
+        desk.fails(&format!("{line} --max-draw-bytes 64M"), 1, "to draw a frame");
+        if index != 1 {
+            let before = desk.list("");
+            assert_failed(&desk.shell(&format!("ulimit -v 500000; exec \"$0\" {line}")), 1, "room");
+            assert_eq!(desk.list(""), before);
+        }
+    }
+}

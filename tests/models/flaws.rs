@@ -47,26 +47,14 @@ fn an_error_names_its_place() {
             json!(4),
             "accessors[0] ends at byte 48, which is out of range",
         ),
-        (
-            "/accessors/7/count".into(),
-            json!(1),
-            "skins[0].inverseBindMatrices has 1 matrices for 2 joints",
-        ),
         ("/bufferViews/0/byteLength".into(), json!(1e9), "bufferViews[0] ends at byte 1000000000"),
         ("/bufferViews/0/byteStride".into(), json!(4), "accessors[0] has elements of 12 bytes"),
-        ("/skins/0/joints".into(), json!([1]), "a joint index in meshes[0], on nodes[0], is 1"),
         ("/nodes/2/children".into(), json!([1]), "is its own ancestor"),
-        (
-            "/nodes/3/children".into(),
-            json!([2]),
-            "nodes[3].children[0] is node 2, which is a child of node 1 too",
-        ),
         (
             "/nodes/2/translation/1".into(),
             json!(1e39),
             "nodes[2].translation[1] is 1e39, which is not finite",
         ),
-        ("/scene".into(), json!(1), "scene is 1, which is out of range"),
         ("/textures/0/source".into(), json!(4), "textures[0].source is 4, which is out of range"),
         (
             "/extensionsRequired".into(),
@@ -78,11 +66,6 @@ fn an_error_names_its_place() {
             "/buffers".into(),
             json!([{ "uri": "/model.bin" }]),
             "at buffers[0].uri, the absolute reference",
-        ),
-        (
-            "/images/0".into(),
-            json!({ "uri": "C:\\fur.png" }),
-            "at images[0].uri, the absolute reference",
         ),
     ];
     for (pointer, value, expected) in cases {
@@ -127,6 +110,23 @@ fn a_flaw_that_viewers_get_past_is_a_warning_that_names_its_place() {
             "/animations/0/samplers/2/input".into(),
             json!(13),
             "accessors[13] has key times out of order: 0.5 s follows 1 s",
+        ),
+        (
+            "/accessors/7/count".into(),
+            json!(1),
+            "skins[0].inverseBindMatrices has 1 matrices for 2 joints",
+        ),
+        ("/skins/0/joints".into(), json!([1]), "a joint index in meshes[0], on nodes[0], is 1"),
+        (
+            "/nodes/3/children".into(),
+            json!([2]),
+            "nodes[3].children[0] is node 2, which is a child of node 1 too",
+        ),
+        ("/scene".into(), json!(1), "scene is 1, which is out of range"),
+        (
+            "/images/0".into(),
+            json!({ "uri": "C:\\fur.png" }),
+            "images[0] is left out: the absolute reference",
         ),
         ("/asset/minVersion".into(), json!("2.9"), "needs glTF 2.9"),
         ("/nodes/3/matrix".into(), sheared, "nodes[3].matrix has shear"),

@@ -12,7 +12,7 @@ fn a_long_animation_changes_palette_only_when_its_colours_do() {
         frames: 24,
         looping: true,
         inputs: Inputs::default(),
-        pool: &Pool::new(1, 1),
+        pool: &Pool::new(1, 1, u64::MAX),
         cancel: None,
         strict: true,
         warnings: Vec::new(),

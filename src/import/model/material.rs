@@ -6,7 +6,7 @@ use super::buffer::placed;
 use super::document::{Document, extension, member};
 use crate::draw::{AlphaMode, Filter, Finish, Image, Material, Mipmaps, Texture, Wrap};
 use crate::error::{Error, Result};
-use crate::import::source::Json;
+use crate::import::source::{Json, Reference};
 use crate::math::Color;
 use crate::math::color::WHITE;
 
@@ -150,7 +150,12 @@ impl<'a> Document<'a> {
             Image::read(&self.view(&view)?.0, self.source)
         } else if let Some(text) = uri.optional(Json::text)? {
             match self.source.follow(text) {
-                Err(refused @ Error::Unsupported { .. }) => return Err(placed(refused, &uri)),
+                // Exporters leave paths on the artist's own disk, which are only left out.
+                Err(refused @ Error::Unsupported { .. })
+                    if matches!(Reference::parse(text), Reference::Relative(_)) =>
+                {
+                    return Err(placed(refused, &uri));
+                }
                 found => found.and_then(|bytes| Image::read(&bytes, self.source)),
             }
         } else {

@@ -61,13 +61,9 @@ impl<'a> Document<'a> {
             }
             let instances = self.instances(&json, &shape, each)?;
             for Primitive { mesh, material, variants } in &shape.0 {
-                if skin.is_some() && mesh.0.joint_count > joints {
+                if let Some(skin) = skin.filter(|_| mesh.0.joint_count > joints) {
                     let what = format!("a joint index in meshes[{index}], on {},", json.place());
-                    return Err(Error::out_of_range(
-                        what,
-                        mesh.0.joint_count as u64 - 1,
-                        joints as u64,
-                    ));
+                    self.add_joints(skin, mesh.0.joint_count, what)?;
                 }
                 let size = size_of::<(usize, Mesh, usize)>();
                 self.source.spend(
@@ -130,6 +126,22 @@ impl<'a> Document<'a> {
             ))
         };
         Ok((0..count).map(instance).collect())
+    }
+
+    /// Fills a skin out to `count` joints with its first, for a mesh whose indices run past its end.
+    fn add_joints(&mut self, skin: usize, count: usize, what: String) -> Result<()> {
+        let skin = &mut self.builder.data.skins[skin];
+        let flaw = Error::out_of_range(what, count as u64 - 1, skin.joints.len() as u64);
+        let Some((&joint, &bind)) = skin.joints.first().zip(skin.inverse_binds.first()) else {
+            return Err(flaw);
+        };
+        if count > skin.joints.len() {
+            self.source.spend("a skin", count, 3 * size_of::<Affine3A>())?;
+            self.source.warn(format!("{flaw}, so the first joint stands in"));
+            skin.joints.resize(count, joint);
+            skin.inverse_binds.resize(count, bind);
+        }
+        Ok(())
     }
 
     fn shape(&mut self, index: usize, json: &Json<'a>) -> Result<Shape> {

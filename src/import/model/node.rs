@@ -20,8 +20,9 @@ impl Document<'_> {
             for child in json.get("children").items()? {
                 let node = child.index(count)?;
                 if let Some(other) = parents[node].replace(index).filter(|&other| other != index) {
-                    return Err(child
-                        .damaged(format!("is node {node}, which is a child of node {other} too")));
+                    let flaw = child
+                        .damaged(format!("is node {node}, which is a child of node {other} too"));
+                    self.source.warn(format!("{flaw}, so it is shown only here"));
                 }
             }
         }
@@ -42,7 +43,8 @@ impl Document<'_> {
             self.builder.data.scenes.push(SubScene { name, roots: roots.collect::<Result<_>>()? });
         }
         let count = self.builder.data.scenes.len();
-        self.builder.scene = member(&self.root, "scene", |scene| scene.index(count), 0)?;
+        let scene = member(&self.root, "scene", |scene| scene.index(count), 0);
+        self.builder.scene = self.source.without(scene, "the first is shown")?.unwrap_or(0);
         Ok(())
     }
 
@@ -58,13 +60,19 @@ impl Document<'_> {
             let reference = json.get("inverseBindMatrices");
             let inverse_binds = match reference.optional(|at| self.numbers(at, &[16]))? {
                 None => vec![Affine3A::IDENTITY; count],
-                Some(matrices) if matrices.len() < count => {
-                    return Err(reference
-                        .damaged(format!("has {} matrices for {count} joints", matrices.len())));
+                Some(matrices) => {
+                    if matrices.len() < count {
+                        let flaw = reference
+                            .damaged(format!("has {} matrices for {count} joints", matrices.len()));
+                        self.source.warn(format!("{flaw}, so the rest are the identity"));
+                    }
+                    let matrix = |joint| match joint < matrices.len() && !matrices.is_flawed(joint)
+                    {
+                        true => Affine3A::from_mat4(Mat4::from_cols_slice(matrices.get(joint))),
+                        false => Affine3A::IDENTITY,
+                    };
+                    (0..count).map(matrix).collect()
                 }
-                Some(matrices) => (0..count)
-                    .map(|joint| Affine3A::from_mat4(Mat4::from_cols_slice(matrices.get(joint))))
-                    .collect(),
             };
             self.builder.data.skins.push(Skin { joints, inverse_binds, used: Vec::new() });
         }

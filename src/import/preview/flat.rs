@@ -68,9 +68,7 @@ impl Preview {
                 ends[step] + duration
             });
         }
-        let length = ends[durations.len()];
-        let time =
-            if self.plays_once || length == Time::ZERO { time } else { time.wrapped(length) };
+        let time = self.within(time, ends[durations.len()]);
         ends[1..durations.len()].partition_point(|&end| end <= time)
     }
 

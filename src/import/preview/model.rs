@@ -102,8 +102,7 @@ impl Preview {
         };
         let time = time.checked("the moment that the camera fits")?;
         let length = clip.map_or(Time::ZERO, |clip| model.clips()[clip].duration());
-        let within =
-            if self.plays_once || length == Time::ZERO { time } else { time.wrapped(length) };
+        let within = self.within(time, length);
         Ok((Poses::at(model, clip, within), self.turns_if_still && has_still && time > Time::ZERO))
     }
 

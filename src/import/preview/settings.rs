@@ -207,7 +207,8 @@ impl Preview {
         Self { turns_if_still: true, ..self }
     }
 
-    /// Fits the automatic camera to the pose at this time alone, for a still that fills its frame.
+    /// Fits the automatic camera to the pose at this time alone, or a sprite to what its cel shows
+    /// then, for a still that fills its frame.
     pub fn fit_moment(self, time: impl Into<Time>) -> Self {
         Self { fit: Fit::Moment(time.into()), ..self }
     }
@@ -269,6 +270,11 @@ impl Preview {
     /// The longest that a pass may last.
     pub(super) fn cap(&self) -> Result<Time> {
         self.cap.map_or(Ok(Time::MAX), |cap| cap.checked("the preview's longest duration"))
+    }
+
+    /// Where in a pass of this length the preview is at `time`.
+    pub(super) fn within(&self, time: Time, length: Time) -> Time {
+        if self.plays_once || length == Time::ZERO { time } else { time.wrapped(length) }
     }
 
     pub(crate) fn shot(&self, asset: &Asset) -> Result<Shot> {

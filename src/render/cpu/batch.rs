@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::{DMat3, DVec2, DVec3, DVec4, IVec2, UVec2, Vec2, Vec3};
 
 use super::bins::Bins;
+use super::budget::Budget;
 use super::outline::Outlines;
 use super::plan::Plan;
 use super::triangles::{Target, Triangles};
@@ -58,17 +59,39 @@ impl Batch {
         &self.prepared[command - self.commands.start]
     }
 
-    pub fn prepare(&mut self, drawing: &Drawing<'_>, plan: &Plan) {
+    /// Stops short if the budget runs out, which that then tells.
+    pub fn prepare(&mut self, drawing: &Drawing<'_>, plan: &Plan, budget: &Budget) {
         self.prepared.clear();
         self.posed.clear();
         self.triangles.list.clear();
         self.outlines.clear();
-        self.bins.clear();
+        self.bins.clear(budget.most);
+        let mut charged = 0;
         for command in self.commands.clone() {
             let prepared = self.add(command, drawing, plan);
             self.prepared.push(prepared.unwrap_or(Prepared::Nothing));
+            let bytes = self.bytes();
+            let outcome = match self.bins.refused {
+                Some(wanted) => budget.charge(wanted.max(bytes - charged), u64::MAX),
+                // The lists grow by doubling, so there must be room for twice as much.
+                None if bytes > charged + Budget::STEP => budget.charge(bytes - charged, 2 * bytes),
+                None => continue,
+            };
+            charged = bytes;
+            if outcome.is_err() {
+                return;
+            }
         }
         self.bins.sort(plan.grid.columns * plan.grid.rows);
+    }
+
+    fn bytes(&self) -> u64 {
+        let Self { posed, triangles, outlines, .. } = self;
+        let vertices = size_of_val(&*posed.positions)
+            + size_of_val(&*posed.normals)
+            + size_of_val(&*posed.tangents);
+        let spans = size_of_val(&*outlines.spans) + outlines.alphas.len();
+        (vertices + size_of_val(&*triangles.list) + spans) as u64 + self.bins.bytes()
     }
 
     fn add(&mut self, command: usize, drawing: &Drawing<'_>, plan: &Plan) -> Option<Prepared> {

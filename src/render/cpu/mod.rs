@@ -7,6 +7,7 @@
 
 mod batch;
 mod bins;
+mod budget;
 mod coverage;
 mod facet;
 mod filters;

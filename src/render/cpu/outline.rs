@@ -21,6 +21,8 @@ const TOLERANCE: f64 = 0.1;
 /// A curve that needs more lines than this is halved first, so that what is unseen can be dropped.
 const MOST_LINES: f64 = 32.0;
 const MOST_HALVINGS: u32 = 48;
+/// However long so few lines are, they take little memory.
+const FEW_LINES: usize = 256;
 
 /// A run of 4×4 squares within one tile.
 #[derive(Clone, Copy)]
@@ -165,9 +167,18 @@ impl Outlines {
         self.contour.clear();
     }
 
+    /// What Vello needs for the lines: a record of every 4×4 square that each one crosses, in a
+    /// list that grows by doubling.
+    fn working_bytes(&self) -> u64 {
+        let length = |line: &Line| (line.p1.x - line.p0.x).abs() + (line.p1.y - line.p0.y).abs();
+        self.lines.iter().map(|line| length(line) as u64 / 4 + 1).sum::<u64>() * 16
+    }
+
     /// Adds the spans of what was last traced, as the items of a command.
     pub fn fill(&mut self, rule: FillRule, grid: &Grid, bins: &mut Bins, command: usize) {
-        if self.lines.is_empty() {
+        if self.lines.is_empty()
+            || self.lines.len() > FEW_LINES && !bins.admit(self.working_bytes())
+        {
             return;
         }
         let rule = match rule {

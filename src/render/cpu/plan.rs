@@ -32,6 +32,8 @@ pub(super) struct Plan {
     pub groups: Vec<GroupPlan>,
     /// One for each command.
     pub scopes: Vec<Scope>,
+    /// The most groups that are open at once.
+    pub depth: usize,
 }
 
 impl Plan {
@@ -41,7 +43,8 @@ impl Plan {
         self.groups.clear();
         self.scopes.clear();
         self.views.push(View::new(&Pass::new(Affine3A::IDENTITY, Mat4::IDENTITY), &self.grid));
-        let mut scope = Scope { view: 0, group: None };
+        self.depth = 0;
+        let (mut scope, mut open) = (Scope { view: 0, group: None }, 0);
         for (index, command) in drawing.commands.iter().enumerate() {
             match (command, scope.group) {
                 (Command::Pass(pass), _) => {
@@ -57,9 +60,12 @@ impl Plan {
                         writes_depth: false,
                     });
                     scope.group = Some(self.groups.len() as u32 - 1);
+                    open += 1;
+                    self.depth = self.depth.max(open);
                 }
                 (Command::EndGroup, Some(group)) => {
                     self.groups[group as usize].end = index;
+                    open -= 1;
                     scope = self.groups[group as usize].outer;
                 }
                 (Command::Mesh(draw), Some(group)) => {

@@ -5,18 +5,21 @@ use std::thread;
 use fearless_simd::Level;
 
 use super::batch::{Batch, cost};
+use super::budget::Budget;
 use super::filters::{Band, Filterer, Source};
 use super::painter::{Frame, Paint, Rows, painter};
 use super::pictures::Pictures;
 use super::plan::Plan;
 use super::shader::Scenery;
-use super::view::TILE_HEIGHT;
+use super::view::{TILE_HEIGHT, TILE_WIDTH};
 use crate::draw::{Command, DrawList, Image};
 use crate::error::{Error, Result};
 use crate::render::passes::{Filter, Input, Passes, Work};
 
 /// The longest side of a picture, in pixels.
 const MAX_SIDE: u32 = 65_000;
+/// What a painter keeps for each open group: four samples of colour and depth for each pixel.
+const GROUP_BYTES: usize = TILE_WIDTH * TILE_HEIGHT * 4 * 20;
 /// The least work for which a thread is worth starting: in the units of `cost`, in tiles, and in
 /// the texels of a filter.
 const COST_PER_THREAD: usize = 10_000;
@@ -47,6 +50,7 @@ pub struct CpuRenderer {
 /// What carries out the steps of a plan, with the memory of each thread.
 struct Workers {
     threads: usize,
+    max_bytes: u64,
     level: Level,
     plan: Plan,
     batches: Vec<Batch>,
@@ -67,7 +71,15 @@ impl CpuRenderer {
 
     pub(super) fn with_level(level: Level) -> Self {
         let (passes, pictures, pixels, plan, batches, painters, filterers) = Default::default();
-        let workers = Workers { threads: core_count(), level, plan, batches, painters, filterers };
+        let workers = Workers {
+            threads: core_count(),
+            max_bytes: u64::MAX,
+            level,
+            plan,
+            batches,
+            painters,
+            filterers,
+        };
         Self { passes, pictures, workers, pixels }
     }
 
@@ -75,6 +87,14 @@ impl CpuRenderer {
     #[must_use]
     pub fn threads(mut self, threads: usize) -> Self {
         self.workers.threads = if threads == 0 { core_count() } else { threads };
+        self
+    }
+
+    /// Refuses a frame whose triangles, spans and groups need more memory than this. Whatever the
+    /// limit, one that needs more than the system gives is an error too.
+    #[must_use]
+    pub fn max_bytes(mut self, bytes: u64) -> Self {
+        self.workers.max_bytes = bytes;
         self
     }
 
@@ -104,6 +124,8 @@ impl CpuRenderer {
         passes.plan(list)?;
         pictures.prepare(passes);
         for step in passes.offscreen() {
+            let bytes = passes.steps[step].size.as_u64vec2().element_product() * 16;
+            Budget::new(workers.max_bytes).charge(bytes, bytes)?;
             let mut picture = pictures.take(passes.steps[step].size);
             let (width, height) = (picture.size.x as usize, picture.size.y as usize);
             let bands = picture.texels[..width * height].chunks_mut(width * TILE_HEIGHT);
@@ -111,7 +133,7 @@ impl CpuRenderer {
                 Work::Draw { .. } => {
                     let scenery =
                         Scenery { drawing: passes.drawing(step, list), pictures: &pictures.made };
-                    workers.draw(&scenery, bands.map(Rows::Floats));
+                    workers.draw(&scenery, bands.map(Rows::Floats))?;
                 }
                 Work::Filter(filter, inputs) => {
                     let source =
@@ -132,7 +154,7 @@ impl CpuRenderer {
         let scenery =
             Scenery { drawing: passes.drawing(passes.last(), list), pictures: &pictures.made };
         let rows = pixels.as_chunks_mut().0.chunks_mut(list.size[0] as usize * TILE_HEIGHT);
-        workers.draw(&scenery, rows.map(Rows::Bytes));
+        workers.draw(&scenery, rows.map(Rows::Bytes))?;
         pictures.release(passes, passes.last());
         passes.clear();
         Ok(())
@@ -140,21 +162,27 @@ impl CpuRenderer {
 }
 
 impl Workers {
-    fn draw<'a>(&mut self, scenery: &Scenery<'_>, rows: impl Iterator<Item = Rows<'a>> + Send) {
-        let drawing = &scenery.drawing;
+    fn draw<'a>(
+        &mut self,
+        scenery: &Scenery<'_>,
+        rows: impl Iterator<Item = Rows<'a>> + Send,
+    ) -> Result<()> {
+        let (drawing, budget) = (&scenery.drawing, Budget::new(self.max_bytes));
         self.plan.make(drawing);
         let count = self.divide(drawing.commands);
         let (plan, batches) = (&self.plan, &mut self.batches[..count]);
         let jobs = Mutex::new(batches.iter_mut());
         on_threads(0..count, |_| {
             while let Some(batch) = take(&jobs) {
-                batch.prepare(drawing, plan);
+                batch.prepare(drawing, plan, &budget);
             }
         });
 
         let grid = &plan.grid;
         let count =
             (grid.columns * grid.rows / TILES_PER_THREAD).clamp(1, self.threads.min(grid.rows));
+        let groups = (count * plan.depth * GROUP_BYTES) as u64;
+        budget.charge(groups, groups)?;
         while self.painters.len() < count {
             self.painters.push(painter(self.level));
         }
@@ -164,6 +192,7 @@ impl Workers {
                 painter.paint_row(frame, row, pixels);
             }
         });
+        Ok(())
     }
 
     fn filter<'a>(
