@@ -2,6 +2,8 @@
 
 #[path = "../shared/look.rs"]
 mod look;
+#[path = "../shared/music.rs"]
+mod music;
 #[path = "../shared/pip.rs"]
 mod pip;
 
@@ -19,12 +21,12 @@ use kinora::Result;
 use kinora::explain::{Arrange, Code, Side};
 use kinora::prelude::*;
 use look::Type;
+use music::{BEAT, music};
 
 /// Builds a chapter in its layers, and returns its animation.
 type Build = fn(&mut Chapter) -> Result<Animation>;
 
 pub fn showreel() -> Result<Stage> {
-    const BEAT: f64 = 0.6;
     let chapters: [(&str, Build, f64, Option<Transition>); 10] = [
         ("Kinora", titles::opening, 4.4, Some(Transition::cut())),
         ("Type", lettering::build, 4.2, Some(Transition::wipe(BEAT, Vec2::NEG_X))),
@@ -39,6 +41,7 @@ pub fn showreel() -> Result<Stage> {
     ];
 
     let (mut stage, fonts) = (Stage::new(), Type::load()?);
+    let mut length = Time::ZERO;
     for (name, build, seconds, transition) in chapters {
         let folder = stage.add_folder(name);
         let [picture, words] = ["picture", "words"].map(|part| stage.add_layer(part));
@@ -47,10 +50,14 @@ pub fn showreel() -> Result<Stage> {
         let mut chapter = Chapter { stage: &mut stage, fonts: &fonts, picture, words };
         let animation = build(&mut chapter)?.lasting(seconds);
         stage.timeline().scene(folder, animation);
+        length += seconds.into();
         if let Some(transition) = transition {
+            length -= transition.duration();
             stage.timeline().transition(transition);
         }
     }
+    let music = stage.add(music(length)?.volume(0.3));
+    stage.play(music.play().fade_in(0.5).fade_out(3.0));
     Ok(stage)
 }
 

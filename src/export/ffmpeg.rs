@@ -53,21 +53,30 @@ fn cannot_run(error: io::Error) -> Error {
     }
 }
 
+/// What the installed ffmpeg says of itself: its libraries' versions and its encoders.
+fn description() -> Result<&'static str> {
+    static DESCRIPTION: OnceLock<String> = OnceLock::new();
+    if let Some(description) = DESCRIPTION.get() {
+        return Ok(description);
+    }
+    let output = Command::new("ffmpeg").arg("-encoders").output().map_err(cannot_run)?;
+    Ok(DESCRIPTION
+        .get_or_init(|| String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into()))
+}
+
 /// Whether the installed ffmpeg has an encoder. If it gives no list, it is taken to have them all,
 /// and whatever is wrong with it shows when it is run.
 pub(super) fn has_encoder(name: &str) -> Result<bool> {
-    static LIST: OnceLock<String> = OnceLock::new();
-    let list = match LIST.get() {
-        Some(list) => list,
-        None => {
-            let mut command = Command::new("ffmpeg");
-            let output =
-                command.args(["-hide_banner", "-encoders"]).output().map_err(cannot_run)?;
-            LIST.get_or_init(|| String::from_utf8_lossy(&output.stdout).into_owned())
-        }
-    };
+    let list = description()?;
     let mut names = list.lines().filter_map(|line| line.split_whitespace().nth(1));
     Ok(!list.contains("Encoders:") || names.any(|listed| listed == name))
+}
+
+/// Whether the installed ffmpeg is older than version 6, whose libavformat is version 60.
+pub(super) fn is_before_version_6() -> Result<bool> {
+    let version = description()?.lines().find_map(|line| line.trim().strip_prefix("libavformat"));
+    let major = version.and_then(|version| version.split('.').next()?.trim().parse::<u32>().ok());
+    Ok(major.is_some_and(|major| major < 60))
 }
 
 /// A child that does not outlive this, and threads that keep the last of what it prints.

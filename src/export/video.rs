@@ -10,7 +10,7 @@ use tempfile::TempPath;
 use super::Format;
 use super::codecs::{Codec, Container};
 use super::encoder::{Context, Encoder, Frame, rounded};
-use super::ffmpeg::{Ffmpeg, Process};
+use super::ffmpeg::{Ffmpeg, Process, is_before_version_6};
 use super::sound::{Accompaniment, SAMPLE_RATE, temporary_file};
 use super::staging::Staged;
 use crate::error::{Error, Result, Warning};
@@ -70,6 +70,10 @@ impl<const ALPHA: bool> Video<ALPHA> {
         }
         if let Some(mix) = &mix {
             let Codec { name, options, .. } = choose(container, container.sounds, context)?;
+            // Older versions make room for Opus's lead-in by delaying the picture as much.
+            if *name == "libopus" && is_before_version_6()? {
+                ffmpeg.words("-itsoffset 0.0065");
+            }
             ffmpeg.words(&format!("-f s16le -ar {SAMPLE_RATE} -ac 2 -i")).file(mix);
             ffmpeg.words(&format!("-c:a {name} {options}"));
         }

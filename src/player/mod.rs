@@ -7,6 +7,7 @@ mod action;
 mod audio;
 mod bookmark;
 mod display;
+mod focus;
 mod hud;
 mod input;
 mod keys;

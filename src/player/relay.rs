@@ -114,17 +114,20 @@ impl Watched {
     }
 
     /// A frame reaches the screen after it is drawn, so the mark is left when the second is.
-    pub fn frame_drawn(&mut self) {
+    /// Says whether this was that one.
+    pub fn frame_drawn(&mut self) -> bool {
         self.frames_drawn += 1;
         if self.frames_drawn == 2 {
             // If this fails the old window stays open too, which loses nothing.
             _ = fs::write(self.relay.mark(std::process::id()), "");
         }
+        self.frames_drawn == 2
     }
 
     /// Saves the viewer's place, and takes up any new notice. A full screen has no `geometry`.
     pub fn exchange(&mut self, session: &mut Session, geometry: Option<Geometry>) {
         let mut state = if self.is_blank { self.state.clone() } else { state_of(session) };
+        let geometry = geometry.filter(|_| self.frames_drawn > 2);
         state["window"] = geometry.map_or(self.state["window"].clone(), |Geometry { corner, size }| {
             json!({ "size": size.to_array(), "corner": corner.map(|corner| corner.to_array()) })
         });

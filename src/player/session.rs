@@ -414,7 +414,7 @@ impl Session {
     /// Takes up the files, warnings and clip of a piece that has just arrived.
     fn settle_in(&mut self) {
         self.watcher.watch(&self.piece.files);
-        self.audio.change_piece(self.hook.is_some());
+        self.audio.change_piece(self.hook.is_some() || self.piece.engine.is_edited());
         let warnings = mem::take(&mut self.piece.warnings);
         self.warn(&warnings);
         self.reveal_clip();

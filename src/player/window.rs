@@ -14,6 +14,7 @@ use miniquad::{
 
 use super::action::Switch;
 use super::display::Display;
+use super::focus::Focus;
 use super::hud::theme::SURROUND;
 use super::input::Input;
 use super::picture::{Lists, opening_size};
@@ -31,6 +32,7 @@ const LONGEST_FRAME: Duration = Duration::from_secs(1);
 pub(super) fn run(session: Session, watched: Option<Watched>) -> Result<()> {
     let display = Rc::new(Display::find()?);
     let last = watched.as_ref().and_then(Watched::geometry);
+    let succession = last.map(|last| Succession { corner: last.corner, focus: Focus::find() });
     let size = last.map_or(opening_size(session.engine().scene().size()), |last| last.size);
     let conf = Conf {
         window_title: session.window_title(),
@@ -70,7 +72,7 @@ pub(super) fn run(session: Session, watched: Option<Watched>) -> Result<()> {
                 let size = (size.as_vec2() * window::dpi_scale()).as_uvec2();
                 window::set_window_size(size.x, size.y);
             }
-            Box::new(Window::new(session, watched, display, outcome))
+            Box::new(Window { succession, ..Window::new(session, watched, display, outcome) })
         }
     };
     let ended = panic::catch_unwind(AssertUnwindSafe(|| miniquad::start(conf, open)));
@@ -98,7 +100,31 @@ fn geometry() -> Geometry {
     Geometry { corner, size: (Vec2::from(window::screen_size()) / scale).as_uvec2() }
 }
 
+/// What a window that replaces another has still to do, once it is on the screen.
+struct Succession {
+    corner: Option<UVec2>,
+    focus: Option<Focus>,
+}
+
+impl Succession {
+    fn complete(self) {
+        /// No title bar is as large as this.
+        const FRAME: u32 = 100;
+        // A window is placed by its frame and may report where its content is, and so would creep.
+        if let Some((wanted, found)) = self.corner.zip(geometry().corner)
+            && wanted != found
+            && found.cmpge(wanted).all()
+            && (found - wanted).max_element() < FRAME
+        {
+            let corner = wanted.saturating_sub(found - wanted);
+            window::set_window_position(corner.x, corner.y);
+        }
+        self.focus.into_iter().for_each(Focus::give_back);
+    }
+}
+
 struct Window {
+    succession: Option<Succession>,
     session: Session,
     watched: Option<Watched>,
     display: Rc<Display>,
@@ -125,6 +151,7 @@ impl Window {
         let (last_frame, last_look) = (Instant::now(), Instant::now());
         let (lists, cursor) = (Lists::default(), Some(CursorIcon::Default));
         Self {
+            succession: None,
             session,
             watched,
             display,
@@ -222,7 +249,9 @@ impl EventHandler for Window {
     fn draw(&mut self) {
         self.session.record(&mut self.lists);
         let painted = self.paint();
-        self.watched.iter_mut().for_each(Watched::frame_drawn);
+        if self.watched.as_mut().is_some_and(Watched::frame_drawn) {
+            self.succession.take().into_iter().for_each(Succession::complete);
+        }
         if painted.is_err() || self.session.has_quit() {
             *self.outcome.borrow_mut() = painted.and(self.session.outcome());
             window::order_quit();

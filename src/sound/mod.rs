@@ -15,6 +15,8 @@ mod recorder;
 mod resample;
 mod samples;
 mod soundtrack;
+#[cfg(feature = "text")]
+mod subtitles;
 mod voice;
 mod waiting;
 
@@ -29,6 +31,8 @@ pub(crate) use playback::EDGE_SIGNAL;
 pub use playback::Playback;
 pub(crate) use samples::{Block, Decoder, Samples};
 pub(crate) use soundtrack::SharedSoundtrack;
+#[cfg(feature = "text")]
+pub use subtitles::{Caption, Subtitles};
 pub(crate) use voice::{Quality, VoiceRenderer};
 pub use waiting::WaitFor;
 

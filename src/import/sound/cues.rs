@@ -170,9 +170,12 @@ fn character(name: &str) -> Option<char> {
         "nbsp" => '\u{a0}',
         "lrm" => '\u{200e}',
         "rlm" => '\u{200f}',
-        _ => match name.strip_prefix("#x") {
-            Some(hex) => char::from_u32(u32::from_str_radix(hex, 16).ok()?)?,
-            None => char::from_u32(name.strip_prefix('#')?.parse().ok()?)?,
-        },
+        _ => {
+            let code = match name.strip_prefix("#x") {
+                Some(hex) => u32::from_str_radix(hex, 16),
+                None => name.strip_prefix('#')?.parse(),
+            };
+            char::from_u32(code.ok()?).filter(|letter| !letter.is_control())?
+        }
     })
 }

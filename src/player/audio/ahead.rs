@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, Weak};
 use std::thread::{self, Thread};
 
 use super::device::Fault;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::sound::{Performance, Quality, SharedSoundtrack, VoiceRenderer, lock};
 use crate::stage::Stage;
 use crate::time::{Length, Time};
@@ -29,6 +29,8 @@ pub(super) struct Progress {
     pub peaks: Vec<f32>,
     /// The piece's last frame, given those steps, once that has been found.
     pub last_frame: Option<u64>,
+    /// The mistake in the piece that ended the thread.
+    pub error: Option<Error>,
 }
 
 pub(super) struct Ahead {
@@ -50,8 +52,12 @@ impl Ahead {
     pub fn start(stage: Stage) -> Result<Self, Fault> {
         let (soundtrack, progress) = (SharedSoundtrack::default(), Arc::default());
         let (shared, link) = (soundtrack.clone(), Arc::downgrade(&progress));
-        // A mistake in the piece ends the thread. The picture meets it too, and reports it.
-        let work = move || Worker::new(Performance::new(stage, shared)?).run(&link);
+        let work = move || {
+            let outcome = Performance::new(stage, shared).and_then(|it| Worker::new(it).run(&link));
+            if let Some(progress) = link.upgrade() {
+                lock(&progress).error = outcome.err();
+            }
+        };
         let thread = thread::Builder::new().name("sound ahead".into()).spawn(work);
         let thread = WakeOnDrop(thread.map_err(|error| error.to_string())?.thread().clone());
         Ok(Self { soundtrack, progress, thread })

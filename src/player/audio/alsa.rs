@@ -98,9 +98,10 @@ impl Device for Alsa {
             match unsafe { (self.writei)(self.pcm, rest.as_ptr(), rest.len() as c_ulong) } {
                 written @ 0.. => rest = &rest[written as usize..],
                 // It ran dry, as it does during a pause, or the machine has slept.
-                // SAFETY: the device is open.
                 error => {
-                    self.check("play", unsafe { (self.recover)(self.pcm, error as c_int, 1) })?
+                    // SAFETY: the device is open.
+                    let recovered = unsafe { (self.recover)(self.pcm, error as c_int, 1) };
+                    self.check("play", recovered)?;
                 }
             }
         }

@@ -18,7 +18,7 @@ use std::time::Duration;
 use ahead::{Ahead, PEAK_EVERY};
 use clock::Clock;
 use device::{Fault, Opener};
-use pump::Pump;
+use pump::{Pump, Silence};
 
 use crate::draw::Path;
 use crate::engine::Engine;
@@ -66,9 +66,7 @@ impl Audio {
 
     /// Starts again for a new piece. One that `is_live` may be edited by its program.
     pub fn change_piece(&mut self, is_live: bool) {
-        if let Source::Scripted(_, Some(clock)) = &self.source {
-            clock.set_muted(true);
-        }
+        self.pump.iter().for_each(|pump| pump.play(|_| Silence));
         (self.source, self.is_live, self.waveform) = (Source::None(None), is_live, None);
     }
 
@@ -162,6 +160,12 @@ impl Audio {
 
     pub fn take_warnings(&mut self) -> Vec<Warning> {
         self.check_device();
+        if let Source::Scripted(ahead, _) = &self.source {
+            let error = lock(&ahead.progress).error.take();
+            self.warnings.extend(
+                error.map(|error| Warning::new(format!("the sound cannot go on: {error}"))),
+            );
+        }
         std::mem::take(&mut self.warnings)
     }
 

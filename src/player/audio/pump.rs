@@ -24,6 +24,18 @@ pub(super) trait Feed {
     fn queued(&mut self, _: Time) {}
 }
 
+pub(super) struct Silence;
+
+impl Feed for Silence {
+    fn fill(&mut self, out: &mut [Stereo]) {
+        out.fill([0.0; 2]);
+    }
+
+    fn is_idle(&self) -> bool {
+        true
+    }
+}
+
 impl Feed for LiveOutput {
     fn fill(&mut self, out: &mut [Stereo]) {
         self.pull(out);

@@ -1,5 +1,8 @@
 //! The player from input to engine, with no window.
 
+mod slides;
+mod sound;
+
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
