@@ -32,6 +32,7 @@
         feature = "sheet",
         feature = "jpeg",
         feature = "webp",
+        feature = "hdr",
         feature = "svg",
         feature = "formulas",
         feature = "code",
@@ -89,8 +90,8 @@ pub mod prelude {
 
     pub use crate::animation::*;
     pub use crate::draw::{
-        Cap, FillRule, Filter, Gradient, Image, Join, Material, Mesh, MeshData, Paint, Path,
-        PathBuilder, Stroke,
+        BlendMode, Cap, Effects, FillRule, Filter, Gradient, Image, Join, MaskMode, Material, Mesh,
+        MeshData, Paint, Path, PathBuilder, Stroke, ToneMap,
     };
     pub use crate::engine::*;
     pub use crate::graphics::*;
@@ -133,6 +134,8 @@ mod manual {
     mod export {}
     #[doc = include_str!("../docs/embedding.md")]
     mod embedding {}
+    #[doc = include_str!("../docs/light.md")]
+    mod light {}
     #[doc = include_str!("../docs/rendering.md")]
     mod rendering {}
     #[doc = include_str!("../docs/architecture.md")]

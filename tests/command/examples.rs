@@ -8,7 +8,7 @@ use crate::programs::example;
 const FRAME: usize = 128 * 72 * 4;
 
 /// Each example that takes the output flags, and for how many seconds it is always moving.
-const PIECES: [(&str, usize); 10] = [
+const PIECES: [(&str, usize); 11] = [
     ("character", 2),
     ("crowd", 2),
     ("custom_objects", 2),
@@ -17,6 +17,7 @@ const PIECES: [(&str, usize); 10] = [
     ("hello", 5),
     ("particles", 2),
     ("player", 5),
+    ("product", 4),
     ("slides", 0),
     ("timeline", 2),
 ];
