@@ -4,7 +4,7 @@
 use kinora::explain::{Code, Math, Span, Tint};
 use kinora::prelude::*;
 
-use crate::{assert_every_way_agrees, bare_stage, picture};
+use crate::{assert_every_way_agrees, bare_stage, error_of, picture};
 
 /// Width, height and depth in ems, from KaTeX 0.19.1 in display style. The widths are those of its
 /// HTML in Chromium 156 at 1000 pixels to the em, and the rest are from its own tree.
@@ -62,25 +62,27 @@ fn a_shared_symbol_travels_in_a_line_and_the_transform_ends_as_the_new_formula()
 
 #[test]
 fn mistakes_are_errors_before_anything_is_drawn() {
-    let error = |build: fn(&mut Stage)| {
-        let mut stage = Stage::new();
-        build(&mut stage);
-        Engine::new(stage).unwrap_err().to_string()
-    };
-    assert!(error(|s| _ = s.add(Math::new(r"1 + \alfa"))).contains("at column 5"));
-    assert!(error(|s| _ = s.add(Text::new(r"so $\alfa$").with_math())).contains(r"\alfa"));
-    assert!(error(|s| _ = s.add(Math::new("x").size(f32::NAN))).contains("size"));
-    assert!(error(|s| _ = s.add(Code::new("x").language("rusty"))).contains("choose from"));
-    let later = error(|s| {
+    assert!(error_of(|s| _ = s.add(Math::new(r"1 + \alfa"))).contains("at column 5"));
+    assert!(error_of(|s| _ = s.add(Text::new(r"so $\alfa$").with_math())).contains(r"\alfa"));
+    assert!(error_of(|s| _ = s.add(Math::new("x").size(f32::NAN))).contains("size"));
+    assert!(error_of(|s| _ = s.add(Code::new("x").language("rusty"))).contains("choose from"));
+    let later = error_of(|s| {
         let formula = s.add(Math::new("x"));
         s.play(wait(5.0).then(formula.transform_to("x^")));
     });
     assert!(later.contains("has a mistake"), "{later}");
-    let pair = error(|s| {
+    let pair = error_of(|s| {
         let formula = s.add(Math::new("x"));
         s.play(formula.transform_to("y").pair("x", "z"));
     });
     assert_eq!(pair, "the span \"z\" is not part of what it becomes");
+}
+
+#[test]
+fn a_formula_from_a_file_is_the_same_however_its_lines_end() {
+    for saved in ["\u{feff}a % one\r\n+b\r\n", "a % one\r+b\r"] {
+        assert_eq!(Math::new(saved).measure(), Math::new("a+b").measure());
+    }
 }
 
 #[test]

@@ -33,7 +33,8 @@ const INLINE_SCALE: f32 = 1.18;
 /// Sets a formula in ems, from the left end of its baseline. `font` has the characters that TeX's
 /// fonts lack.
 pub(super) fn set(latex: &str, is_inline: bool, font: &Font) -> Result<Glyphs> {
-    let latex = latex.trim_start_matches('\u{feff}');
+    // To RaTeX, only a line feed ends a comment.
+    let latex = &latex.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     let mut nodes = ratex_parser::parse(latex).map_err(|error| mistake(latex, &error))?;
     structure::brace_fractions(&mut nodes);
     let style = if is_inline { MathStyle::Text } else { MathStyle::Display };
