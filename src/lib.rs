@@ -116,6 +116,12 @@ mod manual {
     mod time {}
     #[doc = include_str!("../docs/authoring.md")]
     mod authoring {}
+    #[doc = include_str!("../docs/formulas.md")]
+    mod formulas {}
+    #[doc = include_str!("../docs/plots.md")]
+    mod plots {}
+    #[doc = include_str!("../docs/layout.md")]
+    mod layout {}
     #[doc = include_str!("../docs/sprites.md")]
     mod sprites {}
     #[doc = include_str!("../docs/characters.md")]

@@ -8,7 +8,8 @@ use crate::programs::example;
 const FRAME: usize = 128 * 72 * 4;
 
 /// Each example that takes the output flags, and for how many seconds it is always moving.
-const PIECES: [(&str, usize); 11] = [
+const PIECES: [(&str, usize); 13] = [
+    ("calculus", 5),
     ("character", 2),
     ("crowd", 2),
     ("custom_objects", 2),
@@ -19,6 +20,7 @@ const PIECES: [(&str, usize); 11] = [
     ("player", 5),
     ("product", 4),
     ("slides", 0),
+    ("sorting", 2),
     ("timeline", 2),
 ];
 
