@@ -4,11 +4,20 @@ use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
+use crate::time::Time;
+
 /// An animation that was played on a stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct AnimationId {
     pub(crate) serial: u64,
+    /// Its layer's place among the stage's playlists, and its own in that list.
+    pub(crate) list: u32,
     pub(crate) slot: u32,
+}
+
+impl AnimationId {
+    /// Stands for an animation that could not be played.
+    pub(crate) const NONE: Self = Self { serial: u64::MAX, list: u32::MAX, slot: u32::MAX };
 }
 
 /// A name, a typed payload or both, carried by a marker or sent by a stepper.
@@ -126,6 +135,7 @@ pub struct Event {
     pub(crate) cue: Cue,
     pub(crate) animation: AnimationId,
     pub(crate) frame: u64,
+    pub(crate) time: Time,
     pub(crate) direction: Direction,
 }
 
@@ -144,6 +154,13 @@ impl Cue {
 
     pub fn bare(kind: EventKind) -> Self {
         Self::new(kind, Signal::default())
+    }
+
+    /// Whether it is the end of a part that has no name, such as a stepper in a sequence.
+    pub fn is_unnamed_end(&self) -> bool {
+        self.kind == EventKind::Finished
+            && self.signal.name().is_empty()
+            && self.signal.payload.is_none()
     }
 
     pub fn part_finished(signal: Signal) -> Self {
@@ -181,6 +198,11 @@ impl Event {
     /// The engine frame to which it belongs.
     pub fn frame(&self) -> u64 {
         self.frame
+    }
+
+    /// Its exact time on the stage, which is that of its frame or less than a frame before it.
+    pub fn time(&self) -> Time {
+        self.time
     }
 
     /// The side from which the playhead entered that frame.

@@ -1,23 +1,27 @@
 //! Animation objects, motions, composites and the built-in animations.
 
+#[expect(clippy::module_inception, reason = "the module's main type has a file of its own")]
+mod animation;
 mod builtin;
-mod compose;
+mod composite;
 mod controller;
 mod effects;
-mod embedded;
-mod erased;
 mod frame;
+mod motion;
 mod object;
-mod program;
-mod schedule;
+pub(crate) mod score;
 
+pub use animation::Animation;
+pub(crate) use animation::Held;
 pub use builtin::*;
-pub use compose::{
-    Animation, Compose, chapter, edit, marker, parallel, sequence, stagger, wait, wait_for_key,
+pub use composite::{
+    AnimationList, Compose, chapter, edit, edit_frame, marker, parallel, sequence, stagger, wait,
+    wait_for_key,
 };
 pub use controller::{AnimationController, ControllerKey, Running, TimeValue};
 pub use effects::*;
+pub(crate) use frame::{Control, Host, Position};
 pub use frame::{Frame, FrameState};
-pub use object::{AnimationObject, Motion};
-pub(crate) use program::Program;
-pub(crate) use schedule::{Arrival, Control, Landmark, Outbox, Schedule};
+pub use motion::{Blend, Motion};
+pub use object::AnimationObject;
+pub use score::{Crossing, Moment, Part, ScoreBuilder, Span, TimeMap};

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::Engine;
 use crate::error::{Error, Result};
 use crate::event::{AnimationId, Direction, Event, EventKind};
+use crate::stage::playback::Occurrence;
 use crate::time::Time;
 
 /// A callback on an engine, by which it can be removed.
@@ -110,11 +111,10 @@ impl Engine {
         frame: u64,
         callback: impl FnMut(&Event, &mut Remote) + Send + 'static,
     ) -> Result<CallbackId> {
-        let schedule = self.stage.schedule();
-        if !schedule.contains(animation) {
+        let Some(track) = self.stage.playback.layers.get(animation) else {
             return Err(Error::Stale { what: "the animation of an action".into() });
-        }
-        if let Some(count) = schedule.frame_count(animation).filter(|&count| frame >= count) {
+        };
+        if let Some(count) = track.frame_count().filter(|&count| frame >= count) {
             return Err(Error::out_of_range("the frame of an action", frame, count));
         }
         let id = self.callbacks.new_id();
@@ -154,11 +154,11 @@ impl Engine {
     /// Delivers the events of the frame that has just been made; going backward, the last first.
     pub(super) fn fire(&mut self, direction: Direction) {
         let mut occurred = self.out.drain();
-        while let Some((animation, cue)) = match direction {
+        while let Some(Occurrence { animation, cue, time, .. }) = match direction {
             Direction::Forward => occurred.next(),
             Direction::Backward => occurred.next_back(),
         } {
-            let event = Event { cue, animation, frame: self.frame, direction };
+            let event = Event { cue, animation, frame: self.frame, time, direction };
             let listeners = match event.kind() {
                 EventKind::Frame(own) if !self.callbacks.has_actions(animation, own) => None,
                 EventKind::Frame(own) => self.callbacks.on_frame.get_mut(&(animation, own)),

@@ -1,31 +1,34 @@
 //! Changing a stage while it plays.
 
+use super::frame_loop::FrameLoop;
 use super::history::{Edit, Phase};
 use super::{Engine, PlayState};
-use crate::animation::{Animation, AnimationObject, Outbox};
-use crate::error::Result;
+use crate::animation::{Animation, AnimationObject, Part};
+use crate::error::{Error, Result};
 use crate::event::AnimationId;
-use crate::scene::{Handle, NodeId, Spawn};
-use crate::stage::Stage;
+use crate::scene::{Handle, NodeId, NodeProperties, Spawn};
+use crate::stage::playback::EventBuffer;
+use crate::stage::{LayerId, Stage};
 
 /// Runs an edit, the first time and in every replay.
 pub(super) fn apply<R>(
     stage: &mut Stage,
     phase: Phase,
     epoch: u64,
-    out: &mut Outbox,
+    out: &mut EventBuffer,
     change: impl Fn(&mut Stage) -> R,
 ) -> R {
     if phase != Phase::Prelude {
-        stage.present(out);
+        stage.playback.show(false, &mut stage.scene);
     }
     stage.enter_epoch(epoch);
     let result = change(stage);
+    let Stage { playback, scene, .. } = stage;
     if phase != Phase::Prelude {
-        stage.commit(out);
+        playback.commit(scene, out);
     }
     if phase == Phase::After {
-        stage.act(out);
+        FrameLoop { playback, scene, out, outer: None }.call_objects();
     }
     result
 }
@@ -56,24 +59,35 @@ impl Engine {
         } else {
             self.defer(change);
         }
-        self.conclude()
+        self.finish_call()
     }
 
     /// An [`edit`](Self::edit) that plays an animation on the default layer. Its id, or any
     /// mistake in it, comes back at once.
     pub fn start(&mut self, animation: impl AnimationObject) -> Result<AnimationId> {
-        let animation = Animation::new(animation);
-        let frames = self.stage.try_out(&animation)?;
-        let play = move |stage: &mut Stage| {
-            stage.enlist(stage.default_layer().into(), animation.clone(), frames)
-        };
+        self.start_on(self.stage.default_layer(), animation)
+    }
+
+    /// Like [`start`](Self::start), on a layer or folder.
+    pub fn start_on(
+        &mut self,
+        layer: impl Into<LayerId>,
+        animation: impl AnimationObject,
+    ) -> Result<AnimationId> {
+        let (layer, animation) = (layer.into(), Animation::new(animation));
+        layer
+            .opacity()
+            .require(&self.stage)
+            .map_err(|_| Error::Stale { what: "the layer to play on".into() })?;
+        let frames = Part::bind(&animation, &self.stage)?.frames.count;
+        let play = move |stage: &mut Stage| stage.enlist(layer, animation.clone(), frames);
         let id = if self.open_for_edit() {
             self.apply_now(Phase::After, play)
         } else {
             self.defer(|_| {});
             self.apply_now(Phase::Prelude, play)
         };
-        self.conclude().map(|()| id)
+        self.finish_call().map(|()| id)
     }
 
     /// An [`edit`](Self::edit) that adds to the default layer. Its handle comes back at once, and
@@ -94,7 +108,7 @@ impl Engine {
         let add = move |stage: &mut Stage| stage.add_to(parent, spawn.clone());
         if self.open_for_edit() {
             let handle = self.apply_now(Phase::After, add);
-            return self.conclude().map(|()| handle);
+            return self.finish_call().map(|()| handle);
         }
         let (handle, visible) = self.apply_now(Phase::Prelude, move |stage| {
             let handle = add(stage);
@@ -107,29 +121,31 @@ impl Engine {
                 stage.set_visible(handle, visible);
             }
         });
-        self.conclude().map(|()| handle)
+        self.finish_call().map(|()| handle)
     }
 
     /// Makes the stage ready for an edit, and says whether it takes effect at once.
     fn open_for_edit(&mut self) -> bool {
         if self.direct {
-            // Motions ahead of the playhead may have captured start values that will now be wrong.
+            // Motions ahead of the playhead may have captured start values that will now be wrong,
+            // so they are bound afresh, which has succeeded once and so succeeds again.
             let (frame, time) = (self.frame, self.time());
-            self.record.restore(&mut self.stage, None, false);
-            self.run_silently(frame);
+            self.stage = self.blueprint.fork();
+            _ = self.stage.open(&mut EventBuffer::default());
+            self.past.start_over(self.stage.snapshot(true));
             self.direct = false;
-            self.record.keep(&mut self.stage, frame, false, frame);
-            self.glide_to(time);
+            self.run_silently(frame);
+            self.advance_subframe(time);
         }
         self.end = None;
         self.transport.state() != PlayState::Playing
             && !self.is_between_frames()
-            && !self.record.has_edits_ahead()
+            && !self.past.has_edits_ahead()
     }
 
     fn defer(&mut self, change: impl Fn(&mut Stage) + Send + 'static) {
-        let (at, epoch) = ((self.frame + 1, Phase::Within), self.record.new_epoch());
-        self.record.log(Edit { at, epoch, change: Box::new(change), has_run: false }, self.frame);
+        let (at, epoch) = ((self.frame + 1, Phase::Within), self.past.new_epoch());
+        self.past.log(Edit { at, epoch, change: Box::new(change), has_run: false }, self.frame);
     }
 
     fn apply_now<R>(
@@ -138,10 +154,10 @@ impl Engine {
         change: impl Fn(&mut Stage) -> R + Send + 'static,
     ) -> R {
         let (at, epoch) =
-            ((self.frame + u64::from(phase == Phase::Prelude), phase), self.record.new_epoch());
+            ((self.frame + u64::from(phase == Phase::Prelude), phase), self.past.new_epoch());
         let result = apply(&mut self.stage, phase, epoch, &mut self.out, &change);
         let change = Box::new(move |stage: &mut Stage| drop(change(stage)));
-        self.record.log(Edit { at, epoch, change, has_run: true }, self.frame);
+        self.past.log(Edit { at, epoch, change, has_run: true }, self.frame);
         if phase == Phase::After {
             self.settle_on_frame();
         }

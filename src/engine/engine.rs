@@ -2,14 +2,14 @@ use std::collections::VecDeque;
 use std::fmt;
 
 use super::callbacks::Callbacks;
-use super::history::Record;
+use super::history::Past;
 use super::marks::Marks;
 use super::{History, Mark, Transport};
-use crate::animation::Outbox;
 use crate::draw::DrawList;
 use crate::error::Result;
 use crate::event::Event;
 use crate::scene::Scene;
+use crate::stage::playback::EventBuffer;
 use crate::stage::{Stage, View};
 use crate::time::{FrameRate, Length, Time};
 
@@ -38,17 +38,18 @@ pub(super) const EVENT_BACKLOG: usize = 1024;
 /// ```
 pub struct Engine {
     /// The stage as it was given, unbound.
-    blueprint: Stage,
+    pub(super) blueprint: Stage,
     pub(super) stage: Stage,
-    pub(super) record: Record,
+    pub(super) past: Past,
     pub(super) transport: Transport,
     pub(super) callbacks: Callbacks,
     pub(super) events: VecDeque<Event>,
     pub(super) marks: Marks,
-    pub(super) out: Outbox,
+    pub(super) out: EventBuffer,
     /// The whole frame at or before the playhead.
     pub(super) frame: u64,
-    /// The stage is all motions and has not been edited, so it is sought with no checkpoints.
+    /// The stage is all motions and has not been edited, so it is sought in one jump, and its
+    /// motions keep their start values when it goes back.
     pub(super) direct: bool,
     /// Play has not yet entered frame 0, whose events are still to fire.
     pub(super) unentered: bool,
@@ -69,11 +70,11 @@ impl Engine {
     /// Takes a stage and binds its animations, which is where a mistake in either becomes an error.
     pub fn new(mut blueprint: Stage) -> Result<Self> {
         blueprint.take_error()?;
-        let mut out = Outbox::with_room(EVENT_BACKLOG);
-        let mut stage = blueprint.snapshot();
+        let mut out = EventBuffer::with_room(EVENT_BACKLOG);
+        let mut stage = blueprint.fork();
         stage.open(&mut out)?;
-        let record = Record::new(stage.snapshot());
-        let direct = stage.schedule().is_seekable();
+        let direct = stage.playback.is_seekable();
+        let past = Past::new(stage.snapshot(!direct));
         if direct {
             stage.thaw();
         }
@@ -81,7 +82,7 @@ impl Engine {
             blueprint,
             marks: Marks::new(stage.frame_rate()),
             stage,
-            record,
+            past,
             transport: Transport::default(),
             callbacks: Callbacks::default(),
             events: VecDeque::with_capacity(2 * EVENT_BACKLOG),
@@ -94,7 +95,7 @@ impl Engine {
             frames_run: 0,
         };
         engine.run_silently(0);
-        engine.conclude()?;
+        engine.finish_call()?;
         engine.marks.keep_as_original();
         Ok(engine)
     }
@@ -103,11 +104,11 @@ impl Engine {
     /// its frame rate, anything. The playhead keeps its time, and callbacks and the transport
     /// stay; edits made while playing are dropped. If it fails, nothing changes.
     pub fn revise(&mut self, change: impl FnOnce(&mut Stage)) -> Result<()> {
-        let mut blueprint = self.blueprint.snapshot();
-        self.record.hand_out_serials(&mut blueprint);
+        let mut blueprint = self.blueprint.fork();
+        self.past.hand_out_serials(&mut blueprint);
         change(&mut blueprint);
         let mut revised = Self::new(blueprint)?;
-        revised.record.take_over(&self.record);
+        revised.past.take_over(&self.past);
         if self.time() > Time::ZERO {
             revised.seek(self.time())?;
         }
@@ -138,12 +139,12 @@ impl Engine {
     /// Whether an [`edit`](Self::edit) is in force or pending, so that the
     /// [`blueprint`](Self::blueprint) is not all of the piece.
     pub fn is_edited(&self) -> bool {
-        self.record.is_edited()
+        self.past.is_edited()
     }
 
     /// The playhead, which may lie between frames.
     pub fn time(&self) -> Time {
-        self.stage.schedule().clock()
+        self.stage.playback.now()
     }
 
     /// The whole frame at or before the playhead.
@@ -159,7 +160,7 @@ impl Engine {
     /// How long the piece lasts. Until it has been played through or [measured](Self::measure),
     /// this takes each stepper at its word.
     pub fn length(&self) -> Length {
-        match (self.end, self.stage.schedule().horizon()) {
+        match (self.end, self.stage.playback.horizon()) {
             (Some(end), _) => Length::Finite(end.length),
             (None, Length::Finite(length))
                 if !self.direct && self.frame > self.frame_rate().frames_in(length) =>
@@ -175,7 +176,7 @@ impl Engine {
     /// transport loops or the piece ends on a flipbook's cel.
     pub fn frame_count(&self) -> Option<u64> {
         let frames = self.frame_rate().frames_in(self.length().finite()?);
-        Some(match self.transport.is_looping() || self.stage.schedule().ends_on_cel() {
+        Some(match self.transport.is_looping() || self.stage.playback.ends_on_cel() {
             true => frames.max(1),
             false => self.end.map_or(frames, |end| end.last_frame) + 1,
         })
@@ -185,7 +186,7 @@ impl Engine {
     /// true length and chapters of a piece with steppers. The playhead stays where it is.
     pub fn measure(&mut self, limit: u64) -> Result<Length> {
         if !self.direct && self.end.is_none() && self.length() != Length::Endless {
-            self.end = self.scout(limit)?;
+            self.end = self.find_end(limit)?;
             self.marks.absorb(&mut self.out.landmarks);
             if self.end.is_none() {
                 return Ok(Length::Unknown);
@@ -196,7 +197,7 @@ impl Engine {
 
     /// Whether everything has finished, so that the playhead holds until an edit starts more.
     pub fn is_finished(&self) -> bool {
-        self.over.is_some() && !self.record.has_edits_ahead()
+        self.over.is_some() && !self.past.has_edits_ahead()
     }
 
     /// The chapters, in order. The first is at 0. One that follows something of unknown length
@@ -218,8 +219,15 @@ impl Engine {
 
     /// Sets how far back the engine can go, and how much memory that may take.
     pub fn set_history(&mut self, history: History) -> Result<()> {
-        self.record.set_policy(history, self.frame, self.stage.frame_rate())?;
-        if self.record.is_off() {
+        if self.direct {
+            self.past.drop_checkpoints();
+        }
+        self.past.set_policy(
+            history,
+            if self.direct { 0 } else { self.frame },
+            self.stage.frame_rate(),
+        )?;
+        if self.past.is_off() {
             self.stage.thaw();
         }
         Ok(())
@@ -228,7 +236,7 @@ impl Engine {
     /// The bytes that checkpoints hold now, beyond the stage's first state. They count what
     /// objects report as their `heap_bytes`.
     pub fn history_bytes(&self) -> usize {
-        self.record.bytes()
+        self.past.bytes()
     }
 
     /// How many frames it has computed, played and replayed alike: the cost of what was asked.
@@ -257,8 +265,8 @@ impl Engine {
 
     /// Ends a call that moved or changed the stage: the scene is brought up to date, and any
     /// error that was recorded on the way is returned.
-    pub(super) fn conclude(&mut self) -> Result<()> {
-        self.stage.present(&mut self.out);
+    pub(super) fn finish_call(&mut self) -> Result<()> {
+        self.stage.show();
         self.marks.absorb(&mut self.out.landmarks);
         self.stage.take_error()
     }

@@ -81,7 +81,7 @@ struct Checkpoint {
     bytes: usize,
 }
 
-pub(super) struct Record {
+pub(super) struct Past {
     /// The stage just short of frame 0.
     pub initial: Stage,
     checkpoints: Vec<Checkpoint>,
@@ -101,7 +101,7 @@ pub(super) struct Record {
     bytes: usize,
 }
 
-impl Record {
+impl Past {
     pub fn new(initial: Stage) -> Self {
         Self {
             initial,
@@ -122,6 +122,13 @@ impl Record {
     pub fn take_over(&mut self, old: &Self) {
         self.epoch = old.epoch;
         self.adopt(old.policy, self.initial.frame_rate());
+    }
+
+    /// Takes a new first state, of a stage that has not been edited.
+    pub fn start_over(&mut self, initial: Stage) {
+        let mut fresh = Self::new(initial);
+        fresh.take_over(self);
+        *self = fresh;
     }
 
     /// Gives `stage` serials that nothing has had before, and returns their epoch.
@@ -210,9 +217,13 @@ impl Record {
         let any = self.undo_after(0) || !self.edits.is_empty();
         if any {
             self.edits.clear();
-            (self.checkpoints, self.bytes) = (Vec::new(), 0);
+            self.drop_checkpoints();
         }
         any
+    }
+
+    pub fn drop_checkpoints(&mut self) {
+        (self.checkpoints, self.bytes) = (Vec::new(), 0);
     }
 
     fn drop_checkpoints_after(&mut self, frame: u64) {
@@ -233,15 +244,10 @@ impl Record {
 
     /// Takes `stage` to the last checkpoint at or before `frame` and returns that one's frame, or
     /// with no frame, or no such checkpoint, to just short of frame 0.
-    pub fn restore(
-        &mut self,
-        stage: &mut Stage,
-        frame: Option<u64>,
-        keep_motions: bool,
-    ) -> Option<u64> {
+    pub fn restore(&mut self, stage: &mut Stage, frame: Option<u64>) -> Option<u64> {
         let found =
             frame.and_then(|frame| self.index_at(frame)).map(|index| &self.checkpoints[index]);
-        stage.restore(found.map_or(&self.initial, |one| &one.stage), keep_motions);
+        stage.restore(found.map_or(&self.initial, |one| &one.stage));
         self.applied = found.map_or(0, |one| {
             self.edits.partition_point(|edit| edit.at < (one.frame, Phase::After))
         });
@@ -256,15 +262,26 @@ impl Record {
             let gap = self.nearest(frame).map_or(frame, |nearest| frame - nearest);
             let unanchored = self.floor.is_some() && self.checkpoints.is_empty();
             if unanchored || gap >= INTERVAL || (wanted && gap > 0) {
-                let index = self.checkpoints.partition_point(|one| one.frame < frame);
-                self.checkpoints
-                    .insert(index, Checkpoint { frame, stage: stage.snapshot(), bytes: 0 });
-                self.weigh(index);
-                self.weigh(index + 1);
-                self.thin(goal);
+                self.insert(frame, stage.snapshot(true), goal);
             }
         }
         self.trim(frame);
+    }
+
+    /// Takes a checkpoint of a stage that is sought directly, to shorten later jumps back.
+    pub fn keep_shortcut(&mut self, stage: &mut Stage, frame: u64, goal: u64) {
+        if !self.is_off() && self.nearest(frame) != Some(frame) {
+            self.furthest = self.furthest.max(frame);
+            self.insert(frame, stage.snapshot(false), goal);
+        }
+    }
+
+    fn insert(&mut self, frame: u64, stage: Stage, goal: u64) {
+        let index = self.checkpoints.partition_point(|one| one.frame < frame);
+        self.checkpoints.insert(index, Checkpoint { frame, stage, bytes: 0 });
+        self.weigh(index);
+        self.weigh(index + 1);
+        self.thin(goal);
     }
 
     /// Drops the close-set checkpoints that rewinding left after `frame`, and has now used.
@@ -318,7 +335,7 @@ impl Record {
     /// Forgets what lies wholly outside the window.
     fn trim(&mut self, frame: u64) {
         let floor = if self.is_off() {
-            (self.checkpoints, self.bytes) = (Vec::new(), 0);
+            self.drop_checkpoints();
             frame
         } else {
             let oldest = frame
@@ -329,9 +346,11 @@ impl Record {
             self.checkpoints[0].frame
         };
         self.floor = Some(floor).filter(|&floor| floor > 0);
-        let forgotten =
-            self.edits.partition_point(|edit| edit.at < (floor, Phase::After)).min(self.applied);
-        self.edits.drain(..forgotten);
+        // Frame 0 can always be reached, so its edits stay.
+        let kept = self.edits.partition_point(|edit| edit.at.0 == 0);
+        let before = self.edits.partition_point(|edit| edit.at < (floor, Phase::After));
+        let forgotten = before.min(self.applied).saturating_sub(kept);
+        self.edits.drain(kept..kept + forgotten);
         self.applied -= forgotten;
         self.has_forgotten_edits |= forgotten > 0;
     }

@@ -1,7 +1,7 @@
 //! Chapters and markers, as they become known.
 
-use crate::animation::Landmark;
 use crate::event::{AnimationId, EventKind, Signal};
+use crate::stage::playback::Landmark;
 use crate::time::{FrameRate, Time};
 
 /// A named time: a chapter or a marker.
@@ -37,6 +37,7 @@ pub(super) struct Marks {
     pub markers: Vec<Mark>,
     original: Vec<Mark>,
     rate: FrameRate,
+    has_forecasts: bool,
 }
 
 impl Marks {
@@ -48,15 +49,22 @@ impl Marks {
             animation: None,
             foreseen: false,
         };
-        Self { chapters: vec![start], markers: Vec::new(), original: Vec::new(), rate }
+        Self {
+            chapters: vec![start],
+            markers: Vec::new(),
+            original: Vec::new(),
+            rate,
+            has_forecasts: false,
+        }
     }
 
-    /// Takes in what the schedule has foreseen or reached. A replay reports the same things again.
+    /// Takes in what playing has foreseen or reached. A replay reports the same things again.
     pub fn absorb(&mut self, landmarks: &mut Vec<Landmark>) {
         let known_markers = self.markers.len();
-        for Landmark { time, animation, cue, foreseen } in landmarks.drain(..) {
+        for Landmark { time, animation, cue, is_forecast: foreseen } in landmarks.drain(..) {
             let (frame, animation) = (self.rate.frames_in(time), Some(animation));
             let mark = Mark { signal: cue.signal, time, frame, animation, foreseen };
+            self.has_forecasts |= foreseen;
             match cue.kind {
                 EventKind::Chapter => self.add_chapter(mark),
                 _ => self.markers.push(mark),
@@ -69,20 +77,25 @@ impl Marks {
 
     fn add_chapter(&mut self, mark: Mark) {
         let same = |other: &Mark| other.animation == mark.animation && other.name() == mark.name();
-        if let Some(known) =
-            self.chapters.iter_mut().find(|other| same(other) && other.time == mark.time)
-        {
+        let mut place = self.chapters.partition_point(|other| other.time <= mark.time);
+        let mut then =
+            self.chapters[..place].iter_mut().rev().take_while(|other| other.time == mark.time);
+        if let Some(known) = then.find(|other| same(other)) {
             known.foreseen &= mark.foreseen;
             return;
         }
-        let replaces = |other: &Mark| match other.animation {
-            None => mark.time == Time::ZERO,
-            Some(_) => other.foreseen && !mark.foreseen && other.time > Time::ZERO && same(other),
+        // A chapter at 0 takes the place of the unnamed one, and one that is reached of its forecast.
+        let is_forecast = |other: &Mark| other.foreseen && other.time > Time::ZERO && same(other);
+        let replaced = match self.chapters.first() {
+            Some(first) if first.animation.is_none() && mark.time == Time::ZERO => Some(0),
+            _ if mark.foreseen || !self.has_forecasts => None,
+            _ => self.chapters.iter().position(is_forecast),
         };
-        if let Some(old) = self.chapters.iter().position(replaces) {
+        if let Some(old) = replaced {
             self.chapters.remove(old);
+            place -= usize::from(old < place);
         }
-        self.chapters.insert(self.chapters.partition_point(|other| other.time <= mark.time), mark);
+        self.chapters.insert(place, mark);
     }
 
     /// Keeps the chapters known so far as those of the piece itself, before any edit.

@@ -4,6 +4,8 @@ mod callbacks;
 mod editing;
 #[expect(clippy::module_inception, reason = "the module's main type has a file of its own")]
 mod engine;
+mod frame_loop;
+mod held;
 mod history;
 mod marks;
 mod replay;

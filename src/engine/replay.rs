@@ -3,30 +3,33 @@
 
 use super::Engine;
 use super::engine::End;
+use super::frame_loop::FrameLoop;
 use super::history::{INTERVAL, Phase};
-use crate::animation::Outbox;
+use super::transport::{MOST_FRAMES, too_far};
 use crate::error::{Error, Result};
 use crate::event::Direction;
+use crate::stage::Stage;
+use crate::stage::playback::EventBuffer;
 
 impl Engine {
     /// Makes `frame` from an earlier one. Frames in between must have had no work but motions.
     /// `goal` is where the playhead is heading, and with `trail` it is about to go on backward.
     fn make_frame(&mut self, frame: u64, goal: u64, trail: bool) {
         self.run_edits((frame, Phase::Prelude));
-        self.stage.open_frame(frame, &mut self.out);
+        self.stage.playback.open_frame(frame, &mut self.stage.scene, &mut self.out);
         self.run_edits((frame, Phase::Within));
-        self.stage.act(&mut self.out);
-        self.stage.close_frame(&mut self.out);
+        let (Stage { playback, scene, .. }, out) = (&mut self.stage, &mut self.out);
+        FrameLoop { playback, scene, out, outer: None }.finish_frame();
         self.frame = frame;
         self.frames_run += 1;
         if !self.direct {
-            self.record.keep(&mut self.stage, frame, trail && goal - frame < INTERVAL, goal);
+            self.past.keep(&mut self.stage, frame, trail && goal - frame < INTERVAL, goal);
         }
     }
 
     /// Runs the logged edits that are due by `at`.
     pub(super) fn run_edits(&mut self, at: (u64, Phase)) {
-        while let Some(edit) = self.record.take_due(at) {
+        while let Some(edit) = self.past.take_due(at) {
             let reported =
                 std::mem::replace(&mut edit.has_run, true).then(|| self.stage.take_error());
             super::editing::apply(
@@ -46,7 +49,7 @@ impl Engine {
     /// Finishes arriving on a whole frame. Events that its late edits cause belong to the next.
     pub(super) fn settle_on_frame(&mut self) {
         self.run_edits((self.frame, Phase::After));
-        self.over = self.stage.schedule().finished_at();
+        self.over = self.stage.playback.finished_at();
         if let Some(length) =
             self.over.filter(|_| !self.direct && self.end.is_none() && self.is_finished())
         {
@@ -55,9 +58,9 @@ impl Engine {
     }
 
     fn make_silently(&mut self, frame: u64, goal: u64, trail: bool) {
-        self.out.muted = true;
+        self.out.is_muted = true;
         self.make_frame(frame, goal, trail);
-        self.out.muted = false;
+        self.out.is_muted = false;
         self.out.clear();
         self.settle_on_frame();
     }
@@ -67,7 +70,7 @@ impl Engine {
     }
 
     /// Makes `frame` from the one before, and fires its events.
-    pub(super) fn run_aloud(&mut self, frame: u64, direction: Direction) {
+    pub(super) fn run_with_events(&mut self, frame: u64, direction: Direction) {
         self.make_frame(frame, frame, false);
         self.fire(direction);
         self.settle_on_frame();
@@ -77,21 +80,11 @@ impl Engine {
     pub(super) fn go_to(&mut self, goal: u64, trail: bool) {
         let behind = (goal, false) < (self.frame, self.is_between_frames());
         if self.direct {
-            if !behind && goal > self.frame {
-                self.run_silently(goal);
-            } else if behind && self.stage.retreat(goal) {
-                self.out.clear();
-                self.frame = goal;
-                self.settle_on_frame();
-            } else if behind {
-                self.record.restore(&mut self.stage, None, true);
-                self.run_silently(goal);
-            }
-            return;
+            return self.jump_to(goal, behind);
         }
-        if behind || self.record.nearest(goal).is_some_and(|nearest| nearest > self.frame) {
+        if behind || self.past.nearest(goal).is_some_and(|nearest| nearest > self.frame) {
             self.out.clear();
-            match self.record.restore(&mut self.stage, Some(goal), false) {
+            match self.past.restore(&mut self.stage, Some(goal)) {
                 Some(frame) => {
                     self.frame = frame;
                     self.settle_on_frame();
@@ -99,9 +92,13 @@ impl Engine {
                 None => self.make_silently(0, goal, trail),
             }
         }
+        let limit = self.frames_run + MOST_FRAMES;
         while self.frame < goal && !self.is_finished() {
-            let work = self.frame_rate().frames_in(self.stage.schedule().next_work());
-            let next = work.min(self.record.next_edit_frame()).clamp(self.frame + 1, goal);
+            if self.frames_run > limit {
+                return self.stage.fail(too_far());
+            }
+            let work = self.frame_rate().frames_in(self.stage.playback.next_work());
+            let next = work.min(self.past.next_edit_frame()).clamp(self.frame + 1, goal);
             self.make_silently(next, goal, trail);
         }
         self.run_edits((self.frame + 1, Phase::Prelude));
@@ -113,10 +110,10 @@ impl Engine {
             Some(before) => self.go_to(before, direction == Direction::Backward),
             None => {
                 self.out.clear();
-                self.record.restore(&mut self.stage, None, self.direct);
+                self.past.restore(&mut self.stage, None);
             }
         }
-        self.run_aloud(frame, direction);
+        self.run_with_events(frame, direction);
     }
 
     /// Prepares to go back to `frame`: later edits are undone, if history reaches that far.
@@ -125,10 +122,12 @@ impl Engine {
         if frame > 0 && frame < earliest {
             return Err(Error::Forgotten { frame, earliest });
         }
-        if self.record.undo_after(frame) {
+        if self.past.undo_after(frame) {
             self.forget_future(frame);
         }
-        self.record.tidy_after(frame);
+        if !self.direct {
+            self.past.tidy_after(frame);
+        }
         Ok(())
     }
 
@@ -140,32 +139,58 @@ impl Engine {
 
     /// The earliest frame that history reaches. Frame 0 can always be reached as well.
     pub fn earliest_frame(&self) -> u64 {
-        if self.direct { 0 } else { self.record.earliest().min(self.frame) }
+        if self.direct { 0 } else { self.past.earliest().min(self.frame) }
     }
 
     /// Whether the frame at or before the playhead can be made again.
     pub(super) fn can_remake_frame(&self) -> bool {
-        self.direct || self.frame == 0 || self.record.earliest() <= self.frame + 1
+        self.direct || self.frame == 0 || self.past.earliest() <= self.frame + 1
     }
 
     pub(super) fn is_between_frames(&self) -> bool {
         self.time() > self.frame_rate().time_of(self.frame)
     }
 
+    /// Takes a stage of motions to `goal`. It need not make the frames in between, but it must
+    /// start and end every motion on the way. Where those are many, it leaves checkpoints ever
+    /// closer to the goal, so that going back from there costs the same however long the piece is.
+    fn jump_to(&mut self, goal: u64, behind: bool) {
+        if behind && self.stage.playback.retreat(self.frame_rate().time_of(goal)) {
+            self.out.clear();
+            self.frame = goal;
+            return self.settle_on_frame();
+        }
+        if behind || self.past.nearest(goal).is_some_and(|nearest| nearest > self.frame) {
+            self.out.clear();
+            match self.past.restore(&mut self.stage, Some(goal)) {
+                Some(frame) => self.frame = frame,
+                None => self.run_silently(0),
+            }
+            self.settle_on_frame();
+        }
+        while self.frame < goal {
+            let is_quiet = self.stage.playback.next_work() > self.frame_rate().time_of(goal);
+            let left = if is_quiet || self.is_finished() { 0 } else { (goal - self.frame) / 2 };
+            self.run_silently(goal - left);
+            if left > 0 && self.stage.playback.take_checkpoint_due() {
+                self.past.keep_shortcut(&mut self.stage, self.frame, goal);
+            }
+        }
+    }
+
     /// Runs a copy of the stage on to its end, if that comes by frame `limit`.
-    pub(super) fn scout(&mut self, limit: u64) -> Result<Option<End>> {
+    pub(super) fn find_end(&mut self, limit: u64) -> Result<Option<End>> {
         let (mut stage, mut frame, mut out) =
-            (self.stage.snapshot(), self.frame, Outbox::default());
-        out.muted = true;
+            (self.stage.fork(), self.frame, EventBuffer::default());
+        out.is_muted = true;
         let mut over = self.over;
         while over.is_none() && frame < limit {
-            frame =
-                self.frame_rate().frames_in(stage.schedule().next_work()).clamp(frame + 1, limit);
-            stage.open_frame(frame, &mut out);
-            stage.act(&mut out);
-            stage.close_frame(&mut out);
+            frame = self.frame_rate().frames_in(stage.playback.next_work()).clamp(frame + 1, limit);
+            let Stage { playback, scene, .. } = &mut stage;
+            playback.open_frame(frame, scene, &mut out);
+            FrameLoop { playback, scene, out: &mut out, outer: None }.finish_frame();
             stage.take_error()?;
-            over = stage.schedule().finished_at();
+            over = stage.playback.finished_at();
         }
         self.out.landmarks.append(&mut out.landmarks);
         Ok(over.map(|length| End { last_frame: frame, length }))

@@ -6,9 +6,18 @@ use super::Engine;
 use super::callbacks::Command;
 use crate::error::{Error, Result};
 use crate::event::Direction;
-use crate::time::{FrameRate, Time};
+use crate::time::{FrameRate, Length, Time};
 
 const TOP_SPEED: f64 = 32.0;
+/// The most frames that one call makes one by one: 103 days at 30 a second.
+pub(super) const MOST_FRAMES: u64 = 1 << 28;
+/// Half of all the time that there is, which leaves room to add to it.
+const LATEST: Time = Time::from_ticks(i64::MAX / 2);
+
+pub(super) fn too_far() -> Error {
+    let problem = format!("is over {MOST_FRAMES} frames away, each of which would have to be made");
+    Error::invalid("the time to go to", problem)
+}
 
 /// Whether the playhead moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,24 +133,26 @@ impl Engine {
         if self.transport.state == PlayState::Playing {
             self.transport.state = PlayState::Paused;
         }
-        if self.record.has_edits_ahead() || (self.is_between_frames() && !self.can_remake_frame()) {
+        if self.past.has_edits_ahead() || (self.is_between_frames() && !self.can_remake_frame()) {
             return self.travel(self.to_next_frame(), false);
         }
         self.go_to(self.frame, false);
-        self.conclude()
+        self.finish_call()
     }
 
     /// Goes back to the start and waits there, undoing every edit.
     pub fn stop(&mut self) -> Result<()> {
-        if self.record.undo_all() {
+        if self.past.undo_all() {
             self.forget_future(0);
         }
-        let keep_motions = self.direct;
-        self.direct = self.record.initial.schedule().is_seekable();
-        self.record.restore(&mut self.stage, None, keep_motions);
+        self.past.restore(&mut self.stage, None);
+        if !self.direct && self.stage.playback.is_seekable() {
+            self.direct = true;
+            self.past.start_over(self.stage.snapshot(false));
+        }
         self.run_silently(0);
         (self.transport.state, self.unentered) = (PlayState::Stopped, true);
-        self.conclude()
+        self.finish_call()
     }
 
     /// Sets whether the end of the piece leads to its start, and the start back to its end.
@@ -182,6 +193,7 @@ impl Engine {
             time = time.min(rate.time_of(rate.frames_in(length)));
         }
         let frame = rate.frame_at(time);
+        self.check_reach(frame)?;
         if frame < self.frame {
             self.turn_back_to(frame)?;
         } else if time < self.time() && !self.can_remake_frame() {
@@ -191,10 +203,10 @@ impl Engine {
             self.go_to(frame, self.frame.checked_sub(frame) == Some(1));
         }
         if self.frame == frame && !self.is_finished() {
-            self.glide_to(time);
+            self.advance_subframe(time);
         }
         self.leave_start();
-        self.conclude()
+        self.finish_call()
     }
 
     /// Jumps to a whole frame without firing events.
@@ -249,14 +261,19 @@ impl Engine {
         }
     }
 
-    pub(super) fn glide_to(&mut self, time: Time) {
+    pub(super) fn advance_subframe(&mut self, time: Time) {
         if time > self.time() {
-            self.stage.glide(time, &mut self.out);
+            self.stage.playback.advance(time, &mut self.stage.scene, &mut self.out);
         }
     }
 
     /// Moves the playhead by `distance`, firing events, and with `wraps` obeying loops and repeats.
     fn travel(&mut self, mut distance: Time, wraps: bool) -> Result<()> {
+        let frames = self.frame_rate().frames_in(distance.max(-distance));
+        let goes_round = wraps && self.cycle(self.length().finite()).is_some();
+        if distance > Time::ZERO || goes_round {
+            self.check_distance(frames, goes_round)?;
+        }
         self.prepare();
         if self.unentered && distance >= Time::ZERO {
             distance += self.time();
@@ -268,8 +285,29 @@ impl Engine {
             false => self.travel_backward(-distance, wraps),
         };
         self.leave_start();
-        let concluded = self.conclude();
-        self.obey_remote().and(travelled).and(concluded)
+        let finished = self.finish_call();
+        self.obey_remote().and(travelled).and(finished)
+    }
+
+    /// Refuses a frame of an endless piece that would take days to reach, or that time cannot count.
+    fn check_reach(&self, frame: u64) -> Result<()> {
+        match frame.saturating_sub(self.frame) {
+            _ if self.length() == Length::Endless && self.frame_rate().time_of(frame) >= LATEST => {
+                Err(Error::invalid(
+                    "the time to seek",
+                    "is too far into an endless piece to be counted",
+                ))
+            }
+            ahead => self.check_distance(if self.direct { 0 } else { ahead }, false),
+        }
+    }
+
+    /// Refuses to make so many frames one by one that the call would not return.
+    fn check_distance(&self, frames: u64, goes_round: bool) -> Result<()> {
+        if frames > MOST_FRAMES && (goes_round || self.length() == Length::Endless) {
+            return Err(too_far());
+        }
+        Ok(())
     }
 
     fn is_halted(&self) -> bool {
@@ -287,7 +325,11 @@ impl Engine {
     }
 
     fn travel_forward(&mut self, mut left: Time, wraps: bool) -> Result<()> {
+        let limit = self.frames_run + MOST_FRAMES;
         while !self.is_halted() {
+            if self.frames_run > limit {
+                return Err(too_far());
+            }
             let cycle = self.cycle(self.over.filter(|_| self.is_finished())).filter(|_| wraps);
             // A loop's end is its start: the last frame's events fire, and it takes no time.
             let repeats = self.transport.repeat.is_some();
@@ -303,13 +345,13 @@ impl Engine {
             }
             let gap = self.to_next_frame();
             if left < gap {
-                self.glide_to(self.time() + left);
+                self.advance_subframe(self.time() + left);
                 break;
             }
             left -= gap;
             match wrap_to(self.frame + 1).filter(|_| repeats) {
                 Some(start) => self.wrap(start, Direction::Forward)?,
-                None => self.run_aloud(self.frame + 1, Direction::Forward),
+                None => self.run_with_events(self.frame + 1, Direction::Forward),
             }
         }
         Ok(())
@@ -355,7 +397,7 @@ impl Engine {
             self.go_to(self.frame, true);
         }
         if !self.is_halted() && !self.is_finished() {
-            self.glide_to(time);
+            self.advance_subframe(time);
         }
         Ok(())
     }

@@ -44,13 +44,13 @@ pub(super) struct Derivations {
     lasting: Arc<Vec<Derivation>>,
     /// Those that hold for the next solving only.
     for_now: Vec<Derivation>,
-    solver: Solver,
+    solver: Option<Box<Solver>>,
 }
 
 impl Derivations {
     fn on(&self, slot: u32) -> Range<usize> {
         let before = |slot| self.lasting.partition_point(|one| one.target.node().slot() < slot);
-        before(slot)..before(slot + 1)
+        before(slot)..before(slot.saturating_add(1))
     }
 
     pub fn forget(&mut self, slot: u32) {
@@ -114,27 +114,22 @@ impl Scene {
             && node.is_none_or(|node| !self.derivations.on(node.slot()).is_empty())
     }
 
-    /// Provisionally writes every derived value. `finish` is called with the index of each of
-    /// `passing`, once that node's own derived values are in place and before others read it.
+    /// Provisionally writes every derived value. `finish` is called with the index of each of the
+    /// slots in `passing`, once that node's own derived values are in place and before others read it.
     pub(crate) fn derive_all(
         &mut self,
-        passing: impl Iterator<Item = NodeId>,
+        passing: impl Iterator<Item = u32>,
         finish: &mut dyn FnMut(usize, &mut Self),
     ) {
         let Derivations { lasting, for_now, solver } = &mut self.derivations;
-        let mut solver = std::mem::take(solver);
+        let mut solver = solver.take().unwrap_or_default();
         let derived = lasting
             .iter()
             .cloned()
             .chain(for_now.drain(..))
-            .map(|one| (one.target.node(), Work::Derive(one)));
-        let passing = passing.enumerate().map(|(index, node)| (node, Work::Finish(index)));
-        let job = |(order, (node, work)): (usize, (NodeId, Work))| Job {
-            slot: node.slot(),
-            order,
-            work,
-            state: State::Waiting,
-        };
+            .map(|one| (one.target.node().slot(), Work::Derive(one)));
+        let passing = passing.enumerate().map(|(index, slot)| (slot, Work::Finish(index)));
+        let job = |(order, (slot, work))| Job { slot, order, work, state: State::Waiting };
         solver.jobs.extend(derived.chain(passing).enumerate().map(job));
         solver.jobs.sort_unstable_by_key(|job| (job.slot, job.order));
         self.provisionally(|scene| {
@@ -142,7 +137,7 @@ impl Scene {
         });
         solver.jobs.clear();
         solver.waived.clear();
-        self.derivations.solver = solver;
+        self.derivations.solver = Some(solver);
         self.settle();
     }
 }
@@ -218,7 +213,7 @@ impl Job {
 impl Solver {
     fn on(&self, slot: u32) -> Range<usize> {
         let before = |slot| self.jobs.partition_point(|job| job.slot < slot);
-        before(slot)..before(slot + 1)
+        before(slot)..before(slot.saturating_add(1))
     }
 
     fn solve(&mut self, job: usize, scene: &mut Scene, finish: &mut dyn FnMut(usize, &mut Scene)) {

@@ -59,7 +59,7 @@ pub struct Scene {
     default_parent: Option<NodeId>,
     pub(crate) size: [u32; 2],
     pub(crate) frame_rate: FrameRate,
-    error: Option<Error>,
+    error: Option<Box<Error>>,
 }
 
 impl Default for Scene {
@@ -252,12 +252,12 @@ impl Scene {
 
     /// Records an error, which the engine returns from its current call. The first one is kept.
     pub fn fail(&mut self, error: Error) {
-        self.error.get_or_insert(error);
+        self.error.get_or_insert_with(|| Box::new(error));
     }
 
     /// Returns the recorded error, if there is one, and forgets it.
     pub fn take_error(&mut self) -> Result<()> {
-        self.error.take().map_or(Ok(()), Err)
+        self.error.take().map_or(Ok(()), |error| Err(*error))
     }
 
     /// Sets the node under which [`Scene::add`] puts things.

@@ -20,6 +20,7 @@ mod value;
 mod world;
 
 pub use canvas::Canvas;
+pub(crate) use derived::Derivation;
 pub use graph::Scene;
 pub use handle::{Handle, NodeId};
 pub use movement::Scale;

@@ -141,8 +141,8 @@ impl<T> fmt::Debug for Property<T> {
 /// The node and property that a motion writes.
 ///
 /// A name with a dot is a part of the name before the dot, as `position.x` is of `position`, and
-/// the empty name stands for the whole node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// the empty name stands for the whole node. `position and rotation` names both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
     node: NodeId,
     name: &'static str,
@@ -178,7 +178,14 @@ impl Target {
             let rest = part.strip_prefix(whole);
             whole.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
-        self.node == other.node && (within(self.name, other.name) || within(other.name, self.name))
+        let meets =
+            |own| other.name.split(" and ").any(|other| within(own, other) || within(other, own));
+        self.node == other.node && (self.name == other.name || self.name.split(" and ").any(meets))
+    }
+
+    /// Whether it overlaps `other` by name, and not just by standing for the whole node.
+    pub(crate) fn names_part_of(self, other: Self) -> bool {
+        !self.name.is_empty() && self.overlaps(other)
     }
 }
 

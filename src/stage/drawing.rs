@@ -41,8 +41,8 @@ impl Stage {
     /// Adds the stage as it stands to `list`, over what is there and at the list's size. This
     /// suits a still, such as an overlay: animations run only in an engine.
     pub fn draw(&mut self, list: &mut DrawList, view: &View) {
-        if !self.setup.started {
-            self.derive_now();
+        if !self.playback.has_started() {
+            self.show();
         }
         self.scene.settle();
         let mut canvas = Canvas::new(list);
@@ -54,7 +54,7 @@ impl Stage {
         for root in self.scene.roots() {
             self.draw_layer(&mut canvas, root, inherited, view);
         }
-        if !self.setup.started {
+        if !self.playback.has_started() {
             self.scene.withdraw();
         }
     }
@@ -79,8 +79,8 @@ impl Stage {
         }
         let [start, end] = settings.span.map(|time| outer.start + time);
         // A layer that lasts until the piece ends is still there on its last frame.
-        let now = self.schedule.clock();
-        let in_span = now >= start && (now < end || self.schedule.horizon() == end.into());
+        let now = self.playback.now();
+        let in_span = now >= start && (now < end || self.playback.horizon() == end.into());
         let opacity = self.scene.opacity(node).unwrap_or(0.0);
         let shows =
             opacity > 0.0 && settings.zoom != 0.0 && settings.clip.size().min_element() > 0.0;

@@ -5,7 +5,8 @@ use crate::scene::{Canvas, GraphicObject, Handle, NodeId, NodeProperties, Proper
 use crate::time::Time;
 
 /// A sheet of the picture, drawn over those behind it with a fresh depth buffer and its own
-/// lights. It holds root nodes, as its children, and animations.
+/// lights. It holds root nodes, as its children, and [animations](super::Stage::playing_on), which
+/// are paused, slowed and removed with it.
 ///
 /// Make one with [`Stage::add_layer`](super::Stage::add_layer). It is a node, so it is named,
 /// hidden, faded, reordered and removed like any other; [`LayerId`] has its other properties.
@@ -84,6 +85,24 @@ impl NodeProperties for LayerId {}
 impl LayerId {
     pub(super) fn of(scene: &Scene, node: NodeId) -> Option<Self> {
         Self(node).settings(scene).map(|_| Self(node))
+    }
+
+    /// Every layer and folder with how many folders are around it, back to front, a folder before
+    /// what it holds.
+    pub(super) fn all(scene: &Scene) -> Vec<(Self, usize)> {
+        let of = |node| Self::of(scene, node);
+        let mut ahead: Vec<_> = scene.roots().filter_map(of).map(|layer| (layer, 0)).collect();
+        ahead.reverse();
+        let mut layers = Vec::new();
+        while let Some((layer, depth)) = ahead.pop() {
+            layers.push((layer, depth));
+            if scene.downcast::<LayerFolder>(layer).is_some() {
+                let first = ahead.len();
+                ahead.extend(scene.children(layer).filter_map(of).map(|child| (child, depth + 1)));
+                ahead[first..].reverse();
+            }
+        }
+        layers
     }
 
     pub(super) fn settings(self, scene: &Scene) -> Option<&Settings> {

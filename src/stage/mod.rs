@@ -3,6 +3,8 @@
 mod beats;
 mod drawing;
 mod layer;
+pub(crate) mod playback;
+mod playlist;
 mod running;
 #[expect(clippy::module_inception, reason = "the module's main type has a file of its own")]
 mod stage;

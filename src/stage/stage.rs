@@ -4,13 +4,14 @@ use std::ops::{Deref, DerefMut};
 use glam::Vec3;
 
 use super::layer::Settings;
+use super::playback::{Order, Playback, Scaled};
 use super::{Layer, LayerFolder, LayerId, Timeline};
-use crate::animation::{Animation, AnimationObject, Control, Schedule};
+use crate::animation::{Animation, AnimationObject, Control};
 use crate::error::Error;
 use crate::event::AnimationId;
 use crate::graphics::{Camera, Frustum};
 use crate::math::degrees;
-use crate::scene::{GraphicObject, Handle, NodeId, Place, Scene, Spawn};
+use crate::scene::{GraphicObject, Handle, NodeId, Place, Scene, Spawn, Value};
 use crate::time::{FrameRate, Time};
 
 /// A scene, its layers and the animations that they hold: a whole piece. It derefs to its [`Scene`].
@@ -33,10 +34,8 @@ use crate::time::{FrameRate, Time};
 /// ```
 #[derive(Clone)]
 pub struct Stage {
-    pub(super) scene: Scene,
-    pub(super) schedule: Schedule,
-    /// What has been asked for and not yet carried out.
-    pub(super) orders: Vec<Order>,
+    pub(crate) scene: Scene,
+    pub(crate) playback: Playback,
     pub(super) timeline: Timeline,
     pub(super) setup: Setup,
 }
@@ -48,20 +47,6 @@ pub(super) struct Setup {
     pub frustum: Handle<Frustum>,
     /// The camera and frustum of layers that have none of their own.
     pub lens: [NodeId; 2],
-    pub skips_waits: bool,
-    /// An engine has taken it.
-    pub started: bool,
-    /// The running motions have been written at the schedule's time.
-    pub presented: bool,
-}
-
-#[derive(Clone)]
-pub(super) enum Order {
-    Play(AnimationId, LayerId, Animation),
-    Control(AnimationId, Control),
-    /// Layers have been paused or resumed.
-    ReviewLayers,
-    Proceed,
 }
 
 const FIELD_DEGREES: f32 = 30.0;
@@ -80,22 +65,8 @@ impl Stage {
         scene.set_default_parent(layer.id());
         let (camera, frustum) = add_default_lens(&mut scene, layer.id());
         let lens = [camera.id(), frustum.id()];
-        let setup = Setup {
-            layer,
-            camera,
-            frustum,
-            lens,
-            skips_waits: false,
-            started: false,
-            presented: true,
-        };
-        Self {
-            scene,
-            schedule: Schedule::default(),
-            orders: Vec::new(),
-            timeline: Timeline::default(),
-            setup,
-        }
+        let setup = Setup { layer, camera, frustum, lens };
+        Self { scene, playback: Playback::default(), timeline: Timeline::default(), setup }
     }
 
     /// Sets the size in pixels at which the piece is meant to be shown.
@@ -116,14 +87,14 @@ impl Stage {
     /// Makes every [`wait_for_key`](crate::animation::wait_for_key) played from now on take no
     /// time, as export does.
     pub fn skip_waits(&mut self, skip: bool) {
-        self.setup.skips_waits = skip;
+        self.scene.skips_waits = skip;
     }
 
     fn is_unstarted(&mut self, what: &str) -> bool {
-        if self.setup.started {
+        if self.playback.has_started() {
             self.fail(Error::invalid(what, "cannot be changed by an edit; use Engine::revise"));
         }
-        !self.setup.started
+        !self.playback.has_started()
     }
 
     /// The layer that [`add`](Scene::add) and [`play`](Self::play) use. It starts at the back.
@@ -195,21 +166,7 @@ impl Stage {
     /// Every layer and folder with how many folders are around it, back to front, a folder before
     /// what it holds.
     pub fn layers(&self) -> Vec<(LayerId, usize)> {
-        let of = |node| LayerId::of(&self.scene, node);
-        let mut ahead: Vec<_> = self.scene.roots().filter_map(of).map(|layer| (layer, 0)).collect();
-        ahead.reverse();
-        let mut layers = Vec::new();
-        while let Some((layer, depth)) = ahead.pop() {
-            layers.push((layer, depth));
-            if self.scene.downcast::<LayerFolder>(layer).is_some() {
-                let first = ahead.len();
-                ahead.extend(
-                    self.scene.children(layer).filter_map(of).map(|child| (child, depth + 1)),
-                );
-                ahead[first..].reverse();
-            }
-        }
-        layers
+        LayerId::all(&self.scene)
     }
 
     /// Places a layer or folder in time, counting from its folder's start. It shows from `start`
@@ -260,37 +217,89 @@ impl Stage {
         frames: Option<u64>,
     ) -> AnimationId {
         self.existing([layer.0]);
-        let id = self.schedule.reserve(self.scene.new_serial(), frames);
-        self.orders.push(Order::Play(id, layer, animation));
-        id
+        self.playback.play(Some(layer), animation, frames, &mut self.scene)
+    }
+
+    /// The animations on a layer or folder that have neither finished nor been cancelled. Those on
+    /// the layers within a folder are not counted as the folder's.
+    pub fn playing_on(&self, layer: impl Into<LayerId>) -> impl Iterator<Item = AnimationId> {
+        self.playback.layers.playing_on(layer.into())
     }
 
     /// Whether an animation has been played and has neither finished nor been cancelled.
     pub fn is_running(&self, animation: AnimationId) -> bool {
-        self.schedule.is_unfinished(animation)
+        self.playback.layers.get(animation).is_some_and(|track| !track.is_finished)
+    }
+
+    fn control(&mut self, animation: AnimationId, control: Control) {
+        self.playback.order_control(Order::Control(animation, control));
     }
 
     /// Holds an animation where it is. One that is over is passed over, as by all but `rewind`.
     pub fn pause(&mut self, animation: AnimationId) {
-        self.orders.push(Order::Control(animation, Control::Pause));
+        self.control(animation, Control::Pause);
     }
 
     /// Lets an animation go on after [`pause`](Self::pause), with any of its objects that returned
     /// [`Pause`](crate::animation::FrameState::Pause).
     pub fn resume(&mut self, animation: AnimationId) {
-        self.orders.push(Order::Control(animation, Control::Resume));
+        self.control(animation, Control::Resume);
     }
 
     /// Ends an animation where it is, with no event.
     pub fn cancel(&mut self, animation: AnimationId) {
-        self.orders.push(Order::Control(animation, Control::Cancel));
+        self.control(animation, Control::Cancel);
+    }
+
+    /// Skips an animation to its end, as when a player skips a cutscene. Its end values are
+    /// written, its edits and steppers run and its signals fire, all on this frame, and nothing
+    /// else moves. What is endless in it stops where it is, and a wait for a key is passed over.
+    pub fn finish(&mut self, animation: AnimationId) {
+        self.control(animation, Control::Finish { is_silent: false });
+    }
+
+    /// Like [`finish`](Self::finish), with no event but the animation's own `Finished`.
+    pub fn finish_silently(&mut self, animation: AnimationId) {
+        self.control(animation, Control::Finish { is_silent: true });
+    }
+
+    /// How fast time passes for all that plays on a layer, or within a folder: 1 to begin with, 0
+    /// for standing still, and at most 1,000. Scales within each other multiply.
+    ///
+    /// It is a value like any other, so set it, tween it or derive it; play that on another layer,
+    /// or it slows itself. As it stands at the end of a frame, it holds until the next. A stepper
+    /// is called once for each whole frame of its own time: at 0.5, on every second frame. A stage
+    /// with a time scale is sought by replaying, as one with a stepper is.
+    ///
+    /// ```
+    /// use kinora::prelude::*;
+    ///
+    /// let mut stage = Stage::new();
+    /// let world = stage.add_layer("world");
+    /// let bullet = stage.add_to(world, Circle::new(0.1));
+    /// stage.play_on(world, bullet.x().to(100.0).over(10.0));
+    /// let pace = stage.time_scale(world);
+    /// stage.play(pace.set(0.25).delay(1.0));
+    ///
+    /// let mut engine = Engine::new(stage)?;
+    /// engine.seek(5.0)?;
+    /// assert_eq!(bullet.x().get(engine.scene()), 20.0);
+    /// # Ok::<(), kinora::Error>(())
+    /// ```
+    pub fn time_scale(&mut self, layer: impl Into<LayerId>) -> Value<f32> {
+        self.playback.time_scale(Scaled::Layer(layer.into()), &mut self.scene)
+    }
+
+    /// Like [`time_scale`](Self::time_scale), for one played animation.
+    pub fn time_scale_of(&mut self, animation: AnimationId) -> Value<f32> {
+        self.playback.time_scale(Scaled::Animation(animation), &mut self.scene)
     }
 
     /// Starts an animation again from its frame 0. One that an edit played is gone once it has
     /// finished, and is then an error.
     pub fn rewind(&mut self, animation: AnimationId) {
-        match self.schedule.contains(animation) {
-            true => self.orders.push(Order::Control(animation, Control::Rewind)),
+        match self.playback.layers.get(animation).is_some() {
+            true => self.control(animation, Control::Rewind),
             false => self.fail(Error::Stale { what: "the animation to rewind".into() }),
         }
     }
@@ -299,7 +308,7 @@ impl Stage {
     /// range; anything else is cut off, or holds its end.
     pub fn set_length(&mut self, animation: AnimationId, length: impl Into<Time>) {
         match length.into().checked("an animation's new length") {
-            Ok(length) => self.orders.push(Order::Control(animation, Control::SetLength(length))),
+            Ok(length) => self.control(animation, Control::SetLength(length)),
             Err(error) => self.fail(error),
         }
     }
@@ -307,17 +316,17 @@ impl Stage {
     /// Pauses or resumes every animation on a layer, or within a folder.
     pub fn set_paused(&mut self, layer: impl Into<LayerId>, paused: bool) {
         self.change_layer(layer.into(), |settings| settings.paused = paused);
-        self.orders.push(Order::ReviewLayers);
+        self.playback.order_control(Order::ReviewLayers);
     }
 
     /// Whether a sequence is halted at a [`wait_for_key`](crate::animation::wait_for_key).
     pub fn is_waiting(&self) -> bool {
-        self.schedule.is_waiting_for_key()
+        self.playback.is_waiting_for_key()
     }
 
     /// Ends every [`wait_for_key`](crate::animation::wait_for_key) that has been reached.
     pub fn proceed(&mut self) {
-        self.orders.push(Order::Proceed);
+        self.playback.order_control(Order::Proceed);
     }
 }
 

@@ -1,3 +1,5 @@
+use std::collections::{HashMap, HashSet};
+
 use super::{LayerId, Transition};
 use crate::animation::{Animation, AnimationObject, Compose, NodeVerbs, chapter, wait};
 use crate::error::{Error, Result};
@@ -36,7 +38,7 @@ pub struct Timeline {
     /// The transition into the scene at each place in the order.
     transitions: Vec<Option<Transition>>,
     pinned: Vec<(Time, LayerId, Animation)>,
-    error: Option<Error>,
+    error: Option<Box<Error>>,
 }
 
 impl Timeline {
@@ -79,7 +81,8 @@ impl Timeline {
             self.scenes = order.iter().map(|&place| self.scenes[place].clone()).collect();
         } else {
             let problem = format!("does not name each of the {} scenes once", self.scenes.len());
-            self.error.get_or_insert(Error::invalid(format!("the order {order:?}"), problem));
+            self.error
+                .get_or_insert(Error::invalid(format!("the order {order:?}"), problem).into());
         }
         self
     }
@@ -92,7 +95,7 @@ impl Timeline {
 
     /// Hides and stacks the scenes' layers, and returns the animation that runs them.
     pub(super) fn arrange(self, scene: &mut Scene) -> Result<Option<Animation>> {
-        self.error.map_or(Ok(()), Err)?;
+        self.error.map_or(Ok(()), |error| Err(*error))?;
         let count = self.scenes.len();
         if count + self.pinned.len() == 0 && self.transitions.is_empty() {
             return Ok(None);
@@ -130,17 +133,20 @@ impl Timeline {
 
 /// Puts later scenes in front of earlier ones, among layers that share a folder.
 fn stack(scene: &mut Scene, layers: &[LayerId]) {
+    let mut places = HashMap::new();
+    for parent in layers.iter().map(|&layer| scene.parent(layer)).collect::<HashSet<_>>() {
+        match parent {
+            Some(parent) => places.extend(scene.children(parent).zip(0..)),
+            None => places.extend(scene.roots().zip(0..)),
+        }
+    }
     for pair in layers.windows(2).rev() {
-        let parent = scene.parent(pair[0]);
-        if parent == scene.parent(pair[1]) {
-            let siblings: Vec<_> = match parent {
-                Some(parent) => scene.children(parent).collect(),
-                None => scene.roots().collect(),
-            };
-            let place = |layer: LayerId| siblings.iter().position(|&node| node == layer.0);
-            if place(pair[0]) > place(pair[1]) {
-                scene.move_behind(pair[0], pair[1]);
-            }
+        let [behind, front] =
+            [pair[0], pair[1]].map(|layer| places.get(&layer.0).copied().unwrap_or(0));
+        if scene.parent(pair[0]) == scene.parent(pair[1]) && behind > front {
+            scene.move_behind(pair[0], pair[1]);
+            // It now lies just behind that place, and so in front of whatever did before.
+            places.insert(pair[0].0, front);
         }
     }
 }

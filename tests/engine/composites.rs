@@ -149,7 +149,8 @@ fn the_running_beat_the_ended_and_the_later_start_beats_the_earlier() {
 
 #[test]
 fn a_start_value_is_taken_at_the_exact_start_between_frames() {
-    let (mut engine, node, _) = engine(|n| n.x().to(100.0).with(n.x().by(0.0).delay(0.25)));
+    let (mut engine, node, _) =
+        engine(|n| n.x().to(100.0).with(n.x().along(|&start, _| start).delay(0.25)));
     engine.seek(0.5).unwrap();
     assert_eq!(x(&engine, node), 25.0);
 }

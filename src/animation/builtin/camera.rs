@@ -4,11 +4,11 @@ use glam::{Quat, Vec3};
 
 use super::Tween;
 use super::verbs::pose;
-use crate::animation::Motion;
+use crate::animation::{Blend, Motion};
 use crate::error::{Error, Result, ensure_finite};
 use crate::graphics::{Camera, Frustum};
 use crate::math::{Aabb, Angle, Ease, Interpolate, Transform};
-use crate::scene::{Handle, NodeId, NodeProperties, Property, Scene};
+use crate::scene::{Handle, NodeId, NodeProperties, Property, Scene, Target};
 use crate::time::Time;
 
 const SMOOTH: Ease = Ease::SineInOut;
@@ -45,7 +45,9 @@ impl Handle<Camera> {
                 start.rotation.interpolate(&Transform::facing(point - start.position, Vec3::Y), t);
             Transform { rotation, ..*start }
         };
-        pose(self.id())
+        let write =
+            move |scene: &mut Scene, to: Transform| self.rotation().write(scene, to.rotation);
+        Property::new(self, "rotation", move |scene| scene.transform(self), write)
             .along(turn)
             .ease(SMOOTH)
             .provided(ensure_finite("the point to look at", &point.to_array()))
@@ -72,7 +74,7 @@ impl Handle<Camera> {
                 ..*start
             }
         };
-        pose(self.id()).along(swing).ease(SMOOTH)
+        pose(self.id()).relative(swing).ease(SMOOTH)
     }
 
     /// Moves `distance` in the direction in which it looks.
@@ -81,7 +83,7 @@ impl Handle<Camera> {
             position: start.position + start.rotation * Vec3::NEG_Z * distance * t,
             ..*start
         };
-        pose(self.id()).along(push).ease(SMOOTH)
+        pose(self.id()).relative(push).ease(SMOOTH)
     }
 
     /// Makes things `factor` times as large, through the frustum that hangs from the camera.
@@ -104,7 +106,7 @@ impl Handle<Frustum> {
 
     /// Makes things `factor` times as large, at what looks like a steady rate.
     pub fn zoom(self, factor: f32) -> Tween<Frustum> {
-        self.shape().along(move |start, t| start.zoomed(factor.powf(t))).ease(SMOOTH)
+        self.shape().relative(move |start, t| start.zoomed(factor.powf(t))).ease(SMOOTH)
     }
 }
 
@@ -241,6 +243,25 @@ impl Motion for CameraMove {
             self.zoom.zip(self.frustum.and_then(|own| scene.get_mut(own)))
         {
             *frustum = start.zoomed(factor.powf(progress));
+        }
+    }
+
+    fn target(&self) -> Option<Target> {
+        self.frustum
+            .filter(|_| self.blend() == Blend::Relative)
+            .map(|frustum| frustum.shape().target())
+    }
+
+    fn blend(&self) -> Blend {
+        if matches!(self.aim, Aim::Zoom(_)) { Blend::Relative } else { Blend::Absolute }
+    }
+
+    fn add_change(&self, time: Time, sign: f32, scene: &mut Scene) {
+        let progress = self.ease.apply(time.fraction_of(self.duration));
+        if let (&Aim::Zoom(factor), Some(frustum)) =
+            (&self.aim, self.frustum.and_then(|own| scene.get_mut(own)))
+        {
+            *frustum = frustum.zoomed(factor.powf(sign * progress));
         }
     }
 }

@@ -36,6 +36,10 @@ impl<F: Fn(Time, &mut Scene) + Clone + Send + Sync + 'static> Motion for FnMotio
     fn apply(&self, time: Time, scene: &mut Scene) {
         self.1(time, scene);
     }
+
+    fn captures(&self) -> bool {
+        false
+    }
 }
 
 /// A stepper from a closure, which is called once a frame.

@@ -148,6 +148,14 @@ impl<T: Interpolate> Motion for Keyframes<T> {
     fn target(&self) -> Option<Target> {
         Some(self.property.target())
     }
+
+    fn overwrites_target(&self) -> bool {
+        self.property.is_whole_target()
+    }
+
+    fn captures(&self) -> bool {
+        false
+    }
 }
 
 #[cfg(test)]

@@ -3,40 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3};
-
-use crate::animation::Motion;
-use crate::draw::{Gradient, Paint};
+use super::IntoValue;
+use crate::animation::{Blend, Motion};
 use crate::error::{Error, Result};
-use crate::math::{Color, Ease, Interpolate, Offset, Spring};
+use crate::math::{Ease, Interpolate, NamedEase, Offset, Spring};
 use crate::scene::{Property, Scene, Target};
 use crate::time::Time;
-
-/// What can stand for a `T`: a `T` itself, an array for a vector, a colour or gradient for a paint.
-///
-/// Unlike `Into`, it lets a float literal take its type from the property.
-pub trait IntoValue<T> {
-    /// The value.
-    fn into_value(self) -> T;
-}
-
-impl<T> IntoValue<T> for T {
-    fn into_value(self) -> T {
-        self
-    }
-}
-
-macro_rules! stands_for {
-    ($($from:ty => $to:ty),*) => {$(
-        impl IntoValue<$to> for $from {
-            fn into_value(self) -> $to {
-                self.into()
-            }
-        }
-    )*};
-}
-
-stands_for!([f32; 2] => Vec2, [f32; 3] => Vec3, Color => Paint, Gradient => Paint);
 
 /// Takes a [`Property`] from one value to another. It lasts a second and is linear, until
 /// [`over`](Self::over) and [`ease`](Self::ease) say otherwise.
@@ -56,36 +28,67 @@ stands_for!([f32; 2] => Vec2, [f32; 3] => Vec3, Color => Paint, Gradient => Pain
 #[must_use = "an animation does nothing until it is played"]
 pub struct Tween<T> {
     property: Property<T>,
-    /// Known once it has begun, or for an entrance once it is bound.
+    /// Until it is ready, whichever of them it was given stands for both.
     ends: Option<[T; 2]>,
-    rule: Rule<T>,
+    rule: Rule,
+    /// It has begun, or is an entrance and has been bound, or was given both ends.
+    is_ready: bool,
+    interrupts: bool,
+    /// `None` if the ease has parameters, and is among the extras.
+    ease: Option<NamedEase>,
     duration: Time,
-    ease: Ease,
+    extras: Option<Arc<Extras<T>>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Rule {
+    To,
+    From,
+    Between,
+    Enter,
+    By,
+    Along,
+    Relative,
+    Passing,
 }
 
 type Curve<T> = Arc<dyn Fn(&T, f32) -> T + Send + Sync>;
 type Ends<T> = Arc<dyn Fn(&T) -> [T; 2] + Send + Sync>;
 
-#[derive(Clone)]
-enum Rule<T> {
-    To(T),
-    From(T),
-    Between,
-    By(T, fn(&T, &T) -> T),
-    Along(Curve<T>),
-    Enter(Ends<T>),
+/// What most tweens do without, and none changes.
+struct Extras<T> {
+    /// The value at a progress, from a start value.
+    curve: Option<Curve<T>>,
+    entrance: Option<Ends<T>>,
+    ease: Ease,
     /// Its maker was given something that makes no sense.
-    Faulty(Arc<Error>),
+    fault: Option<Error>,
 }
 
 impl<T: Interpolate> Property<T> {
-    fn tween(self, rule: Rule<T>) -> Tween<T> {
-        Tween { property: self, ends: None, rule, duration: Time::millis(1000), ease: Ease::Linear }
+    fn tween(self, rule: Rule, ends: Option<[T; 2]>) -> Tween<T> {
+        let (is_ready, ease, duration) =
+            (rule == Rule::Between, Some(NamedEase::Linear), Time::millis(1000));
+        Tween {
+            property: self,
+            ends,
+            rule,
+            is_ready,
+            interrupts: false,
+            ease,
+            duration,
+            extras: None,
+        }
+    }
+
+    fn curved(self, rule: Rule, curve: impl Fn(&T, f32) -> T + Send + Sync + 'static) -> Tween<T> {
+        self.tween(rule, None).with_extras(|extras| extras.curve = Some(Arc::new(curve)))
     }
 
     /// A tween from the value that it has when the tween starts, to `value`.
     pub fn to(self, value: impl IntoValue<T>) -> Tween<T> {
-        self.tween(Rule::To(value.into_value()))
+        let value = value.into_value();
+        self.tween(Rule::To, Some([value.clone(), value]))
     }
 
     /// A tween from `value` to the value that it would otherwise have.
@@ -93,31 +96,46 @@ impl<T: Interpolate> Property<T> {
     /// This is an entrance: `value` holds from the start of the piece, unless something else
     /// animates the property first.
     pub fn from(self, value: impl IntoValue<T>) -> Tween<T> {
-        self.tween(Rule::From(value.into_value()))
+        let value = value.into_value();
+        self.tween(Rule::From, Some([value.clone(), value]))
     }
 
     /// A tween between two given values.
     pub fn between(self, from: impl IntoValue<T>, to: impl IntoValue<T>) -> Tween<T> {
-        Tween { ends: Some([from.into_value(), to.into_value()]), ..self.tween(Rule::Between) }
+        self.tween(Rule::Between, Some([from.into_value(), to.into_value()]))
     }
 
-    /// A tween that adds `amount` to the value that it has when the tween starts.
+    /// A [relative](Blend::Relative) tween, which adds `amount` to what the property would
+    /// otherwise be.
     pub fn by(self, amount: impl IntoValue<T>) -> Tween<T>
     where
         T: Offset,
     {
-        self.tween(Rule::By(amount.into_value(), T::offset))
+        let amount = amount.into_value();
+        self.curved(Rule::By, move |start, progress| blend(start, &start.offset(&amount), progress))
     }
 
     /// A tween along a curve of your own, which is given the start value and the eased progress.
     pub fn along(self, curve: impl Fn(&T, f32) -> T + Send + Sync + 'static) -> Tween<T> {
-        self.tween(Rule::Along(Arc::new(curve)))
+        self.curved(Rule::Along, curve)
+    }
+
+    /// A [relative](Blend::Relative) tween of your own. `change` is given the value that the
+    /// property would otherwise have and the eased progress. A negative progress must undo it.
+    pub fn relative(self, change: impl Fn(&T, f32) -> T + Send + Sync + 'static) -> Tween<T> {
+        self.curved(Rule::Relative, change)
+    }
+
+    /// A [passing](Blend::Passing) tween of your own, such as a wobble. `change` is given the value
+    /// that the property would otherwise have and the eased progress.
+    pub fn passing(self, change: impl Fn(&T, f32) -> T + Send + Sync + 'static) -> Tween<T> {
+        self.curved(Rule::Passing, change)
     }
 
     /// An entrance of your own. `ends` is given the value that the property has before anything
     /// is animated, and returns the tween's first and last values.
     pub fn enter(self, ends: impl Fn(&T) -> [T; 2] + Send + Sync + 'static) -> Tween<T> {
-        self.tween(Rule::Enter(Arc::new(ends)))
+        self.tween(Rule::Enter, None).with_extras(|extras| extras.entrance = Some(Arc::new(ends)))
     }
 }
 
@@ -129,7 +147,9 @@ impl<T> Tween<T> {
 
     /// Sets how its progress follows its time.
     pub fn ease(self, ease: impl Into<Ease>) -> Self {
-        Self { ease: ease.into(), ..self }
+        let ease = ease.into();
+        let tween = Self { ease: ease.named(), ..self };
+        if tween.ease.is_some() { tween } else { tween.with_extras(|extras| extras.ease = ease) }
     }
 
     /// Moves it by a spring, for as long as the spring takes to come to rest.
@@ -137,29 +157,75 @@ impl<T> Tween<T> {
         self.ease(spring).over(spring.settling_seconds())
     }
 
+    /// Makes its start end whatever else is animating its property, so that the latest order holds.
+    /// A sequence that loses a part in this way goes on at its usual time, and a repeat lets go of
+    /// the whole node.
+    ///
+    /// ```
+    /// use kinora::prelude::*;
+    ///
+    /// let mut stage = Stage::new();
+    /// let health = stage.value(100.0);
+    /// stage.play(health.to(50.0).over(2.0));
+    /// stage.play(health.to(20.0).over(0.5).interrupt().delay(0.5));
+    /// let mut engine = Engine::new(stage)?;
+    /// engine.seek(3.0)?;
+    /// assert_eq!(health.get(engine.scene()), 20.0);
+    /// # Ok::<(), kinora::Error>(())
+    /// ```
+    pub fn interrupt(self) -> Self {
+        Self { interrupts: true, ..self }
+    }
+
     /// Makes binding fail with the error in `check`, if there is one.
     pub(crate) fn provided(self, check: Result<()>) -> Self {
         match check {
             Ok(()) => self,
-            Err(error) => Self { rule: Rule::Faulty(Arc::new(error)), ..self },
+            Err(error) => self.with_extras(|extras| extras.fault = Some(error)),
         }
+    }
+
+    fn with_extras(self, change: impl FnOnce(&mut Extras<T>)) -> Self {
+        let mut extras = match self.extras.as_deref() {
+            None => Extras { curve: None, entrance: None, ease: Ease::Linear, fault: None },
+            Some(Extras { curve, entrance, ease, fault }) => Extras {
+                curve: curve.clone(),
+                entrance: entrance.clone(),
+                ease: *ease,
+                fault: fault.clone(),
+            },
+        };
+        change(&mut extras);
+        Self { extras: Some(Arc::new(extras)), ..self }
+    }
+
+    #[inline(always)]
+    fn progress(&self, time: Time) -> f32 {
+        let fraction = time.fraction_of(self.duration);
+        match self.ease {
+            Some(named) => named.apply(fraction),
+            None => self.extras.as_ref().map_or(fraction, |extras| extras.ease.apply(fraction)),
+        }
+    }
+
+    fn curve(&self) -> Option<&Curve<T>> {
+        self.extras.as_ref()?.curve.as_ref()
     }
 }
 
 impl<T: Interpolate> Tween<T> {
-    #[inline]
-    fn write(&self, progress: f32, scene: &mut Scene) {
-        let Some([start, end]) = &self.ends else { return };
-        let value = match &self.rule {
-            Rule::Along(curve) => curve(start, progress),
+    #[inline(always)]
+    fn value(&self, progress: f32) -> Option<T> {
+        let [start, end] = self.ends.as_ref().filter(|_| self.is_ready)?;
+        Some(match self.rule {
+            Rule::Along | Rule::Relative | Rule::Passing => self.curve()?(start, progress),
             _ => blend(start, end, progress),
-        };
-        self.property.write(scene, value);
+        })
     }
 }
 
 /// The value at `progress`, which at 0 and 1 is exactly an end.
-#[inline]
+#[inline(always)]
 fn blend<T: Interpolate>(start: &T, end: &T, progress: f32) -> T {
     match progress {
         0.0 => start.clone(),
@@ -174,37 +240,54 @@ impl<T: Interpolate> Motion for Tween<T> {
         self.duration
     }
 
-    #[inline]
+    #[inline(always)]
     fn apply(&self, time: Time, scene: &mut Scene) {
-        self.write(self.ease.apply(time.fraction_of(self.duration)), scene);
+        if let Some(value) = self.value(self.progress(time)) {
+            self.property.write(scene, value);
+        }
     }
 
     fn apply_before(&self, scene: &mut Scene) {
-        self.write(0.0, scene);
+        let base = self
+            .ends
+            .as_ref()
+            .filter(|_| self.rule == Rule::Relative)
+            .map(|[start, _]| start.clone());
+        if let Some(value) = base.or_else(|| self.value(0.0)) {
+            self.property.write(scene, value);
+        }
+    }
+
+    fn add_change(&self, time: Time, sign: f32, scene: &mut Scene) {
+        let (Some(curve), Some(now)) = (self.curve(), self.property.read(scene)) else { return };
+        let progress = self.progress(time);
+        let value = match &self.ends {
+            // Where nothing else has had a part in the value, no rounding is left behind.
+            Some([start, _]) if sign < 0.0 && curve(start, progress) == now => start.clone(),
+            _ => curve(&now, sign * progress),
+        };
+        self.property.write(scene, value);
     }
 
     fn bind(&mut self, scene: &Scene) -> Result<()> {
         let rest = self.property.require(scene)?;
-        let what = |part| format!("the {part} of the tween on {}", self.property.describe(scene));
-        self.ease.check()?;
+        let property = &self.property;
+        let what = |part| format!("the {part} of the tween on {}", property.describe(scene));
+        if let Some(extras) = &self.extras {
+            extras.fault.clone().map_or(Ok(()), Err)?;
+            self.ease.map_or_else(|| extras.ease.check(), |_| Ok(()))?;
+        }
         if self.duration < Time::ZERO {
             self.duration.checked(&what("duration"))?;
         }
-        let valid = match &self.rule {
-            Rule::Faulty(error) => return Err((**error).clone()),
-            Rule::To(value) | Rule::By(value, _) => value.is_valid(),
-            Rule::Along(curve) => curve(&rest, 0.5).is_valid(),
-            Rule::Between => true,
-            Rule::From(first) => {
-                self.ends = Some([first.clone(), rest]);
-                true
-            }
-            Rule::Enter(ends) => {
-                self.ends = Some(ends(&rest));
-                true
-            }
-        };
-        match valid && self.ends.iter().flatten().all(T::is_valid) {
+        let is_curve_valid = self.curve().is_none_or(|curve| curve(&rest, 0.5).is_valid());
+        match (self.extras.as_ref().and_then(|extras| extras.entrance.as_ref()), &mut self.ends) {
+            (Some(entrance), ends) => *ends = Some(entrance(&rest)),
+            (None, Some([_, end])) if self.rule == Rule::From => *end = rest,
+            _ => {}
+        }
+        self.is_ready |= self.is_entrance();
+        match is_curve_valid && self.ends.iter().flatten().all(T::is_valid) {
             true => Ok(()),
             false => Err(Error::invalid(what("value"), "is not finite, or makes no sense")),
         }
@@ -212,14 +295,15 @@ impl<T: Interpolate> Motion for Tween<T> {
 
     fn begin(&mut self, scene: &Scene) {
         let Some(now) = self.property.read(scene) else { return };
-        self.ends = Some(match &self.rule {
-            Rule::To(end) => [now, end.clone()],
-            Rule::By(amount, offset) => [now.clone(), offset(&now, amount)],
-            Rule::Along(_) => [now.clone(), now],
+        self.is_ready = true;
+        let end = self.curve().filter(|_| self.rule == Rule::By).map(|curve| curve(&now, 1.0));
+        match (self.rule, &mut self.ends) {
+            (Rule::To, Some([start, _])) => *start = now,
             // If it finds its own first value, that is its hold, and it ends at the rest value.
-            Rule::From(first) if *first != now => [first.clone(), now],
-            _ => return,
-        });
+            (Rule::From, Some([first, end])) if *first != now => *end = now,
+            (Rule::From | Rule::Between | Rule::Enter, _) => {}
+            (_, ends) => *ends = Some([now.clone(), end.unwrap_or(now)]),
+        }
     }
 
     fn target(&self) -> Option<Target> {
@@ -227,57 +311,29 @@ impl<T: Interpolate> Motion for Tween<T> {
     }
 
     fn is_entrance(&self) -> bool {
-        matches!(self.rule, Rule::From(_) | Rule::Enter(_))
+        matches!(self.rule, Rule::From | Rule::Enter)
+    }
+
+    fn blend(&self) -> Blend {
+        match self.rule {
+            Rule::By | Rule::Relative => Blend::Relative,
+            Rule::Passing => Blend::Passing,
+            _ => Blend::Absolute,
+        }
+    }
+
+    fn interrupts(&self) -> bool {
+        self.interrupts
+    }
+
+    fn overwrites_target(&self) -> bool {
+        self.property.is_whole_target()
     }
 }
 
 impl<T> fmt::Debug for Tween<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Tween({:?}, {})", self.property, self.duration)
-    }
-}
-
-/// What [`Property::set`] makes: a change that takes no time.
-#[derive(Clone, Debug)]
-#[must_use = "an animation does nothing until it is played"]
-pub struct Set<T> {
-    property: Property<T>,
-    value: T,
-    before: Option<T>,
-}
-
-impl<T: Clone + Send + Sync + 'static> Property<T> {
-    /// An animation that gives it `value`, in no time.
-    pub fn set(self, value: impl IntoValue<T>) -> Set<T> {
-        Set { property: self, value: value.into_value(), before: None }
-    }
-}
-
-impl<T: Clone + Send + Sync + 'static> Motion for Set<T> {
-    fn duration(&self) -> Time {
-        Time::ZERO
-    }
-
-    fn apply(&self, _: Time, scene: &mut Scene) {
-        self.property.write(scene, self.value.clone());
-    }
-
-    fn apply_before(&self, scene: &mut Scene) {
-        if let Some(before) = &self.before {
-            self.property.write(scene, before.clone());
-        }
-    }
-
-    fn bind(&mut self, scene: &Scene) -> Result<()> {
-        self.property.require(scene).map(drop)
-    }
-
-    fn begin(&mut self, scene: &Scene) {
-        self.before = self.property.read(scene);
-    }
-
-    fn target(&self) -> Option<Target> {
-        Some(self.property.target())
     }
 }
 
@@ -308,6 +364,18 @@ mod tests {
         assert_eq!(run(|x| x.between(1.0, 5.0).ease(Ease::QuadIn)).unwrap(), [1.0, 2.0, 5.0]);
         assert_eq!(run(|x| x.along(|start, t| start * (1.0 + t))).unwrap(), [10.0, 15.0, 20.0]);
         assert_eq!(run(|x| x.to(20.0).over(0.0)).unwrap(), [20.0; 3]);
+    }
+
+    #[test]
+    fn a_relative_tween_takes_back_exactly_what_it_added() {
+        let mut scene = Scene::new();
+        let x = scene.add(Composite.at(0.1, 0.0, 0.0)).x();
+        let mut tween = x.clone().by(1e6);
+        tween.begin(&scene);
+        tween.add_change(0.3.into(), 1.0, &mut scene);
+        assert_eq!(x.get(&scene).round(), 300_000.0);
+        tween.add_change(0.3.into(), -1.0, &mut scene);
+        assert_eq!(x.get(&scene), 0.1);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! What any node can be told to do.
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3};
 
 use super::{Set, Tween};
 use crate::animation::{Animation, Compose, edit};
@@ -74,14 +74,23 @@ pub trait NodeVerbs: NodeProperties {
         let axis = axis.into().normalize();
         let turned =
             move |start: &Quat, t| Quat::from_axis_angle(axis, (angle * t).as_radians()) * *start;
-        self.rotation().along(turned)
+        self.rotation().relative(turned)
     }
 
     /// Moves it along a path in its parent's plane z = 0, keeping its own z. With a linear ease,
-    /// which is the default, its speed is constant.
+    /// which is the default, its speed is constant. An ease that overshoots goes on round a closed
+    /// path, and straight on from the end of an open one.
     fn follow_path(self, path: &Path) -> Tween<Vec3> {
         let (check, path) = (check_path(path), path.clone());
-        self.position().along(move |start, t| path.point_at(t).extend(start.z)).provided(check)
+        let node = self.into();
+        let write = move |scene: &mut Scene, position: Vec3| write_flat(node, position, scene);
+        let flat = Property::new(
+            node,
+            "position.x and position.y",
+            move |scene| scene.position(node),
+            write,
+        );
+        flat.along(move |start, t| point_along(&path, t).extend(start.z)).provided(check)
     }
 
     /// Like [`follow_path`](Self::follow_path), and turns it about Z so that its +X points along
@@ -89,14 +98,22 @@ pub trait NodeVerbs: NodeProperties {
     fn steer_along(self, path: &Path) -> Tween<Transform> {
         let (check, path) = (check_path(path), path.clone());
         let steer = move |start: &Transform, t| Transform {
-            position: path.point_at(t).extend(start.position.z),
+            position: point_along(&path, t).extend(start.position.z),
             rotation: Quat::from_rotation_z(path.tangent_at(t).to_angle()),
             scale: start.scale,
         };
-        pose(self.into()).along(steer).provided(check)
+        let node = self.into();
+        let write = move |scene: &mut Scene, pose: Transform| {
+            write_flat(node, pose.position, scene);
+            node.rotation().write(scene, pose.rotation);
+        };
+        let name = "position.x and position.y and rotation";
+        Property::new(node, name, move |scene| scene.transform(node), write)
+            .along(steer)
+            .provided(check)
     }
 
-    /// Shakes it across and up by at most `strength`, dying away to where it started. The same
+    /// Shakes it across and up by at most `strength`, on top of whatever else moves it, and dies away. The same
     /// `seed` gives the same shake.
     fn shake(self, strength: f32, seed: u64) -> Tween<Vec3> {
         const JOLTS: f32 = 14.0;
@@ -112,7 +129,7 @@ pub trait NodeVerbs: NodeProperties {
             *start + between * strength * (1.0 - at / JOLTS)
         };
         self.position()
-            .along(shaken)
+            .passing(shaken)
             .over(BRISK)
             .provided(ensure_size("a shake's strength", strength))
     }
@@ -155,13 +172,29 @@ fn check_path(path: &Path) -> crate::Result<()> {
     if path.is_empty() { Err(Error::invalid("the path to follow", "is empty")) } else { Ok(()) }
 }
 
+fn point_along(path: &Path, progress: f32) -> Vec2 {
+    let within = progress.clamp(0.0, 1.0);
+    match progress - within {
+        0.0 => path.point_at(within),
+        _ if path.point_at(0.0).abs_diff_eq(path.point_at(1.0), 1e-5 * path.length()) => {
+            path.point_at(progress.rem_euclid(1.0))
+        }
+        beyond => path.point_at(within) + path.tangent_at(within) * beyond * path.length(),
+    }
+}
+
+fn write_flat(node: NodeId, position: Vec3, scene: &mut Scene) {
+    node.x().write(scene, position.x);
+    node.y().write(scene, position.y);
+}
+
 /// A node's position and rotation together. Writing it leaves the scale alone.
 pub(super) fn pose(node: NodeId) -> Property<Transform> {
     let write = move |scene: &mut Scene, pose: Transform| {
         node.position().write(scene, pose.position);
         node.rotation().write(scene, pose.rotation);
     };
-    Property::new(node, "position", move |scene| scene.transform(node), write)
+    Property::new(node, "position and rotation", move |scene| scene.transform(node), write)
 }
 
 #[cfg(test)]
@@ -195,6 +228,15 @@ mod tests {
         let halfway = placed(|node| node.steer_along(&corner), 0.5);
         assert!(halfway.position.abs_diff_eq(vec3(1.0, 1.0, 0.0), 1e-4));
         assert!((halfway.rotation * Vec3::X).abs_diff_eq(Vec3::Y, 1e-4));
+    }
+
+    #[test]
+    fn an_overshoot_goes_straight_on_from_an_open_path_and_round_a_closed_one() {
+        let corners = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0], [0.0, 0.0]];
+        let [open, closed] = [3, 5].map(|count| Path::polyline(corners[..count].iter().copied()));
+        assert!(point_along(&open, 1.25).abs_diff_eq(Vec2::new(1.0, 1.5), 1e-4));
+        assert!(point_along(&open, -0.25).abs_diff_eq(Vec2::new(-0.5, 0.0), 1e-4));
+        assert!(point_along(&closed, 1.125).abs_diff_eq(Vec2::new(0.5, 0.0), 1e-4));
     }
 
     #[test]
