@@ -122,6 +122,8 @@ mod manual {
     mod plots {}
     #[doc = include_str!("../docs/layout.md")]
     mod layout {}
+    #[doc = include_str!("../docs/sound.md")]
+    mod sound {}
     #[doc = include_str!("../docs/sprites.md")]
     mod sprites {}
     #[doc = include_str!("../docs/characters.md")]

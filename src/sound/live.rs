@@ -87,9 +87,8 @@ impl LiveMixer {
     pub(crate) fn listen(engine: &mut Engine) -> Result<Self> {
         let notices = Arc::new(Mutex::new(Vec::new()));
         let inbox = Arc::downgrade(&notices);
-        let rate = engine.frame_rate();
         engine.on_event(move |event, _| {
-            if let Some((notice, inbox)) = Notice::of(event, rate).zip(inbox.upgrade()) {
+            if let Some((notice, inbox)) = Notice::of(event).zip(inbox.upgrade()) {
                 lock(&inbox).push(notice);
             }
         });

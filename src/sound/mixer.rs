@@ -49,8 +49,7 @@ impl Performance {
 
     fn look_at(&mut self, time: Time) -> Result<()> {
         self.engine.play_to(time)?;
-        let rate = self.engine.frame_rate();
-        let notices = self.engine.events().filter_map(|event| Notice::of(&event, rate)).collect();
+        let notices = self.engine.events().filter_map(|event| Notice::of(&event)).collect();
         self.recorder.follow(&self.engine, notices)
     }
 

@@ -169,6 +169,10 @@ impl Motion for Playback {
         self.show(None, scene);
     }
 
+    fn captures(&self) -> bool {
+        false
+    }
+
     fn target(&self) -> Option<Target> {
         Some(Target::new(self.0.sound, "playhead"))
     }

@@ -30,12 +30,12 @@ pub(super) struct Notice {
 }
 
 impl Notice {
-    pub fn of(event: &Event, rate: crate::FrameRate) -> Option<Self> {
+    pub fn of(event: &Event) -> Option<Self> {
         let (playback, edge) = match event.payload::<Edge>() {
             Some(edge) => (edge.playback.clone(), Some(edge.position)),
             None => (event.payload::<Playback>()?.clone(), None),
         };
-        let time = rate.time_of(event.frame());
+        let time = event.time();
         (event.direction() == Direction::Forward).then_some(Self { time, playback, edge })
     }
 

@@ -8,7 +8,7 @@ use crate::programs::example;
 const FRAME: usize = 128 * 72 * 4;
 
 /// Each example that takes the output flags, and for how many seconds it is always moving.
-const PIECES: [(&str, usize); 13] = [
+const PIECES: [(&str, usize); 14] = [
     ("calculus", 5),
     ("character", 2),
     ("crowd", 2),
@@ -16,6 +16,7 @@ const PIECES: [(&str, usize); 13] = [
     ("explainer", 5),
     ("flipbooks", 2),
     ("hello", 5),
+    ("narrated", 5),
     ("particles", 2),
     ("player", 5),
     ("product", 4),
