@@ -87,7 +87,7 @@ fn the_default_is_720p_on_a_neutral_background() {
 fn the_auto_camera_holds_the_whole_clip_with_a_small_margin() {
     let desk = Desk::new();
     for flags in ["", "--ortho", "--azimuth -60 --elevation 40", "--elevation 89"] {
-        let frames = desk.frames(&format!("slide.gltf --once {flags}"), [200, 100]);
+        let frames = desk.frames(&format!("slide.gltf --once --no-ground {flags}"), [200, 100]);
         let [left, top, right, bottom] =
             frames.iter().filter_map(|f| f.extent()).reduce(union).unwrap();
         assert!(left > 3 && top > 2 && right < 197 && bottom < 98, "{flags}");

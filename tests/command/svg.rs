@@ -42,6 +42,7 @@ fn what_usvg_passes_over_is_named() {
         (r#"<path d="M0 0h8" pathLength="1" stroke-dasharray=".5"/>"#.into(), "pathLength"),
         (r#"<text direction="rtl">a</text>"#.into(), "direction"),
         ("<switch><foreignObject/><g/></switch>".into(), "foreignObject"),
+        (r#"<circle r="3" shape-rendering="crispEdges"/>"#.into(), "crisp"),
         ("<script/>".into(), "scripts"),
         (
             r#"<radialGradient id="g" fx="2"><stop/><stop offset="1"/></radialGradient>"#
@@ -111,4 +112,29 @@ fn dashes_count_against_the_limit_before_they_are_made() {
     desk.write("a.svg", document(r#"<path d="M0 0L8 8" stroke="red" stroke-dasharray=".001"/>"#));
     desk.fails("render a.svg --max-decoded-bytes 1M -o a.png", 1, "strokes");
     desk.ok("render a.svg -o a.png");
+}
+
+#[test]
+fn crisp_boxes_and_lines_leave_no_seams_and_mix_no_colours() {
+    let colour = |x: u32, y: u32| ["red", "blue"][((x + y) % 2) as usize];
+    let boxes = |at: u32| {
+        format!(
+            r#"<rect x="{}" y="{}" width="1" height="1" fill="{}"/>"#,
+            at % 8,
+            at / 8,
+            colour(at % 8, at / 8)
+        )
+    };
+    let lines = |at: u32| {
+        format!(r#"<path d="M{} {}.5h1" stroke="{}"/>"#, at % 8, at / 8, colour(at % 8, at / 8))
+    };
+    for cells in [(0..64).map(boxes).collect::<String>(), (0..64).map(lines).collect()] {
+        for side in [12, 30, 37] {
+            let pixels = picture(&format!(r#"<g shape-rendering="crispEdges">{cells}</g>"#), side);
+            assert!(
+                pixels.iter().all(|pixel| [[255, 0, 0, 255], [0, 0, 255, 255]].contains(pixel)),
+                "{side}"
+            );
+        }
+    }
 }

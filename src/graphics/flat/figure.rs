@@ -57,14 +57,18 @@ impl Figure {
         }
         let traced = (if style.has_fill() { drawn / TRACED } else { drawn }).min(1.0);
         let filled = ((drawn - FILLING) / (1.0 - FILLING)).clamp(0.0, 1.0);
+        let fill = |canvas: &mut Canvas, path: &Path, paint: &Paint, rule| {
+            let snapped = style.crisp.then(|| super::crisp::snapped(path, canvas)).flatten();
+            canvas.fill(snapped.as_ref().unwrap_or(path), paint, rule);
+        };
         if style.has_fill() && filled > 0.0 {
-            canvas.faded(filled, |canvas| canvas.fill(&self.path, &style.fill, style.fill_rule));
+            canvas.faded(filled, |canvas| fill(canvas, &self.path, &style.fill, style.fill_rule));
         }
         if style.has_stroke() {
             let [start, end, offset] = style.trim();
             let end = if traced < 1.0 { start + (end - start) * traced } else { end };
             let area = self.outline(&style.stroke, [start, end, offset]);
-            canvas.fill(&area, &style.stroke_paint, FillRule::NonZero);
+            fill(canvas, &area, &style.stroke_paint, FillRule::NonZero);
         } else if style.has_fill() && filled < 1.0 {
             let pen = Stroke::new(pen * (1.0 - filled * filled));
             canvas.fill(&self.outline(&pen, [0.0, traced, 0.0]), &style.fill, FillRule::NonZero);

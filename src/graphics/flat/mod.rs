@@ -1,5 +1,6 @@
 //! Shapes, text and vector drawings.
 
+mod crisp;
 mod figure;
 mod line;
 mod memo;

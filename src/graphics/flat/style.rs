@@ -24,6 +24,8 @@ pub struct Style {
     pub trim_offset: f32,
     /// How far drawing on has got, in 0..=1: a pen traces the outline, then the fill fades in.
     pub drawn: f32,
+    /// Whether upright and level edges move to the nearest pixel, as SVG's `crispEdges` asks.
+    pub(crate) crisp: bool,
     /// Whether the white paint is only a stand-in, which the first chosen paint replaces.
     unpainted: bool,
 }
@@ -45,6 +47,7 @@ impl Style {
             trim_end: 1.0,
             trim_offset: 0.0,
             drawn: 1.0,
+            crisp: false,
             unpainted: true,
         }
     }

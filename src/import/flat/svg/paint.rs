@@ -80,6 +80,10 @@ pub(super) fn rule(path: &usvg::Path) -> FillRule {
 pub(super) fn style(path: &usvg::Path, source: &mut Source) -> Style {
     let mut style = Style::blank();
     style.fill_rule = rule(path);
+    style.crisp = !path.rendering_mode().use_shape_antialiasing();
+    if style.crisp && !is_upright(path) {
+        source.warn("the SVG asks for crisp edges, and its curved and slanting ones are smooth");
+    }
     if let Some(fill) = path.fill() {
         style.fill = paint(fill.paint(), fill.opacity().get(), source);
     }
@@ -104,6 +108,23 @@ pub(super) fn style(path: &usvg::Path, source: &mut Source) -> Style {
         open_gaps(&mut style.stroke);
     }
     style
+}
+
+/// Whether every edge is upright or level in the drawing.
+fn is_upright(path: &usvg::Path) -> bool {
+    let Some(placed) = path.data().clone().transform(path.abs_transform()) else { return true };
+    let (mut segments, mut pen) = (placed.segments(), Point::zero());
+    segments.set_auto_close(path.fill().is_some());
+    segments.all(|segment| {
+        let from = pen;
+        if let PathSegment::MoveTo(to) | PathSegment::LineTo(to) = segment {
+            pen = to;
+        }
+        let is_straight =
+            (pen.x - from.x).abs().min((pen.y - from.y).abs()) <= pen.distance(from) * 1e-4;
+        matches!(segment, PathSegment::MoveTo(_) | PathSegment::Close)
+            || matches!(segment, PathSegment::LineTo(_)) && is_straight
+    })
 }
 
 fn color(color: usvg::Color, opacity: f32) -> Color {
