@@ -107,6 +107,18 @@ impl Effects {
         Self { isolated: true, ..self }
     }
 
+    /// The same effects, in a unit that is `factor` times smaller.
+    pub(crate) fn scaled(self, factor: f32) -> Self {
+        let scaled =
+            |halo: Halo| Halo { offset: halo.offset * factor, blur: halo.blur * factor, ..halo };
+        Self {
+            blur: self.blur * factor,
+            glow: scaled(self.glow),
+            shadow: scaled(self.shadow),
+            ..self
+        }
+    }
+
     /// Whether the picture is the same without them.
     pub(crate) fn is_idle(&self) -> bool {
         let colored = [self.tint, self.glow.color, self.shadow.color].iter().any(|c| c.a > 0.0);

@@ -4,6 +4,7 @@ mod access;
 mod canvas;
 pub(crate) mod chunked;
 mod derived;
+mod effects;
 mod graph;
 mod handle;
 mod movement;
@@ -21,6 +22,7 @@ mod world;
 
 pub use canvas::Canvas;
 pub(crate) use derived::Derivation;
+pub use effects::{Affected, EffectProperties, NodeEffects, WithEffects};
 pub use graph::Scene;
 pub use handle::{Handle, NodeId};
 pub use movement::Scale;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Mat3, Quat, Vec3};
 
 use super::NodeId;
-use crate::draw::{FillRule, Path};
+use crate::draw::{Effects, FillRule, MaskMode, Path};
 use crate::math::Aabb;
 
 /// The slot that stands for no node. Slotmap never hands it out; it holds the list of roots.
@@ -82,6 +82,8 @@ pub(super) struct Extras {
     pub aim: Option<NodeId>,
     pub follow: Option<NodeId>,
     pub clip: Option<(Path, FillRule)>,
+    pub effects: Effects,
+    pub mask: Option<(NodeId, MaskMode)>,
 }
 
 /// The point of an object that sits at its node's position, and about which it turns and grows.

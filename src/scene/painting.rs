@@ -2,9 +2,14 @@
 
 use glam::{Affine2, Affine3A, Mat4};
 
-use super::node::ROOT;
+use super::node::{Extras, ROOT};
 use super::{Canvas, NodeId, Scene};
-use crate::draw::{Clip, FillRule, Path};
+use crate::draw::{Clip, FillRule, MaskMode, Path};
+use crate::error::Warning;
+use crate::math::Aabb;
+
+/// How deep the masks of masks may go.
+const MOST_MASKS: usize = 8;
 
 /// The view and projection through which a layer is seen.
 #[derive(Clone, Copy)]
@@ -19,6 +24,17 @@ impl Lens {
     /// What stands in for a camera and a frustum that have been removed.
     pub const PLAIN: Self =
         Self { view: Affine3A::IDENTITY, projection: Mat4::IDENTITY, hosted: false };
+}
+
+/// What the walk through one pass keeps track of.
+struct Walk {
+    to_clip: Mat4,
+    /// How many reasons there are to record what lies outside the picture: effects around it, which
+    /// can reach in, and shadows.
+    keeps_unseen: u32,
+    has_culled: bool,
+    /// The slots of the masks that are being drawn.
+    masks: [u32; MOST_MASKS],
 }
 
 impl Scene {
@@ -40,9 +56,67 @@ impl Scene {
     /// Records the descendants of `top` as one pass. The scene must be settled.
     pub(crate) fn paint(&self, canvas: &mut Canvas, top: NodeId, lens: Lens, screen: Affine2) {
         let Some(top) = self.slot(top) else { return };
+        let blurred = self.lineage(top).any(|slot| self.effects_of(slot).is_some());
+        self.paint_pass(canvas, top, (lens, screen), !blurred, |canvas, walk| {
+            self.paint_below(canvas, top, walk);
+        });
+    }
+
+    /// If a layer or a folder has effects or a mask, opens a group for them, and says so.
+    pub(crate) fn begin_layer_effects(
+        &self,
+        canvas: &mut Canvas,
+        layer: NodeId,
+        lens: Lens,
+        screen: Affine2,
+    ) -> bool {
+        let Some(extras) = self.slot(layer).and_then(|slot| self.effects_of(slot)) else {
+            return false;
+        };
+        canvas.begin_effects(&extras.effects, None);
+        if let Some((mask, mode)) = self.mask_of(extras) {
+            canvas.begin_mask(mode);
+            self.paint_pass(canvas, mask, (lens, screen), false, |canvas, walk| {
+                self.paint_mask(canvas, mask, walk)
+            });
+            canvas.end_group();
+        }
+        true
+    }
+
+    /// Records what `draw` draws as the pass of the node in `slot`.
+    fn paint_pass(
+        &self,
+        canvas: &mut Canvas,
+        slot: u32,
+        (lens, screen): (Lens, Affine2),
+        may_cull: bool,
+        draw: impl Fn(&mut Canvas, &mut Walk),
+    ) {
         (canvas.view, canvas.projection, canvas.screen) = (lens.view, lens.projection, screen);
         let to_clip = lens.projection * Mat4::from(lens.view);
-        let start = canvas.open_pass(lens.hosted);
+        let mut walk = Walk {
+            to_clip,
+            keeps_unseen: u32::from(!may_cull),
+            has_culled: false,
+            masks: [ROOT; MOST_MASKS],
+        };
+        let mut start = canvas.open_pass(lens.hosted);
+        draw(canvas, &mut walk);
+        // Only now is it known whether what lies outside the picture can cast a shadow into it.
+        if walk.has_culled && canvas.list.has_shadows() {
+            canvas.list.discard_pass(start);
+            (start, walk.keeps_unseen) = (canvas.open_pass(lens.hosted), 1);
+            draw(canvas, &mut walk);
+        }
+        canvas.close_pass(start);
+        if canvas.list.commands.len() > start {
+            canvas.list.layers.push(slot);
+        }
+    }
+
+    /// Draws the descendants of `top`.
+    fn paint_below(&self, canvas: &mut Canvas, top: u32, walk: &mut Walk) {
         // The world transforms of the nearest ancestors, each with its slot, by depth.
         let mut ancestors = [(ROOT, Affine3A::IDENTITY); 16];
         let (mut slot, mut depth) = (self.links[top].first_child, 0);
@@ -51,71 +125,132 @@ impl Scene {
             if known.0 != parent {
                 *known = (parent, self.world_of(parent));
             }
-            if self.paint_node(canvas, slot, &known.1, &to_clip) {
+            if self.placements[slot].visible && self.paint_node(canvas, slot, &known.1, walk) {
                 depth += 1;
                 ancestors[depth % 16] = (slot, canvas.transform);
                 slot = self.links[slot].first_child;
             } else {
-                slot = self.leave(canvas, slot, top, &mut depth);
+                slot = self.leave(canvas, slot, top, &mut depth, walk);
             }
-        }
-        canvas.close_pass(start);
-        if canvas.list.commands.len() > start {
-            canvas.list.layers.push(top);
         }
     }
 
-    /// Draws one node, and says whether its children are next. If they are and it needs a group,
-    /// that stays open.
+    /// Draws one node, and says whether its children are next. If they are and it needs groups,
+    /// those stay open.
+    #[inline]
     fn paint_node(
         &self,
         canvas: &mut Canvas,
         slot: u32,
         parent: &Affine3A,
-        to_clip: &Mat4,
+        walk: &mut Walk,
     ) -> bool {
         let opacity = self.appearances[slot].opacity;
-        if !self.placements[slot].visible || opacity <= 0.0 {
+        if opacity <= 0.0 {
             return false;
         }
         let has_children = self.links[slot].first_child != ROOT;
-        canvas.transform =
-            self.stored_world(slot).unwrap_or_else(|| self.compose(parent, slot, |_| None));
+        let world = self.stored_world(slot).unwrap_or_else(|| self.compose(parent, slot, |_| None));
+        canvas.transform = world;
         let clip = self.clip_of(slot).map(|(path, rule)| Clip::Path {
             path: path.clone(),
             rule: *rule,
-            transform: canvas.transform,
+            transform: world,
         });
-        let grouped = clip.is_some() || (has_children && opacity < 1.0);
+        let effects = self.effects_of(slot);
+        let grouped = clip.is_some() || ((has_children || effects.is_some()) && opacity < 1.0);
         if grouped {
             canvas.begin_group(opacity, clip);
         }
-        let culled = |bounds: crate::math::Aabb| bounds.is_outside(&(*to_clip * canvas.transform));
-        if let Some(object) = self.objects[slot].get().filter(|o| !o.bounds().is_some_and(culled)) {
-            let opacity = if grouped { 1.0 } else { opacity };
-            canvas.faded(opacity, |canvas| object.draw(canvas));
+        if let Some(extras) = effects {
+            self.begin_node_effects(canvas, extras, walk);
+            canvas.transform = world;
         }
-        if grouped && !has_children {
-            canvas.end_group();
+        if let Some(object) = self.objects[slot].get() {
+            let outside = |bounds: Aabb| bounds.is_outside(&(walk.to_clip * world));
+            if walk.keeps_unseen == 0 && object.bounds().is_some_and(outside) {
+                walk.has_culled = true;
+            } else {
+                canvas.faded(if grouped { 1.0 } else { opacity }, |canvas| object.draw(canvas));
+            }
+        }
+        if !has_children && (grouped || effects.is_some()) {
+            self.end_groups(canvas, slot, walk);
         }
         has_children
+    }
+
+    #[cold]
+    fn begin_node_effects(&self, canvas: &mut Canvas, extras: &Extras, walk: &mut Walk) {
+        canvas.begin_effects(&extras.effects, Some(canvas.unit()));
+        walk.keeps_unseen += 1;
+        if let Some((mask, mode)) = self.mask_of(extras) {
+            canvas.begin_mask(mode);
+            self.paint_mask(canvas, mask, walk);
+            canvas.end_group();
+        }
+    }
+
+    /// Draws a node and its descendants, whether or not it is hidden.
+    fn paint_mask(&self, canvas: &mut Canvas, mask: u32, walk: &mut Walk) {
+        let free = walk.masks.iter().position(|&open| open == ROOT);
+        let Some(place) = free.filter(|_| !walk.masks.contains(&mask)) else {
+            let name = self.describe(mask);
+            let problem = format!(
+                "the mask {name} is masked by itself, or lies over {MOST_MASKS} masks deep"
+            );
+            return canvas.warn(Warning::new(problem));
+        };
+        walk.masks[place] = mask;
+        let parent = self.links[mask].parent;
+        let parent = if parent == ROOT { Affine3A::IDENTITY } else { self.world_of(parent) };
+        if self.paint_node(canvas, mask, &parent, walk) {
+            self.paint_below(canvas, mask, walk);
+            self.end_groups(canvas, mask, walk);
+        }
+        walk.masks[place] = ROOT;
     }
 
     fn clip_of(&self, slot: u32) -> Option<&(Path, FillRule)> {
         self.extras_of(slot)?.clip.as_ref()
     }
 
+    /// A node's settings, if it has effects or a mask.
+    fn effects_of(&self, slot: u32) -> Option<&Extras> {
+        self.extras_of(slot).filter(|extras| extras.has_effects())
+    }
+
+    fn mask_of(&self, extras: &Extras) -> Option<(u32, MaskMode)> {
+        extras.mask.and_then(|(mask, mode)| Some((self.slot(mask)?, mode)))
+    }
+
+    /// Closes the groups that a node left open.
+    fn end_groups(&self, canvas: &mut Canvas, slot: u32, walk: &mut Walk) {
+        if self.effects_of(slot).is_some() {
+            canvas.end_group();
+            walk.keeps_unseen -= 1;
+        }
+        if self.appearances[slot].opacity < 1.0 || self.clip_of(slot).is_some() {
+            canvas.end_group();
+        }
+    }
+
     /// The node to draw after the subtree of `slot`, closing the groups of ancestors that end here.
-    fn leave(&self, canvas: &mut Canvas, mut slot: u32, top: u32, depth: &mut usize) -> u32 {
+    fn leave(
+        &self,
+        canvas: &mut Canvas,
+        mut slot: u32,
+        top: u32,
+        depth: &mut usize,
+        walk: &mut Walk,
+    ) -> u32 {
         while self.links[slot].next == ROOT {
             slot = self.links[slot].parent;
             if slot == top {
                 return ROOT;
             }
             *depth -= 1;
-            if self.appearances[slot].opacity < 1.0 || self.clip_of(slot).is_some() {
-                canvas.end_group();
-            }
+            self.end_groups(canvas, slot, walk);
         }
         self.links[slot].next
     }

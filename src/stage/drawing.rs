@@ -100,6 +100,7 @@ impl Stage {
         }
         let lens =
             settings.lens.map_or(outer.lens, |pair| self.focus(canvas, pair, outer.lens, view));
+        let has_effects = self.scene.begin_layer_effects(canvas, node, lens, screen);
         if self.scene.downcast::<Layer>(node).is_some() {
             self.scene.paint(canvas, node, lens, screen);
         } else {
@@ -111,6 +112,9 @@ impl Stage {
                     view,
                 );
             }
+        }
+        if has_effects {
+            canvas.end_group();
         }
         if clipped || opacity < 1.0 {
             canvas.end_group();

@@ -1,7 +1,5 @@
 //! Effects, masks and blend modes.
 
-use kinora::draw::{BlendMode, Effects, MaskMode};
-
 use super::*;
 
 /// The integral of the normal distribution up to `x`, by Simpson's rule.

@@ -1,6 +1,6 @@
 //! Environments, exposure, glass, clearcoat and sheen.
 
-use kinora::draw::{AlphaMode, EnvironmentMap, Mipmaps, Texture, ToneMap};
+use kinora::draw::{AlphaMode, EnvironmentMap, Mipmaps, Texture};
 
 use super::*;
 

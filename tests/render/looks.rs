@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use kinora::draw::{EnvironmentMap, ToneMap};
+use kinora::draw::EnvironmentMap;
 use kinora::import::{Asset, Preview};
 use serde_json::Value;
 

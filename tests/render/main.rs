@@ -15,6 +15,8 @@ mod lens;
 mod looks;
 mod materials;
 mod meshes;
+mod nodes;
+mod shadows;
 
 use std::sync::Arc;
 

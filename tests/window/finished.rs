@@ -1,6 +1,6 @@
 //! Small stages with shadows, environments, finishes, a lens and effects.
 
-use kinora::draw::{AlphaMode, BlendMode, Effects, EnvironmentMap, MaskMode, Texture, ToneMap};
+use kinora::draw::{AlphaMode, EnvironmentMap, Texture};
 use kinora::prelude::*;
 
 use crate::gallery::{Exhibit, Sketch, picture};

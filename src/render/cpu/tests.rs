@@ -1,24 +1,32 @@
 //! Tests that need a hand-made draw list or a chosen instruction set.
 
+use std::sync::LazyLock;
+
 use fearless_simd::Level;
-use glam::{Affine3A, Mat4, Quat, Vec2, Vec3, Vec4, vec2, vec3};
+use glam::{Affine3A, Mat4, Quat, Vec2, Vec3, Vec3A, Vec4, vec2, vec3};
 use kurbo::Shape;
 
 use super::CpuRenderer;
 use crate::draw::*;
 use crate::math::color::*;
-use crate::math::{Random, Rect};
+use crate::math::{Random, Rect, degrees};
+use crate::scene::Canvas;
 
 const SIZE: [u32; 2] = [403, 229];
 
 /// A camera 5 units from the origin, with a near plane at 0.1 and no far plane.
+const VIEW: Affine3A = Affine3A { translation: Vec3A::new(0.0, 0.0, -5.0), ..Affine3A::IDENTITY };
+const PROJECTION: Mat4 = Mat4::from_cols(
+    Vec4::new(2.0 * SIZE[1] as f32 / SIZE[0] as f32, 0.0, 0.0, 0.0),
+    Vec4::new(0.0, 2.0, 0.0, 0.0),
+    Vec4::new(0.0, 0.0, -1.0, -1.0),
+    Vec4::new(0.0, 0.0, -0.2, 0.0),
+);
+
 fn pass(list: &mut DrawList) {
-    let view = Affine3A::from_translation(Vec3::NEG_Z * 5.0);
-    let (x, y) = (Vec4::X * 2.0 * SIZE[1] as f32 / SIZE[0] as f32, Vec4::Y * 2.0);
-    let projection = Mat4::from_cols(x, y, Vec4::new(0.0, 0.0, -1.0, -1.0), Vec4::Z * -0.2);
-    let mut pass = Pass::new(view, projection);
+    let mut pass = Pass::new(VIEW, PROJECTION);
     pass.lighting.lights.start = list.lights.len();
-    list.lights.extend(studio_lights(&view));
+    list.lights.extend(studio_lights(&VIEW));
     list.lights.push(LightSource::Point { color: Vec3::ONE, position: Vec3::ONE, range: 9.0 });
     pass.lighting.lights.end = list.lights.len();
     list.commands.push(Command::Pass(pass));
@@ -204,5 +212,89 @@ fn a_picture_must_have_a_size_that_can_be_drawn() {
     for (width, height) in [(0, 9), (9, 0), (65_001, 1)] {
         let error = CpuRenderer::new().image(&DrawList::new(width, height)).unwrap_err();
         assert!(error.to_string().starts_with(&format!("a picture of {width}x{height} has")));
+    }
+}
+
+impl Maker {
+    fn effects(&mut self) -> Effects {
+        let modes = [BlendMode::Normal, BlendMode::Hue, BlendMode::ColorBurn, BlendMode::SoftLight];
+        let mut size = || self.number().abs() * self.pick(&[0.0, 0.05, 1.0]);
+        let [blur, glow, shadow, saturation] = [(); 4].map(|()| size());
+        Effects::new()
+            .blur(blur)
+            .glow(glow, self.color())
+            .drop_shadow(self.vector().truncate(), shadow, self.color())
+            .saturation(saturation)
+            .blend_mode(self.pick(&modes))
+    }
+
+    fn finish(&mut self) -> Finish {
+        let mut share = || self.number().abs() * self.pick(&[0.0, 1.0]);
+        let [transmission, thickness, clearcoat, sheen_roughness] = [(); 4].map(|()| share());
+        Finish {
+            transmission,
+            thickness,
+            clearcoat,
+            sheen_roughness,
+            ior: self.number() + 2.0,
+            attenuation_color: self.color(),
+            attenuation_distance: self.number(),
+            sheen: self.color(),
+            clearcoat_normal_map: self.texture(),
+            ..Finish::default()
+        }
+    }
+}
+
+/// A jumble that needs every kind of step in the plan of passes.
+fn planned_jumble(seed: u64, wild: bool) -> DrawList {
+    static MAP: LazyLock<EnvironmentMap> = LazyLock::new(|| {
+        EnvironmentMap::new(2, 2, [Vec3::ONE * 9.0, Vec3::X, Vec3::Y, Vec3::ZERO]).unwrap()
+    });
+    let (mut list, mut maker) =
+        (DrawList::new(SIZE[0] / 2, SIZE[1] / 2), Maker { random: Random::new(seed), wild });
+    let start = list.open_pass(VIEW, PROJECTION, false);
+    let mut canvas = Canvas::new(&mut list);
+    let (color, position, direction) = (Vec3::ONE, maker.vector() * 6.0, maker.vector());
+    let spot =
+        LightSource::Spot { color, position, range: 50.0, direction: -position, cone: [0.9, 0.5] };
+    for light in [spot, LightSource::Directional { color, direction }] {
+        canvas.light_with_shadows(light, degrees(maker.number() * 40.0));
+    }
+    canvas.studio_lights(None);
+    canvas.environment(&MAP, maker.number().abs());
+    canvas.exposure(maker.number().abs() * 2.0, maker.pick(&[ToneMap::RollOff, ToneMap::Neutral]));
+    canvas.depth_of_field(maker.number() * 3.0 + 5.0, maker.number());
+    canvas.bloom(maker.number(), maker.number().abs());
+    canvas.transformed(maker.transform(), |canvas| canvas.ground(BLACK));
+    for _ in 0..4 {
+        let effects = Some(maker.effects()).filter(|effects| effects.check().is_ok());
+        let mut canvas = Canvas::new(&mut list);
+        canvas.begin_effects(&effects.unwrap_or_default(), Some(maker.number().abs()));
+        canvas.begin_mask(maker.pick(&[MaskMode::Luminance, MaskMode::InverseAlpha]));
+        maker.add(&mut list, 2);
+        list.commands.push(Command::EndGroup);
+        (0..2).for_each(|_| maker.add(&mut list, 2));
+        list.commands.push(Command::EndGroup);
+        (0..5).for_each(|_| maker.add(&mut list, 2));
+    }
+    for command in &mut list.commands {
+        if let Command::Mesh(MeshDraw { material, role: Role::Surface, .. }) = command {
+            *material.finish_mut() = maker.finish();
+        }
+    }
+    list.close_pass(start);
+    list
+}
+
+#[test]
+fn shadows_glass_lenses_and_effects_are_the_same_everywhere_even_with_wild_numbers() {
+    let mut plain = CpuRenderer::with_level(Level::baseline()).threads(1);
+    let mut other = CpuRenderer::new().threads(3);
+    for seed in 0..24 {
+        let list = planned_jumble(seed, seed >= 6);
+        let expected = plain.render(&list).unwrap();
+        assert!(seed >= 6 || expected.chunks(4).filter(|pixel| pixel[3] > 0).count() > 2000);
+        assert!(other.render(&list).unwrap() == expected, "seed {seed}");
     }
 }

@@ -16,6 +16,8 @@ const LUMA: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
 /// How far outside the frame things are drawn for their blur to reach in, as a share of its height.
 /// Beyond that, the outermost pixels go on.
 const OVERSCAN: f32 = 0.125;
+/// How much further out they are drawn, at most, for the offset of a drop shadow.
+const MOST_THROW: f32 = 0.5;
 /// A layer's effects measure in this share of the picture's height, as the default camera does.
 const LAYER_UNIT: f32 = 1.0 / 9.0;
 
@@ -54,7 +56,9 @@ impl Planner<'_> {
         if let Some((MaskMode::Alpha | MaskMode::Luminance, commands)) = &mask {
             shown = shown.within(self.measure(commands.clone(), camera).area);
         }
-        let overscan = Vec2::splat(OVERSCAN * self.list.size[1] as f32);
+        let height = self.list.size[1] as f32;
+        let thrown = (scale * effects.shadow.offset).abs().min(Vec2::splat(MOST_THROW * height));
+        let overscan = thrown + OVERSCAN * height;
         let limit = shown.grown(margin).within(Area::of_size(self.list.size).grown(overscan));
         // A transparent border is what the filters see all around it.
         let drawn = extent.area.grown(Vec2::ONE).within(limit);

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use glam::Vec2;
+
 use super::area::Area;
 use super::planner::Planner;
 use super::{Filter, Output};
@@ -38,7 +40,8 @@ impl Planner<'_> {
         if count == 0
             || (count < MOST_BACKDROPS && self.scratch.pending[shows..].iter().any(misses))
         {
-            let behind = self.draw(self.target.visible, Output::Color);
+            // The border gives even a single pixel neighbours to be blended with.
+            let behind = self.draw(self.target.visible.grown(Vec2::ONE), Output::Color);
             let linear = self.apply(Filter::Decode, &[behind]);
             // The levels that no glass is rough enough to read are never made.
             let levels = self.pyramid(linear, all + 1);

@@ -293,7 +293,8 @@ impl Planner<'_> {
         let finest = covered.size().xy().max_element() / most_texels;
         let texel = power_of_two_above(finest)?;
         // The sharpest edge follows the map's size smoothly, and so hides each doubling of a texel.
-        let sharpest = (2.0 * finest * LEVEL_VARIANCE.sqrt()).max(contact) / texel;
+        let sharpest =
+            (2.0 * finest * LEVEL_VARIANCE.sqrt()).max(contact.min(finest * most_texels)) / texel;
         // Counting texels from a point near by keeps them exact as floats.
         let anchor = (covered.min.xy() / texel / 1024.0).floor() * 1024.0;
         let area =
@@ -318,7 +319,7 @@ impl Planner<'_> {
             self.draw_casters(&light, to_texels, area, window, [scale, offset], on_meshes)?;
         // With the texels' own width, that makes it one more level of the pyramid.
         let base = self.gaussian(moments, Vec2::splat((LEVEL_VARIANCE - 1.0 / 12.0).sqrt()), area);
-        let widest = sharpest.max(penumbra / texel);
+        let widest = sharpest.max((penumbra / texel).min(most_texels));
         let levels = self.pyramid(base, level_for(widest).ceil() as usize + 1);
         let search = self.blur(base, Vec2::splat(widest), area);
         self.passes.levels.push(search.input());

@@ -43,7 +43,7 @@ impl Source<'_> {
         if scale.x == 1.0 && first == first.floor() {
             let start = first.x as i64;
             let (before, rest) =
-                texels.split_at_mut((-start).clamp(0, texels.len() as i64) as usize);
+                texels.split_at_mut(start.saturating_neg().clamp(0, texels.len() as i64) as usize);
             let inside = &upper[start.clamp(0, last as i64 + 1) as usize..];
             let (within, after) = rest.split_at_mut(inside.len().min(rest.len()));
             before.fill(upper[0]);
