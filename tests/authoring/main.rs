@@ -18,6 +18,7 @@ mod plots;
 mod pointing;
 mod references;
 mod svg;
+mod svg_effects;
 
 use kinora::draw::DrawList;
 use kinora::prelude::*;

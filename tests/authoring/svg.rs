@@ -8,10 +8,10 @@ use crate::{picture, support};
 
 /// How two pictures differ, over premultiplied channels of 0..=255.
 #[derive(Debug)]
-struct Difference {
-    mean: f64,
+pub struct Difference {
+    pub mean: f64,
     /// The share of pixels in which any channel is off by more than 64.
-    far: f64,
+    pub far: f64,
 }
 
 impl Difference {
@@ -55,7 +55,7 @@ impl usvg::FontResolver for Fonts {
 }
 
 /// resvg's picture of `reference` against ours of `text`, 480 pixels high.
-fn difference(text: &str, reference: &str) -> Difference {
+pub fn difference(text: &str, reference: &str) -> Difference {
     let resolvers = usvg::Resolvers { font: &Fonts, ..Default::default() };
     let tree = usvg::Tree::from_str(reference, &Default::default(), &resolvers).unwrap();
     let scale = 480.0 / tree.size().height();

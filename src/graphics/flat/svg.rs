@@ -3,7 +3,7 @@ use std::sync::Arc;
 use glam::{Affine2, Mat2, Mat3, Vec2};
 
 use super::{Shape, Style, Styled};
-use crate::draw::{FillRule, Filter, Image, Paint, Path};
+use crate::draw::{Effects, FillRule, Filter, Image, MaskMode, Paint, Path};
 use crate::error::{Warning, ensure_size};
 use crate::graphics::Composite;
 use crate::math::color::WHITE;
@@ -50,6 +50,10 @@ pub(crate) struct Part {
     pub opacity: f32,
     /// In the drawing's coordinates.
     pub clip: Option<(Path, FillRule)>,
+    /// In the drawing's coordinates.
+    pub effects: Effects,
+    /// The child that masks the others.
+    pub mask: Option<(usize, MaskMode)>,
     /// With the transform from its own coordinates, in which y is down, to the drawing's.
     pub content: Option<(Content, Affine2)>,
 }
@@ -146,7 +150,11 @@ impl Spawn for Svg {
         }
         let scale = self.longer_side / self.size.max_element();
         let mut nodes: Vec<NodeId> = Vec::with_capacity(self.parts.len());
-        for part in self.parts.iter() {
+        // A mask's colours say how much it lets through, so they are never painted over.
+        let (as_given, mut in_mask) = (Self { color: None, ..self.clone() }, Vec::new());
+        for (index, part) in self.parts.iter().enumerate() {
+            let is_mask = self.parts[part.parent].mask.is_some_and(|(mask, _)| mask == index);
+            in_mask.push(is_mask || in_mask.get(part.parent) == Some(&true));
             let to_node =
                 Affine2::from_scale(Vec2::splat(scale)) * Affine2::from_translation(-part.center);
             let node = match (nodes.get(part.parent), &part.content) {
@@ -154,7 +162,12 @@ impl Spawn for Svg {
                 (Some(&parent), Some((content, place)))
                     if (to_node * *place).matrix2.determinant().is_normal() =>
                 {
-                    self.add(scene, parent, content, to_node * *place)
+                    if in_mask[index] { &as_given } else { &self }.add(
+                        scene,
+                        parent,
+                        content,
+                        to_node * *place,
+                    )
                 }
                 (Some(&parent), _) => scene.add_to(parent, Composite).id(),
             };
@@ -163,6 +176,12 @@ impl Spawn for Svg {
             scene.set_opacity(node, part.opacity);
             if let Some((path, rule)) = &part.clip {
                 scene.set_clip(node, Some((path.transformed(to_node), *rule)));
+            }
+            if !part.effects.is_idle() {
+                scene.set_effects(node, part.effects.scaled(scale));
+            }
+            if let Some((_, mode)) = self.parts[part.parent].mask.filter(|_| is_mask) {
+                scene.set_mask(nodes[part.parent], node, mode);
             }
             if !part.name.is_empty() {
                 scene.set_name(node, &part.name);

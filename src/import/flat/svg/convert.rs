@@ -1,5 +1,6 @@
 //! usvg's tree as the parts of an [`Svg`].
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2};
@@ -7,9 +8,10 @@ use usvg::{Group, ImageKind, ImageRendering, Node, Tree};
 
 use super::Decoded;
 use super::clip::region;
+use super::filter::{blend_mode, filtered};
 use super::paint::{affine, outline, outline_bytes, style};
-use crate::draw::{FillRule, Filter, Path};
-use crate::error::Result;
+use crate::draw::{Effects, FillRule, Filter, MaskMode, Path};
+use crate::error::{Escaped, Result};
 use crate::graphics::{Content, Part, Svg};
 use crate::import::Limit;
 use crate::import::source::Source;
@@ -19,7 +21,13 @@ use crate::math::color::TRANSPARENT;
 pub(super) fn drawing(tree: &Tree, images: &Decoded, source: &mut Source) -> Result<Svg> {
     let size = Vec2::new(tree.size().width(), tree.size().height());
     let place = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::new(-size.x, size.y) * 0.5);
-    let mut converter = Converter { parts: Vec::new(), pending: Vec::new(), images, source };
+    let mut converter = Converter {
+        parts: Vec::new(),
+        pending: Vec::new(),
+        isolating: HashSet::new(),
+        images,
+        source,
+    };
     converter.viewport(tree, "", 0, place);
     while let Some((node, parent, place)) = converter.pending.pop() {
         let count = converter.parts.len();
@@ -42,6 +50,8 @@ struct Converter<'a> {
     parts: Vec<Part>,
     /// Elements yet to convert, last first, each with its parent and the parent's transform.
     pending: Vec<(&'a Node, usize, Affine2)>,
+    /// The parts whose children's blend modes see nothing outside them. The first part is one.
+    isolating: HashSet<usize>,
     images: &'a Decoded,
     source: &'a mut Source,
 }
@@ -51,17 +61,29 @@ impl<'a> Converter<'a> {
     fn push(&mut self, name: &str, parent: usize, center: Vec2) -> usize {
         let (name, center) =
             (name.to_owned(), if center.is_finite() { center } else { Vec2::ZERO });
-        self.parts.push(Part { parent, name, center, opacity: 1.0, clip: None, content: None });
+        self.parts.push(Part {
+            parent,
+            name,
+            center,
+            opacity: 1.0,
+            clip: None,
+            effects: Effects::new(),
+            mask: None,
+            content: None,
+        });
         self.parts.len() - 1
     }
 
     fn viewport(&mut self, tree: &'a Tree, name: &str, parent: usize, place: Affine2) {
         let size = Vec2::new(tree.size().width(), tree.size().height());
         let part = self.push(name, parent, place.transform_point2(size * 0.5));
+        self.isolating.insert(part);
         // Most drawings stay within their box, and their parts are then free to move out of it.
         let (inside, slack) = (Rect::new(Vec2::ZERO, size), size * 1e-3);
         let allowed = Rect::new(-slack, size + slack);
-        let ink = tree.root().abs_stroke_bounding_box().map(rect);
+        let filtered = tree.root().abs_layer_bounding_box().filter(|_| !tree.filters().is_empty());
+        let ink =
+            filtered.map(|ink| ink.to_rect()).or(tree.root().abs_stroke_bounding_box()).map(rect);
         if ink.is_some_and(|ink| !allowed.contains(ink.min) || !allowed.contains(ink.max)) {
             let clip = Path::rectangle(inside).transformed(place);
             self.parts[part].clip = Some((clip, FillRule::NonZero));
@@ -74,37 +96,94 @@ impl<'a> Converter<'a> {
     }
 
     fn group(&mut self, group: &'a Group, name: &str, parent: usize, place: Affine2) {
-        let place = place * affine(group.transform());
+        let mut place = place * affine(group.transform());
         let middle = group.bounding_box().map_or(Vec2::ZERO, |bounds| rect(bounds).center());
         let center = place.transform_point2(middle);
         let mut part = self.push(name, parent, center);
         self.parts[part].opacity = group.opacity().get();
 
-        let mut clips = Vec::new();
+        if group.blend_mode() != usvg::BlendMode::Normal {
+            self.parts[part].effects.blend_mode = blend_mode(group.blend_mode());
+            self.isolate_around(part);
+        }
+        if group.should_isolate() {
+            self.isolating.insert(part);
+        }
+
         for clip in std::iter::successors(group.clip_path(), |clip| clip.clip_path()) {
-            clips.push(region(clip.root(), place * affine(clip.transform()), self.source));
+            let region = region(clip.root(), place * affine(clip.transform()), self.source);
+            part = self.clipped(part, region);
         }
         for mask in std::iter::successors(group.mask(), |mask| mask.mask()) {
-            if is_stencil(mask) {
-                let edge = Path::rectangle(rect(mask.rect().to_rect())).transformed(place);
-                clips.extend([(edge, FillRule::NonZero), region(mask.root(), place, self.source)]);
-            } else {
-                self.source.warn("the SVG's soft masks are ignored");
-            }
+            part = self.clipped(part, frame(mask.rect(), place));
+            part = match is_stencil(mask) {
+                true => {
+                    let region = region(mask.root(), place, self.source);
+                    self.clipped(part, region)
+                }
+                false => self.masked(part, mask, place),
+            };
         }
-        for clip in clips {
-            if self.parts[part].clip.is_some() {
+        // The last filter applies last, and so is the outermost.
+        for filter in group.filters().iter().rev() {
+            let name = Escaped(filter.id());
+            let Some(filtered) = filtered(filter, place.matrix2) else {
+                self.source.warn(format!("the SVG's filter \"{name}\" is more than blurs and drop shadows, and is ignored"));
+                continue;
+            };
+            if filtered.is_approximate {
+                self.source.warn(format!(
+                    "the shadows of the SVG's filter \"{name}\" also shade each other"
+                ));
+            }
+            part = self.clipped(part, frame(filter.rect(), place));
+            self.parts[part].opacity *= filtered.opacity;
+            for effects in filtered.chain.into_iter().rev() {
                 part = self.push("", part, center);
+                self.parts[part].effects = effects;
             }
-            self.parts[part].clip = Some(clip);
-        }
-        if !group.filters().is_empty() {
-            self.source.warn("the SVG's filters are ignored");
-        }
-        if group.blend_mode() != usvg::BlendMode::Normal {
-            self.source.warn("the SVG's blend modes are ignored");
+            place.translation += filtered.offset;
         }
         self.queue(group, part, place);
+    }
+
+    /// Clips a part, or a new one within it if it has a clip, and returns the one that is clipped.
+    fn clipped(&mut self, mut part: usize, clip: (Path, FillRule)) -> usize {
+        if self.parts[part].clip.is_some() || self.parts[part].mask.is_some() {
+            part = self.push("", part, self.parts[part].center);
+        }
+        self.parts[part].clip = Some(clip);
+        part
+    }
+
+    /// Gives a part a mask, which hangs from it, and returns it.
+    fn masked(&mut self, part: usize, mask: &'a usvg::Mask, place: Affine2) -> usize {
+        let mode = if mask.kind() == usvg::MaskType::Alpha {
+            MaskMode::Alpha
+        } else {
+            MaskMode::Luminance
+        };
+        if mode == MaskMode::Luminance
+            && mask.color_interpolation() == usvg::ColorInterpolation::LinearRGB
+        {
+            self.source
+                .warn("the luminance of the SVG's masks is taken in sRGB, not in linear light");
+        }
+        let picture = self.push("", part, self.parts[part].center);
+        self.parts[part].mask = Some((picture, mode));
+        self.isolating.insert(picture);
+        self.queue(mask.root(), picture, place * affine(mask.root().transform()));
+        part
+    }
+
+    /// Keeps a part's blend mode from seeing out of the nearest group that SVG draws by itself.
+    /// Isolating every such group would cost each a picture.
+    fn isolate_around(&mut self, part: usize) {
+        let mut outer = self.parts[part].parent;
+        while !self.isolating.contains(&outer) {
+            outer = self.parts[outer].parent;
+        }
+        self.parts[outer].effects.isolated = true;
     }
 
     fn path(&mut self, path: &usvg::Path, parent: usize, place: Affine2) -> Result<()> {
@@ -158,6 +237,11 @@ impl<'a> Converter<'a> {
 
 fn rect(rect: usvg::Rect) -> Rect {
     Rect::new([rect.left(), rect.top()], [rect.right(), rect.bottom()])
+}
+
+/// The clip that a mask's or a filter's region makes.
+fn frame(region: usvg::NonZeroRect, place: Affine2) -> (Path, FillRule) {
+    (Path::rectangle(rect(region.to_rect())).transformed(place), FillRule::NonZero)
 }
 
 /// Whether a mask is all or nothing, as editors write clips: solid fills that let all through.

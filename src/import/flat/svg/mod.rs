@@ -4,6 +4,7 @@ mod audit;
 mod clip;
 mod convert;
 mod css;
+mod filter;
 #[cfg(feature = "text")]
 mod fonts;
 mod paint;
