@@ -22,6 +22,7 @@ mod examples;
 mod failures;
 mod files;
 mod inputs;
+mod look;
 mod models;
 mod previews;
 mod programs;

@@ -17,7 +17,7 @@ const BLUE: [u8; 4] = [0, 0, 255, 255];
 const NOTHING: [u8; 4] = [0; 4];
 
 /// A square that fills the view of the file's camera, with (0, 0) at its top left.
-fn square(material: Value) -> Gltf {
+pub fn square(material: Value) -> Gltf {
     let mut gltf = Gltf::triangle();
     gltf.attribute("POSITION", "VEC3", &[-1., -1., 0., 1., -1., 0., -1., 1., 0., 1., 1., 0.]);
     gltf.attribute("TEXCOORD_0", "VEC2", &[0., 1., 1., 1., 0., 0., 1., 0.]);
@@ -35,7 +35,7 @@ fn unlit(pbr: Value) -> Gltf {
     square(json!({ "pbrMetallicRoughness": pbr, "extensions": { "KHR_materials_unlit": {} } }))
 }
 
-fn picture(mut engine: Engine, side: u32) -> Image {
+pub fn picture(mut engine: Engine, side: u32) -> Image {
     let mut list = DrawList::new(side, side);
     engine.draw(&mut list);
     assert_eq!(list.warnings(), []);
@@ -43,7 +43,7 @@ fn picture(mut engine: Engine, side: u32) -> Image {
 }
 
 /// A pixel in the top left, top right, bottom left and bottom right quarters.
-fn quarters(gltf: &Gltf, time: f64) -> [[u8; 4]; 4] {
+pub fn quarters(gltf: &Gltf, time: f64) -> [[u8; 4]; 4] {
     let (mut stage, model) = (Stage::new(), gltf.open());
     let animated = !model.clips().is_empty();
     let model = stage.add(model);

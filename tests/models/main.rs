@@ -8,6 +8,7 @@ mod support;
 
 mod allocation;
 mod corpus;
+mod finishes;
 mod flaws;
 mod geometry;
 mod live;
