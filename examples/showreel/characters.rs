@@ -40,12 +40,12 @@ pub fn build(chapter: &mut Chapter) -> Result<Animation> {
     let dots = chapter.stage.add_to(floor, Points::new(grid, 0.035).fill(AMBER));
     let travel = motion(5.0, move |time, scene| dots.y().write(scene, distance(time.as_seconds())));
 
+    let ground = Ground::new().color(INK.with_alpha(0.3));
+    chapter.add(Studio::new().softness(degrees(10.0)).ground(Some(ground)));
+
     let mut robots = Vec::new();
     let cast = [(FLAME, 0.0, 0.0, 1.1), (IRIS, -1.05, -0.6, 0.85), (MINT, 1.05, 0.6, 0.85)];
     for (index, (color, x, z, size)) in cast.into_iter().enumerate() {
-        let shade = [(0.35, INK.with_alpha(0.26)), (1.0, INK.with_alpha(0.0))];
-        let shadow = Circle::new(0.5).fill(Gradient::radial([0.0, 0.0], 0.5, shade));
-        chapter.stage.add_to(floor, shadow.scaled(size).at(x, -z, 0.0));
         let robot = chapter.add(pip::painted(color)?.scaled(size).at(x, 0.0, z));
 
         let gaits = [(0.0, "idle"), (pip::WALK_SPEED, "walk"), (pip::RUN_SPEED, "run")];
