@@ -1,10 +1,11 @@
-// Usage: node main.js MODEL CLIP FRAMES. Prints the processor seconds that Chromium spends on the
-// frames alone, without starting up, loading or compiling shaders.
+// Usage: node main.js MODEL CLIP FRAMES [ENVIRONMENT]. Prints the processor seconds that Chromium
+// spends on the frames alone, without starting up, loading or compiling shaders. With an environment,
+// that lights the model, which stands on a soft shadow.
 import { execSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
 import puppeteer from "puppeteer-core";
 
-const [model, clip, frames] = process.argv.slice(2);
+const [model, clip, frames, environment] = process.argv.slice(2);
 const onPath = () => execSync("command -v chromium", { encoding: "utf8" }).trim();
 const offline = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
 const software = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
@@ -18,7 +19,8 @@ const browser = await puppeteer.launch({
 try {
   const page = await browser.newPage();
   await page.goto(new URL("page.html", import.meta.url).href);
-  await page.evaluate((url, clip) => prepare(url, clip, 1280, 720), pathToFileURL(model).href, clip);
+  const urls = [model, environment].map((path) => path && pathToFileURL(path).href);
+  await page.evaluate((clip, url, environment) => prepare(url, clip, environment, 1280, 720), clip, ...urls);
   await page.evaluate(() => draw(3));
   const session = await browser.target().createCDPSession();
   const used = async () =>

@@ -1,6 +1,6 @@
 //! Rendering and export at 1280×720, beside three.js, Cairo, ffmpeg and F3D.
 //!
-//! Give any of `fox`, `shapes`, `gif`, `cores` and `first` to run only those.
+//! Give any of `fox`, `lit`, `blur`, `shapes`, `gif`, `cores` and `first` to run only those.
 
 use std::fmt::Write as _;
 use std::fs::{self, File};
@@ -23,8 +23,15 @@ fn main() {
     fs::create_dir(&folder).unwrap();
     let bench = Bench { kinora: build_command(), folder };
     type Row = fn(&Bench);
-    let rows: [(&str, Row); 5] =
-        [("fox", fox), ("shapes", shapes), ("gif", gif), ("cores", cores), ("first", first)];
+    let rows: [(&str, Row); 7] = [
+        ("fox", fox),
+        ("lit", lit),
+        ("blur", blur),
+        ("shapes", shapes),
+        ("gif", gif),
+        ("cores", cores),
+        ("first", first),
+    ];
     for (name, row) in rows {
         if chosen.is_empty() || chosen.iter().any(|one| one == name) {
             row(&bench);
@@ -108,8 +115,14 @@ fn cost(command: &mut Command) -> Cost {
 }
 
 impl Bench {
-    /// The command that renders the running fox.
+    /// The command that renders the running fox, with nothing under it.
     fn fox(&self, output: &str, threads: usize) -> Command {
+        let mut command = self.grounded_fox(output, threads);
+        command.arg("--no-ground");
+        command
+    }
+
+    fn grounded_fox(&self, output: &str, threads: usize) -> Command {
         let mut command = Command::new(&self.kinora);
         command
             .arg("render")
@@ -174,6 +187,50 @@ fn fox(bench: &Bench) {
         "  peak memory: {:.0} MiB on one thread, {:.0} MiB on 64",
         ours(1).mebibytes,
         ours(64).mebibytes
+    );
+}
+
+fn lit(bench: &Bench) {
+    let environment = corpus("../samples/looks/studio.hdr");
+    let ours = || cost(bench.grounded_fox("-", 1).arg("--environment").arg(&environment));
+    let mut three = peer("three-render");
+    three.arg(corpus("gltf/Fox.glb")).args(["Run", &FRAMES.to_string()]).arg(&environment);
+    report(
+        "The fox in an environment, on a soft shadow: processor time",
+        "ms a frame",
+        5,
+        &mut [
+            ("Kinora, the whole process, into /dev/null", &mut || per_frame(ours().cpu)),
+            ("three.js in Chromium, the frames alone", &mut || {
+                per_frame(first_number(&text_of(&mut three, "")))
+            }),
+        ],
+    );
+    println!("  peak memory: {:.0} MiB", ours().mebibytes);
+}
+
+fn blur(_: &Bench) {
+    let blurred = |size: f32, side: f32| {
+        let (mut stage, mut list) = (Stage::new(), DrawList::new(1280, 720));
+        stage.add(Rectangle::new(side, side).fill(TEAL).with_effects(Effects::new().blur(size)));
+        stage.draw(&mut list, &View::default());
+        let mut renderer = CpuRenderer::new().threads(1);
+        move || {
+            per_frame(cpu_seconds(&mut || {
+                (0..FRAMES).for_each(|_| _ = renderer.render(&list).unwrap())
+            }))
+        }
+    };
+    report(
+        "A blur: processor time",
+        "ms a frame",
+        3,
+        &mut [
+            ("the whole picture, by 2 pixels", &mut blurred(0.025, 30.0)),
+            ("by 20 pixels", &mut blurred(0.25, 30.0)),
+            ("by 200 pixels", &mut blurred(2.5, 30.0)),
+            ("a square of 160 pixels, by 8", &mut blurred(0.1, 2.0)),
+        ],
     );
 }
 
