@@ -46,19 +46,21 @@ fn used() -> f64 {
     [libc::RUSAGE_SELF, libc::RUSAGE_CHILDREN].into_iter().flat_map(of).sum()
 }
 
+/// The bytes that the allocator has handed out.
+pub fn heap_in_use() -> usize {
+    // SAFETY: `mallinfo2` takes nothing, and returns plain integers.
+    let heap = unsafe { libc::mallinfo2() };
+    heap.uordblks + heap.hblkhd
+}
+
 /// Prints the heap that `build` leaves in use, for each item, at `count` items and ten times that.
 pub fn report_memory<T>(item: &str, count: usize, build: impl Fn(usize) -> T) {
-    let in_use = || {
-        // SAFETY: `mallinfo2` takes nothing, and returns plain integers.
-        let heap = unsafe { libc::mallinfo2() };
-        heap.uordblks + heap.hblkhd
-    };
     for count in [count, 10 * count] {
-        let (before, _held) = (in_use(), build(count));
+        let (before, _held) = (heap_in_use(), build(count));
         println!(
             "  {:<44} {:>10} bytes {item}",
             format!("memory at {count}"),
-            (in_use() - before) / count
+            (heap_in_use() - before) / count
         );
     }
 }

@@ -1,0 +1,157 @@
+//! 100,000 nodes, each with three motions of 100 frames in sequence, so that 1% end and start on
+//! each frame; and the other workloads that a change to the core could slow.
+
+use std::hint::black_box;
+
+use super::kinora::draw::DrawList;
+use super::kinora::prelude::*;
+use crate::timing::{cpu_seconds, heap_in_use};
+
+const NODES: u64 = 100_000;
+const LIFE: u64 = 100;
+
+type Workload = (&'static str, fn() -> f64);
+
+pub const ALL: [Workload; 13] = [
+    ("heap, bytes a node", heap),
+    ("a position tween, ns", || per_node(position, false)),
+    ("a user's own motion, ns", || per_node(own, false)),
+    ("a rotation tween, ns", || per_node(rotation, false)),
+    ("a position tween in forever(), ns", || per_node(|node| position(node).forever(), false)),
+    ("advance and draw, ns", || per_node(position, true)),
+    ("a frame back among 5,000 tweens, us", || frame_back(5000)),
+    ("a frame back among 50,000 tweens, us", || frame_back(50_000)),
+    ("a skeleton played, ns a joint", || skeletons(|engine, _| engine.advance(frames(1)))),
+    ("a skeleton sought, ns a joint", || skeletons(|engine, random| engine.seek_frame(random.below(900) as u64))),
+    ("a stepper rewound, ns", steppers_rewound),
+    ("a timeline of 300 scenes, us a scene", || timeline(300)),
+    ("a timeline of 3,000 scenes, us a scene", || timeline(3000)),
+];
+
+fn frames(count: u64) -> Time {
+    FrameRate::default().time_of(count)
+}
+
+fn position(node: NodeId) -> Animation {
+    sequence([1.0, 2.0, 3.0].map(|to| node.x().to(to).over(frames(LIFE)).ease(Ease::CubicInOut)))
+}
+
+fn rotation(node: NodeId) -> Animation {
+    let leg = |to| node.rotation().to(Quat::from_rotation_z(to)).over(frames(LIFE)).ease(Ease::CubicInOut);
+    sequence([1.0, 2.0, 3.0].map(leg))
+}
+
+#[derive(Clone)]
+struct Slide(NodeId, f32);
+
+impl Motion for Slide {
+    fn duration(&self) -> Time {
+        Time::from_ticks(Time::TICKS_PER_SECOND / 30 * LIFE as i64)
+    }
+
+    fn apply(&self, time: Time, scene: &mut Scene) {
+        let x = self.1 + Ease::CubicInOut.apply(time.fraction_of(self.duration()));
+        self.0.x().write(scene, x);
+    }
+
+    fn target(&self) -> Option<Target> {
+        Some(self.0.x().target())
+    }
+}
+
+fn own(node: NodeId) -> Animation {
+    sequence([0.0, 1.0, 2.0].map(|from| Slide(node, from)))
+}
+
+fn engine(animate: fn(NodeId) -> Animation) -> Engine {
+    let mut stage = Stage::new();
+    let nodes: Vec<_> = (0..NODES).map(|_| stage.add(Composite).id()).collect();
+    for (index, node) in (0..).zip(nodes) {
+        stage.play(animate(node).delay(frames(index % LIFE)));
+    }
+    Engine::new(stage).unwrap()
+}
+
+fn heap() -> f64 {
+    let (before, mut engine) = (heap_in_use(), engine(position));
+    (0..2 * LIFE).for_each(|_| engine.advance(frames(1)).unwrap());
+    (heap_in_use() - before) as f64 / NODES as f64
+}
+
+fn per_node(animate: fn(NodeId) -> Animation, draws: bool) -> f64 {
+    let (mut engine, mut list) = (engine(animate), DrawList::default());
+    engine.advance(frames(LIFE)).unwrap();
+    let seconds = cpu_seconds(|| {
+        for _ in 0..LIFE {
+            engine.advance(frames(1)).unwrap();
+            if draws {
+                engine.draw(&mut list);
+            }
+        }
+    });
+    seconds * 1e9 / (NODES * LIFE) as f64
+}
+
+fn frame_back(tweens: u32) -> f64 {
+    let mut stage = Stage::new();
+    let dot = stage.add(Composite);
+    stage.play(sequence((0..tweens).map(|_| dot.x().by(0.1).over(0.03))));
+    let mut engine = Engine::new(stage).unwrap();
+    engine.seek(f64::from(tweens) * 0.027).unwrap();
+    cpu_seconds(|| (0..100).for_each(|_| engine.step_back().unwrap())) * 1e6 / 100.0
+}
+
+/// 1,000 chains of 24 joints, each at its own phase of a loop, whose last joint is read.
+fn skeletons(go: fn(&mut Engine, &mut Random) -> super::kinora::Result<()>) -> f64 {
+    let (mut builder, mut clip) = (ModelBuilder::new(), Clip::new("sway"));
+    for joint in 0..24_usize {
+        builder.node(format!("joint {joint}").as_str(), joint.checked_sub(1), Transform { position: Vec3::Y, ..Transform::IDENTITY });
+        let keys = (0..25).map(|key| (f64::from(key) / 24.0, Quat::from_rotation_z((key as f32 * 0.26 + joint as f32).sin() * 0.2)));
+        clip = clip.rotation(joint, Channel::linear(keys));
+    }
+    builder.clip(clip);
+    let (model, mut stage, mut random) = (builder.build().unwrap(), Stage::new(), Random::new(1));
+    let models: Vec<_> = (0..1000).map(|_| stage.add(model.clone())).collect();
+    for &model in &models {
+        stage.play(model.clip("sway").starting_at(random.between(0.0..1.0)).forever());
+    }
+    let mut engine = Engine::new(stage).unwrap();
+    let seconds = cpu_seconds(|| {
+        for _ in 0..300 {
+            go(&mut engine, &mut random).unwrap();
+            models.iter().for_each(|&model| _ = black_box(engine.scene().get(model).unwrap().socket(23)));
+        }
+    });
+    seconds * 1e9 / (300.0 * 1000.0 * 24.0)
+}
+
+fn steppers_rewound() -> f64 {
+    let mut stage = Stage::new();
+    for _ in 0..1000 {
+        let node = stage.add(Composite);
+        stage.play(step(move |frame| {
+            frame.scene().displace(node, Vec3::X);
+            FrameState::Next
+        }));
+    }
+    let mut engine = Engine::new(stage).unwrap();
+    engine.advance(frames(300)).unwrap();
+    engine.rewind();
+    cpu_seconds(|| (0..200).for_each(|_| engine.advance(frames(1)).unwrap())) * 1e9 / 200_000.0
+}
+
+fn timeline(scenes: u32) -> f64 {
+    let seconds = cpu_seconds(|| {
+        let mut stage = Stage::new();
+        for nth in 0..scenes {
+            let layer = stage.add_layer(&format!("scene {nth}"));
+            let dot = stage.add_to(layer, Composite);
+            if nth > 0 {
+                stage.timeline().transition(Transition::cross_fade(0.2));
+            }
+            stage.timeline().scene(layer, dot.fade_in().over(1.0));
+        }
+        black_box(Engine::new(stage).unwrap());
+    });
+    seconds * 1e6 / f64::from(scenes)
+}
