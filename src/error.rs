@@ -212,6 +212,12 @@ impl fmt::Debug for Error {
     }
 }
 
+/// A type's name without its path or its parameters.
+pub(crate) fn short_type_name<T>() -> &'static str {
+    let name = std::any::type_name::<T>();
+    name.split('<').next().and_then(|path| path.rsplit("::").next()).unwrap_or(name)
+}
+
 /// Fails unless every one of `values` is finite.
 pub(crate) fn ensure_finite(what: &str, values: &[f32]) -> Result<()> {
     match values.iter().find(|value| !value.is_finite()) {

@@ -108,12 +108,15 @@ pub(super) fn command() -> Command {
         .after_help(EXAMPLES)
 }
 
+const CHECK: &str = "Play, rewind and seek the piece, and fail at the first frame that differs";
+
 /// A program that ends in [`run`](super::run).
 pub(super) fn program() -> Command {
     Command::new("kinora")
         .about("Plays in a window, or with -o writes frames to a file")
         .args_override_self(true)
         .args([output(), start().conflicts_with("output")])
+        .arg(switch("check", CHECK).conflicts_with_all(["output", "start"]))
         .args(picture())
         .args(frames().map(|flag| flag.requires("output")))
         .args(encoding().map(|flag| flag.requires("output")))
@@ -126,7 +129,9 @@ pub(super) fn program() -> Command {
 pub(super) fn player() -> Command {
     let others = input_limits().filter(|flag| *flag != limit(Limit::ImageSide));
     let for_file = [clip()].into_iter().chain(camera()).chain(others);
-    program().arg(file().required(false)).args(for_file.map(|flag| flag.requires("file")))
+    program()
+        .arg(file().required(false).conflicts_with("check"))
+        .args(for_file.map(|flag| flag.requires("file")))
 }
 
 pub(super) fn switch(name: &'static str, help: &'static str) -> Arg {

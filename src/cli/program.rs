@@ -14,7 +14,7 @@ use crate::math::Color;
 use crate::player::Player;
 use crate::scene::Handle;
 use crate::stage::Stage;
-use crate::time::{FrameRate, Length};
+use crate::time::{FrameRate, Length, Time};
 
 /// What [`run`] takes: a [`Stage`] or an [`Engine`].
 pub trait IntoEngine {
@@ -54,7 +54,8 @@ impl IntoEngine for Engine {
 pub fn run(piece: impl IntoEngine) -> Result<()> {
     let flags = Flags(flags::program().get_matches());
     conclude(match flags.is_given("output") {
-        true => write(piece.into_engine()?, &flags, &flags.all("output")),
+        _ if flags.is_given("check") => check(piece.into_engine()?, &flags),
+        true => write(piece.into_engine()?, &flags, &flags.all("output"), flags.get("fps")),
         false => window(piece.into_engine()?, &flags).map_err(|error| match error {
             Error::NoDisplay(reason) => {
                 Error::NoDisplay(format!("{reason}; to write a file instead, pass -o out.gif"))
@@ -73,11 +74,13 @@ pub fn run_or_play<P: IntoEngine>(piece: impl Fn() -> Result<P>) -> Result<()> {
     let flags = Flags(flags::player().get_matches());
     let has_file = flags.is_given("file");
     let engine = || piece()?.into_engine();
-    if flags.is_given("output") {
+    if flags.is_given("check") {
+        return conclude(check(engine()?, &flags));
+    } else if flags.is_given("output") {
         return conclude(if has_file {
             render::render_to(&flags, flags.all("output"))
         } else {
-            write(engine()?, &flags, &flags.all("output"))
+            write(engine()?, &flags, &flags.all("output"), flags.get("fps"))
         });
     }
     let reason = match if has_file { play::window(&flags) } else { window(engine()?, &flags) } {
@@ -91,7 +94,12 @@ pub fn run_or_play<P: IntoEngine>(piece: impl Fn() -> Result<P>) -> Result<()> {
     } else {
         let mut engine = engine()?;
         engine.revise(shrink)?;
-        write(engine, &flags, std::slice::from_ref(&path))
+        write(
+            engine,
+            &flags,
+            std::slice::from_ref(&path),
+            Some(flags.get("fps").unwrap_or_default()),
+        )
     };
     conclude(
         written
@@ -99,15 +107,11 @@ pub fn run_or_play<P: IntoEngine>(piece: impl Fn() -> Result<P>) -> Result<()> {
     )
 }
 
-/// To a size and rate that suit a GIF.
+/// To a size that suits a GIF.
 fn shrink(stage: &mut Stage) {
     let [width, height] = stage.size();
     let divisor = width.max(height).div_ceil(640).max(1);
     stage.set_size(width.div_ceil(divisor), height.div_ceil(divisor));
-    let most = FrameRate::default();
-    if stage.frame_rate().fps() > most.fps() {
-        stage.set_frame_rate(most);
-    }
 }
 
 /// Gives the outcomes that have an exit status of their own that status.
@@ -118,6 +122,20 @@ fn conclude(result: Result<()>) -> Result<()> {
         1 => Err(error),
         _ => std::process::exit(console::fail(&error).into()),
     }
+}
+
+/// An endless piece is checked for this long, and one of unknown length for ten times that.
+const CHECKED: Time = Time::millis(60_000);
+
+fn check(mut engine: Engine, flags: &Flags) -> Result<()> {
+    adapt(&mut engine, flags)?;
+    let length = match engine.length() {
+        Length::Finite(length) => length * 2,
+        Length::Endless => CHECKED,
+        Length::Unknown => CHECKED * 10,
+    };
+    Warner::new(None, false).warn(&engine.check(engine.frame_rate().frames_in(length))?)?;
+    console::print(|out| writeln!(out, "Every frame is the same when played, rewound and sought."))
 }
 
 fn window(mut engine: Engine, flags: &Flags) -> Result<()> {
@@ -132,7 +150,12 @@ fn window(mut engine: Engine, flags: &Flags) -> Result<()> {
         .run()
 }
 
-fn write(mut engine: Engine, flags: &Flags, paths: &[PathBuf]) -> Result<()> {
+fn write(
+    mut engine: Engine,
+    flags: &Flags,
+    paths: &[PathBuf],
+    rate: Option<FrameRate>,
+) -> Result<()> {
     let output = Output::new(flags, Output::check(flags, paths)?);
     interrupt::listen();
     adapt(&mut engine, flags)?;
@@ -145,7 +168,9 @@ fn write(mut engine: Engine, flags: &Flags, paths: &[PathBuf]) -> Result<()> {
         ));
     }
     let background = flags.get::<Color>("background");
+    let lower = rate.filter(|rate| rate.fps() < engine.frame_rate().fps());
     let report = output.write(|export| {
+        let export = lower.into_iter().fold(export, |export, rate| export.frame_rate(rate));
         background
             .into_iter()
             .fold(export, |export, color| export.background(color))
@@ -157,6 +182,8 @@ fn write(mut engine: Engine, flags: &Flags, paths: &[PathBuf]) -> Result<()> {
 /// Applies the flags that change the piece itself.
 fn adapt(engine: &mut Engine, flags: &Flags) -> Result<()> {
     let (size, rate) = (flags.get::<[u32; 2]>("size"), flags.get::<FrameRate>("fps"));
+    // A lower rate picks frames for the output, and leaves the piece stepping as it was written.
+    let rate = rate.filter(|rate| rate.fps() > engine.frame_rate().fps());
     let background = flags.get::<Color>("background");
     if let Some([width, height]) = size {
         flags.import_options().check(

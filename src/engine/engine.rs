@@ -175,10 +175,16 @@ impl Engine {
     /// N + 1 played once, the last being exactly the end; and N, but at least 1, when the
     /// transport loops or the piece ends on a flipbook's cel.
     pub fn frame_count(&self) -> Option<u64> {
-        let frames = self.frame_rate().frames_in(self.length().finite()?);
+        self.frame_count_at(self.frame_rate())
+    }
+
+    /// How many frames one pass has when it is shown at `rate`.
+    pub(crate) fn frame_count_at(&self, rate: FrameRate) -> Option<u64> {
+        let frames = rate.frames_in(self.length().finite()?);
+        let last = self.end.map(|end| end.last_frame);
         Some(match self.transport.is_looping() || self.stage.playback.ends_on_cel() {
             true => frames.max(1),
-            false => self.end.map_or(frames, |end| end.last_frame) + 1,
+            false => last.filter(|_| rate == self.frame_rate()).unwrap_or(frames) + 1,
         })
     }
 

@@ -39,7 +39,7 @@ impl FrameLoop<'_> {
             while let Some(animation) = self.playback.begin_skip(self.scene, self.out) {
                 self.skip(animation);
             }
-            !self.round()
+            !(self.round() && self.playback.may_have_more_calls())
         });
         if !is_over {
             self.scene

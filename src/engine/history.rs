@@ -257,6 +257,8 @@ impl Past {
     /// Takes a checkpoint of a frame that has just been completed, if one is due or `wanted`.
     /// `goal` is where the playhead is heading.
     pub fn keep(&mut self, stage: &mut Stage, frame: u64, wanted: bool, goal: u64) {
+        // The window moves on with new frames only, and not with those that are replayed.
+        let is_new = frame > self.furthest;
         self.furthest = self.furthest.max(frame);
         if !self.is_off() {
             let gap = self.nearest(frame).map_or(frame, |nearest| frame - nearest);
@@ -265,7 +267,9 @@ impl Past {
                 self.insert(frame, stage.snapshot(true), goal);
             }
         }
-        self.trim(frame);
+        if is_new || self.is_off() {
+            self.trim(frame);
+        }
     }
 
     /// Takes a checkpoint of a stage that is sought directly, to shorten later jumps back.

@@ -1,6 +1,7 @@
 //! The loop that plays a stage: its transport, its history and its callbacks.
 
 mod callbacks;
+mod check;
 mod editing;
 #[expect(clippy::module_inception, reason = "the module's main type has a file of its own")]
 mod engine;

@@ -10,7 +10,7 @@ use crate::engine::Engine;
 use crate::error::{Error, Result, Warning};
 use crate::math::Color;
 use crate::math::color::TRANSPARENT;
-use crate::time::Time;
+use crate::time::{FrameRate, Time};
 
 /// Renders an engine's frames to a file, at its stage's size and frame rate.
 ///
@@ -36,6 +36,7 @@ pub struct Export<'a> {
     /// At least one.
     pub(super) outputs: Vec<(PathBuf, Format)>,
     pub(super) frames: Frames,
+    pub(super) rate: Option<FrameRate>,
     pub(super) reverse: bool,
     pub(super) looping: bool,
     pub(super) dither: bool,
@@ -66,6 +67,7 @@ impl<'a> Export<'a> {
         Ok(Self {
             outputs: vec![(path.as_ref().to_owned(), Format::of(&path)?)],
             frames: Frames::All,
+            rate: None,
             reverse: false,
             looping: true,
             dither: true,
@@ -106,6 +108,13 @@ impl<'a> Export<'a> {
     /// Which frames are written. The default is one pass.
     pub fn frames(mut self, frames: impl Into<Frames>) -> Self {
         self.frames = frames.into();
+        self
+    }
+
+    /// Writes this many pictures a second, and counts frames at that rate. The stage still steps at
+    /// its own, so a simulation comes out the same.
+    pub fn frame_rate(mut self, rate: FrameRate) -> Self {
+        self.rate = Some(rate);
         self
     }
 

@@ -79,8 +79,10 @@ impl Schedule {
         engine: &mut Engine,
         views: u64,
     ) -> Result<Self> {
-        let (rate, limit) = (engine.frame_rate(), export.max_frames);
-        let length = |engine: &mut Engine| match engine.measure(limit.min(rate.frame_at(LATEST)))? {
+        let (own_rate, limit) = (engine.frame_rate(), export.max_frames);
+        let rate = export.rate.unwrap_or(own_rate);
+        let own_frame = |frame| own_rate.frames_in(rate.time_of(frame).min(LATEST));
+        let length = |engine: &mut Engine| match engine.measure(own_frame(limit))? {
             Length::Finite(length) => Ok(length),
             Length::Endless => Err(Error::invalid(
                 "the piece",
@@ -99,7 +101,7 @@ impl Schedule {
                 let is_still = length(engine)? == Time::ZERO || export.is_still;
                 let least =
                     if is_still && format.is_video() { rate.frames_in(export.hold) } else { 1 };
-                (engine.frame_count().unwrap_or(1).max(least), Moments::Frames(0))
+                (engine.frame_count_at(rate).unwrap_or(1).max(least), Moments::Frames(0))
             }
             Frames::Range(frames) => {
                 (frames.end.saturating_sub(frames.start), Moments::Frames(frames.start))
@@ -141,7 +143,7 @@ impl Schedule {
                 Moments::Frames(first) => first + count,
                 _ => limit,
             };
-            schedule.period = engine.measure(end)?.finite();
+            schedule.period = engine.measure(own_frame(end))?.finite();
         }
         Ok(schedule)
     }

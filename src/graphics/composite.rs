@@ -1,6 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::draw::Paint;
 use crate::scene::{Canvas, GraphicObject, Handle, NodeId, Scene, Spawn};
 
 /// A graphic object made of others. It draws nothing itself; its parts are its node's children,
@@ -56,6 +57,15 @@ impl Assembly {
         self.0.push(Arc::new(move |scene, whole| _ = scene.add_to(whole, part.clone())));
         self
     }
+
+    /// Fills every shape and text that is in it so far.
+    pub fn fill(mut self, paint: impl Into<Paint>) -> Self {
+        let paint = paint.into();
+        self.0.push(Arc::new(move |scene, whole| {
+            scene.fills(whole).iter().for_each(|fill| fill.write(scene, paint.clone()));
+        }));
+        self
+    }
 }
 
 impl Spawn for Assembly {
@@ -79,6 +89,7 @@ mod tests {
     use glam::vec3;
 
     use super::*;
+    use crate::draw::Paint;
     use crate::scene::Place;
 
     #[test]

@@ -10,6 +10,7 @@ mod frustum;
 mod light;
 mod model;
 mod optics;
+mod placed;
 mod primitives;
 mod solid;
 mod studio;

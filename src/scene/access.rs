@@ -7,7 +7,7 @@ use super::node::{Extras, ROOT};
 use super::object::AnyObject;
 use super::reads::Aspects;
 use super::{GraphicObject, Handle, NodeId, Scene};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, short_type_name};
 use crate::time::FrameRate;
 
 impl Scene {
@@ -30,10 +30,8 @@ impl Scene {
 
     /// Like [`get`](Self::get), with an [`Error::Stale`] in place of `None`: for use in `bind`.
     pub fn require<T: GraphicObject>(&self, handle: Handle<T>) -> Result<&T> {
-        self.get(handle).ok_or_else(|| {
-            let name = std::any::type_name::<T>();
-            let name = name.split('<').next().and_then(|path| path.rsplit("::").next());
-            Error::Stale { what: format!("the {} in {handle:?}", name.unwrap_or("object")) }
+        self.get(handle).ok_or_else(|| Error::Stale {
+            what: format!("the {} in {handle:?}", short_type_name::<T>()),
         })
     }
 
@@ -106,6 +104,12 @@ impl Scene {
         (self.placements.get(slot)?.serial == node.serial).then_some(slot)
     }
 
+    /// Starts to bring a node into the cache.
+    #[inline]
+    pub(crate) fn prefetch(&self, node: NodeId) {
+        self.placements.get(node.slot()).map(crate::math::processor::prefetch);
+    }
+
     pub(super) fn slot_or_fail(&mut self, node: NodeId) -> Option<u32> {
         let slot = self.slot(node);
         if slot.is_none() {
@@ -141,6 +145,16 @@ impl Scene {
             Some(name) => format!("node {name:?}"),
             None => format!("node {slot}"),
         }
+    }
+
+    /// Like [`describe_node`](Self::describe_node), with the type of its object.
+    pub(crate) fn describe_object(&self, node: NodeId) -> String {
+        let object = self.slot(node).and_then(|slot| self.objects[slot].get());
+        format!(
+            "the {} of {}",
+            object.map_or("object", |object| object.type_name()),
+            self.describe_node(node)
+        )
     }
 
     /// How an error refers to a node.

@@ -59,7 +59,8 @@ pub struct Scene {
     default_parent: Option<NodeId>,
     pub(crate) size: [u32; 2],
     pub(crate) frame_rate: FrameRate,
-    error: Option<Box<Error>>,
+    /// With the node whose object it is about, which may yet be given a name.
+    error: Option<Box<(Error, Option<NodeId>)>>,
 }
 
 impl Default for Scene {
@@ -115,7 +116,9 @@ impl Scene {
         let id =
             NodeId { key: Arc::make_mut(&mut self.keys).insert(()), serial: self.new_serial() };
         let slot = id.slot();
-        let checked = object.check().map_err(|error| self.fail(error));
+        let checked = object
+            .check()
+            .map_err(|error| _ = self.error.get_or_insert_with(|| Box::new((error, Some(id)))));
         let needs_refresh = object.needs_refresh();
         self.clear_slot(slot);
         // An object that fails its check stays reachable, but is never asked to draw nonsense.
@@ -252,12 +255,18 @@ impl Scene {
 
     /// Records an error, which the engine returns from its current call. The first one is kept.
     pub fn fail(&mut self, error: Error) {
-        self.error.get_or_insert_with(|| Box::new(error));
+        self.error.get_or_insert_with(|| Box::new((error, None)));
     }
 
     /// Returns the recorded error, if there is one, and forgets it.
     pub fn take_error(&mut self) -> Result<()> {
-        self.error.take().map_or(Ok(()), |error| Err(*error))
+        match self.error.take().map(|error| *error) {
+            None => Ok(()),
+            Some((Error::Invalid { what, problem }, Some(node))) => {
+                Err(Error::invalid(what, format!("{problem}, in {}", self.describe_object(node))))
+            }
+            Some((error, _)) => Err(error),
+        }
     }
 
     /// Sets the node under which [`Scene::add`] puts things.

@@ -5,6 +5,7 @@ mod canvas;
 pub(crate) mod chunked;
 mod derived;
 mod effects;
+mod fingerprint;
 mod graph;
 mod handle;
 mod movement;
@@ -31,7 +32,7 @@ pub use node_properties::NodeProperties;
 pub use object::GraphicObject;
 pub(crate) use painting::Lens;
 pub use property::{Property, Target};
-pub use spawn::{Place, Placed, Spawn};
+pub use spawn::{Configure, Place, Placed, Spawn};
 pub use value::Value;
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use super::reads::Aspects;
 use super::{Anchor, NodeId, Scene};
 use crate::draw::{FillRule, Path};
 use crate::error::Error;
-use crate::math::{Angle, Axis, Transform};
+use crate::math::{Angle, Axis, IntoPosition, Transform, is_flat};
 
 /// A scale factor: one number for all axes, or one for each.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,17 +49,18 @@ impl Scene {
         self.change(node.into(), Aspects::TRANSFORM, |old| *old = transform);
     }
 
-    /// Moves a node to `position` within its parent.
-    pub fn reposition(&mut self, node: impl Into<NodeId>, position: impl Into<Vec3>) {
-        self.change(node.into(), Aspects::POSITION, |transform| {
-            transform.position = position.into()
+    /// Moves a node to `position` within its parent. A flat position leaves its z as it is.
+    pub fn reposition<Kind>(&mut self, node: impl Into<NodeId>, position: impl IntoPosition<Kind>) {
+        let (is_flat, position) = (is_flat(&position), position.into_position());
+        self.change(node.into(), Aspects::POSITION, |own| {
+            own.position = if is_flat { position.with_z(own.position.z) } else { position };
         });
     }
 
     /// Moves a node by `offset`, along its parent's axes.
-    pub fn displace(&mut self, node: impl Into<NodeId>, offset: impl Into<Vec3>) {
+    pub fn displace<Kind>(&mut self, node: impl Into<NodeId>, offset: impl IntoPosition<Kind>) {
         self.change(node.into(), Aspects::POSITION, |transform| {
-            transform.position += offset.into()
+            transform.position += offset.into_position()
         });
     }
 

@@ -7,6 +7,7 @@ use glam::{Mat3, Quat, Vec3};
 use super::property::Accessor;
 use super::reads::Aspects;
 use super::{Handle, NodeId, Property, Scene};
+use crate::draw::Paint;
 
 /// A property whose accessor all nodes share.
 macro_rules! property {
@@ -146,6 +147,27 @@ pub trait NodeProperties: Into<NodeId> + Copy {
             scene.set_leader(node, target.filter(|&target| scene.contains(target)));
         }
         property!(self, "leader", Option<NodeId>, FRAME_SETTING, get, quietly(set))
+    }
+}
+
+impl Scene {
+    /// The [fill](super::GraphicObject::fill_paint) of each node that has one, among `group` and
+    /// its descendants.
+    pub fn fills(&self, group: impl Into<NodeId>) -> Vec<Property<Paint>> {
+        fn get(scene: &Scene, node: NodeId) -> Option<Paint> {
+            scene.object(scene.slot(node)?)?.fill_paint().cloned()
+        }
+        fn set(scene: &mut Scene, node: NodeId, paint: Paint) {
+            let Some(slot) = scene.slot(node) else { return };
+            scene.before_write(slot, Aspects::OBJECT);
+            if let Some(object) = scene.objects[slot].get_mut() {
+                object.set_fill_paint(paint);
+            }
+        }
+        let slots = self.slot(group.into()).into_iter().flat_map(|top| self.subtree(top));
+        let nodes =
+            slots.filter_map(|slot| self.links[slot].id).filter(|&node| get(self, node).is_some());
+        nodes.map(|node| property!(node, "fill", Paint, Aspects::OBJECT, get, set)).collect()
     }
 }
 

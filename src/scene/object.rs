@@ -4,7 +4,7 @@ use std::sync::Arc;
 use glam::Affine3A;
 
 use super::Canvas;
-use crate::draw::Path;
+use crate::draw::{Paint, Path};
 use crate::error::Result;
 use crate::math::Aabb;
 
@@ -45,6 +45,16 @@ pub trait GraphicObject: Clone + Send + Sync + 'static {
         None
     }
 
+    /// The paint of its inside, if it has one that the `fill` of a group around it may change.
+    fn fill_paint(&self) -> Option<&Paint> {
+        None
+    }
+
+    /// Sets what [`fill_paint`](Self::fill_paint) gives.
+    fn set_fill_paint(&mut self, paint: Paint) {
+        let _ = paint;
+    }
+
     /// Called after it, or an ancestor, has moved, before anything reads or draws the frame.
     ///
     /// Several moves may lead to one call, so what it does must depend on `world` alone.
@@ -81,6 +91,9 @@ pub(crate) trait AnyObject: Any + Send + Sync {
     fn draw(&self, canvas: &mut Canvas);
     fn bounds(&self) -> Option<Aabb>;
     fn outline(&self) -> Option<Path>;
+    fn fill_paint(&self) -> Option<&Paint>;
+    fn set_fill_paint(&mut self, paint: Paint);
+    fn type_name(&self) -> &'static str;
     fn refresh(&mut self, world: &Affine3A);
     fn socket(&self, index: usize) -> Option<Affine3A>;
     fn bytes(&self) -> usize;
@@ -100,6 +113,18 @@ impl<T: GraphicObject> AnyObject for T {
 
     fn outline(&self) -> Option<Path> {
         GraphicObject::outline(self)
+    }
+
+    fn fill_paint(&self) -> Option<&Paint> {
+        GraphicObject::fill_paint(self)
+    }
+
+    fn set_fill_paint(&mut self, paint: Paint) {
+        GraphicObject::set_fill_paint(self, paint);
+    }
+
+    fn type_name(&self) -> &'static str {
+        crate::error::short_type_name::<T>()
     }
 
     fn refresh(&mut self, world: &Affine3A) {

@@ -172,6 +172,9 @@ impl Scene {
                 walk.has_culled = true;
             } else {
                 canvas.faded(if grouped { 1.0 } else { opacity }, |canvas| object.draw(canvas));
+                if canvas.bad_value.is_some() {
+                    self.report_bad_value(canvas, slot);
+                }
             }
         }
         if !has_children && (grouped || effects.is_some()) {
@@ -209,6 +212,16 @@ impl Scene {
             self.end_groups(canvas, mask, walk);
         }
         walk.masks[place] = ROOT;
+    }
+
+    #[cold]
+    fn report_bad_value(&self, canvas: &mut Canvas, slot: u32) {
+        if let Some((error, node)) = canvas.bad_value.take().zip(self.links[slot].id) {
+            canvas.warn(crate::error::Warning::new(format!(
+                "{error}, in {}",
+                self.describe_object(node)
+            )));
+        }
     }
 
     fn clip_of(&self, slot: u32) -> Option<&(Path, FillRule)> {

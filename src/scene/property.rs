@@ -174,19 +174,27 @@ impl Target {
 
     /// Whether writing one can change the other.
     pub(crate) fn overlaps(self, other: Self) -> bool {
-        let within = |part: &str, whole: &str| {
-            let rest = part.strip_prefix(whole);
-            whole.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        let meets = |own| {
+            other.name.split(" and ").any(|other| is_within(own, other) || is_within(other, own))
         };
-        let meets =
-            |own| other.name.split(" and ").any(|other| within(own, other) || within(other, own));
         self.node == other.node && (self.name == other.name || self.name.split(" and ").any(meets))
+    }
+
+    /// Whether all that `other` names is part of what this names.
+    pub(crate) fn covers(self, other: Self) -> bool {
+        let covers = |part| self.name.split(" and ").any(|whole| is_within(part, whole));
+        self.node == other.node && other.name.split(" and ").all(covers)
     }
 
     /// Whether it overlaps `other` by name, and not just by standing for the whole node.
     pub(crate) fn names_part_of(self, other: Self) -> bool {
         !self.name.is_empty() && self.overlaps(other)
     }
+}
+
+fn is_within(part: &str, whole: &str) -> bool {
+    let rest = part.strip_prefix(whole);
+    whole.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 #[cfg(test)]

@@ -16,8 +16,6 @@ use super::reads::Aspects;
 pub(super) struct Provisional {
     /// Writes are provisional now.
     pub is_open: bool,
-    /// What they have touched since this was last cleared.
-    pub written: Aspects,
     saved: Vec<Saved>,
     /// For each slot that shows a provisional write, its place in `saved`.
     places: Vec<u32>,
@@ -66,8 +64,7 @@ impl Scene {
     }
 
     fn save(&mut self, slot: u32, aspects: Aspects) {
-        let Provisional { written, saved, places, spares, .. } = &mut self.provisional;
-        *written = written.and(aspects);
+        let Provisional { saved, places, spares, .. } = &mut self.provisional;
         let placement = &mut self.placements[slot];
         if !placement.is(Placement::PROVISIONAL) {
             placement.flags |= Placement::PROVISIONAL;
@@ -103,6 +100,20 @@ impl Scene {
         (self.appearances[slot], self.extras[slot]) = (appearance, extras);
         spares.extend(object.map(|object| std::mem::replace(&mut self.objects[slot], object)));
         self.mark_moved(slot);
+    }
+
+    /// Whether `write` touches `node`. What it writes is withdrawn, as is all that was provisional.
+    pub(crate) fn is_written_by(
+        &mut self,
+        node: super::NodeId,
+        write: impl FnOnce(&mut Self),
+    ) -> bool {
+        self.withdraw();
+        self.provisionally(write);
+        let is_written =
+            self.slot(node).is_some_and(|slot| self.placements[slot].is(Placement::PROVISIONAL));
+        self.withdraw();
+        is_written
     }
 
     /// Withdraws every derived value and passing motion.

@@ -2,7 +2,7 @@ use glam::{Quat, Vec3};
 
 use super::{Anchor, GraphicObject, Handle, NodeId, Scale, Scene};
 use crate::draw::{FillRule, Path};
-use crate::math::{Angle, Transform};
+use crate::math::{Angle, IntoPosition, Transform};
 
 /// Something that can be added to a scene: one object, or a recipe for a subtree.
 ///
@@ -67,7 +67,27 @@ impl<S: Spawn> Spawn for Placed<S> {
     }
 }
 
-/// Sets up the node of anything that can be added. These come after the object's own settings.
+/// An object, bare or [`Placed`], whose own settings can still be changed.
+pub trait Configure: Spawn + Sized {
+    /// Changes the object, as in `.at(1.0, 0.0, 0.0).configure(|text| text.size(2.0))`.
+    #[must_use]
+    fn configure(self, change: impl FnOnce(Self::Object) -> Self::Object) -> Self;
+}
+
+impl<T: GraphicObject> Configure for T {
+    fn configure(self, change: impl FnOnce(T) -> T) -> Self {
+        change(self)
+    }
+}
+
+impl<S: Configure> Configure for Placed<S> {
+    fn configure(self, change: impl FnOnce(S::Object) -> S::Object) -> Self {
+        Self { inner: self.inner.configure(change), ..self }
+    }
+}
+
+/// Sets up the node of anything that can be added. A paint or a material may come before or after
+/// these; an object's other settings come before them, or through [`Configure`].
 pub trait Place: Spawn + Sized {
     /// Puts it at a position within its parent.
     fn at(self, x: f32, y: f32, z: f32) -> Placed<Self> {
@@ -75,8 +95,8 @@ pub trait Place: Spawn + Sized {
     }
 
     /// Like [`at`](Self::at), from a vector.
-    fn at_point(self, position: impl Into<Vec3>) -> Placed<Self> {
-        Placed { inner: self, setting: Setting::Position(position.into()) }
+    fn at_point<Kind>(self, position: impl IntoPosition<Kind>) -> Placed<Self> {
+        Placed { inner: self, setting: Setting::Position(position.into_position()) }
     }
 
     /// Turns it about an axis of its parent, after any earlier turn.

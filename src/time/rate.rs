@@ -63,25 +63,41 @@ impl FrameRate {
         f64::from(self.frames) / f64::from(self.seconds)
     }
 
+    /// The ticks that `self.frames` frames take.
     fn ticks(self) -> u128 {
         u128::from(self.seconds) * Time::TICKS_PER_SECOND as u128
     }
 
     /// When `frame` begins. It is computed from the frame's number, so nothing drifts.
+    #[inline]
     pub fn time_of(self, frame: u64) -> Time {
-        let ticks = u128::from(frame) * self.ticks() / u128::from(self.frames);
+        let ticks = divide(u128::from(frame) * self.ticks(), self.frames.into());
         Time::from_ticks(ticks.try_into().unwrap_or(i64::MAX))
     }
 
     /// The last frame that begins at or before `time`.
+    #[inline]
     pub fn frame_at(self, time: Time) -> u64 {
         let after = time.ticks().max(0) as u128 + 1;
-        ((after * u128::from(self.frames) - 1) / self.ticks()) as u64
+        divide(after * u128::from(self.frames) - 1, self.ticks()) as u64
     }
 
     /// How many frames begin before `time`, which is also the first frame at or after it.
+    #[inline]
     pub fn frames_in(self, time: Time) -> u64 {
-        (time.ticks().max(0) as u128 * u128::from(self.frames)).div_ceil(self.ticks()) as u64
+        divide(
+            time.ticks().max(0) as u128 * u128::from(self.frames) + self.ticks() - 1,
+            self.ticks(),
+        ) as u64
+    }
+}
+
+/// Dividing 128 bits is several times slower, and seldom needed.
+#[inline]
+fn divide(number: u128, by: u128) -> u128 {
+    match (u64::try_from(number), u64::try_from(by)) {
+        (Ok(number), Ok(by)) => (number / by).into(),
+        _ => number / by,
     }
 }
 

@@ -54,6 +54,27 @@ fn every_example_rewinds_through_the_frames_that_it_played() {
 
 #[test]
 #[ignore = "needs the examples to be built"]
+fn every_example_passes_its_check_and_hides_no_motion() {
+    let desk = Desk::new();
+    for (name, _) in PIECES {
+        let output = example(&desk, name, "--check");
+        let said = errors(&output);
+        assert!(output.status.success() && !said.contains("never shows"), "{name}: {said}");
+    }
+}
+
+#[test]
+#[ignore = "needs the examples to be built"]
+fn a_lower_rate_picks_frames_of_the_same_simulation() {
+    let desk = Desk::new();
+    let frame =
+        |flags: &str| example(&desk, "particles", &format!("--size 128x72 -o - {flags}")).stdout;
+    let picked = frame("--fps 1 --frame 2");
+    assert!(picked.len() == FRAME && picked == frame("--frame 60"));
+}
+
+#[test]
+#[ignore = "needs the examples to be built"]
 fn the_controllers_timers_finish_in_order() {
     let output = String::from_utf8(example(&Desk::new(), "controller", "").stdout).unwrap();
     let places = ["toast is done", "egg is done", "tea is cancelled"].map(|s| output.find(s));

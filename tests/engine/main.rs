@@ -3,12 +3,16 @@
 mod actions;
 mod allocation;
 mod backward;
+mod combining;
 mod composites;
+mod control;
 mod edits;
 mod events;
+mod extending;
 mod history;
 mod layers;
 mod random_stages;
+mod random_worlds;
 mod states;
 mod timeline;
 mod timing;

@@ -1,6 +1,7 @@
-//! Random nested stages under random transport commands. Pictures are held to plain forward play,
-//! and events to a naive model that knows nothing of the engine.
+//! Random nested stages under random transport commands. Pictures are held to plain forward play of
+//! the built-in composites alone, and events to a naive model that knows nothing of the engine.
 
+use crate::extending::{InTurn, Wrapper};
 use crate::*;
 
 /// The model counts in 600ths of a second, of which a frame is 20.
@@ -43,6 +44,8 @@ enum Part {
     Reverse(Box<Part>),
     PingPong(Box<Part>),
     HalfSpeed(Box<Part>),
+    /// Inside a wrapper of a user's own, or for a sequence, as a user's own sequence.
+    Foreign(Box<Part>),
 }
 
 fn invent(random: &mut Random, depth: u32, steppers: bool) -> Part {
@@ -50,7 +53,7 @@ fn invent(random: &mut Random, depth: u32, steppers: bool) -> Part {
     let child = |random: &mut Random, steppers| Box::new(invent(random, depth - 1, steppers));
     let several =
         |random: &mut Random| (0..2 + random.below(2)).map(|_| *child(random, steppers)).collect();
-    match random.below(if depth == 0 { 7 } else { 20 }) {
+    match random.below(if depth == 0 { 7 } else { 24 }) {
         0 if steppers => Part::Free { node, count: 1 + length / FRAME },
         1 if steppers => Part::Timed { node, length },
         2 if steppers => Part::Edit { node },
@@ -67,7 +70,8 @@ fn invent(random: &mut Random, depth: u32, steppers: bool) -> Part {
         ),
         17 => Part::Reverse(child(random, false)),
         18 => Part::PingPong(child(random, false)),
-        _ => Part::HalfSpeed(child(random, false)),
+        19 => Part::HalfSpeed(child(random, false)),
+        _ => Part::Foreign(child(random, steppers)),
     }
 }
 
@@ -75,7 +79,9 @@ fn pad(node: usize, length: i64) -> Part {
     Part::Tween { node, kind: 1, value: 1.0, length }
 }
 
-fn build(part: &Part, nodes: [Node; 3]) -> Animation {
+/// Without `is_foreign`, it uses only what is built in.
+fn build(part: &Part, nodes: [Node; 3], is_foreign: bool) -> Animation {
+    let build = |part: &Part, nodes| build(part, nodes, is_foreign);
     let all = |parts: &[Part]| parts.iter().map(|part| build(part, nodes)).collect::<Vec<_>>();
     // What it does depends on the scene and on its own state, so any slip in a replay shows.
     let stir = |node: usize, count: i64| {
@@ -114,6 +120,11 @@ fn build(part: &Part, nodes: [Node; 3]) -> Animation {
         Part::Reverse(ref child) => build(child, nodes).reverse(),
         Part::PingPong(ref child) => build(child, nodes).ping_pong(),
         Part::HalfSpeed(ref child) => build(child, nodes).speed(0.5),
+        Part::Foreign(ref child) => match &**child {
+            _ if !is_foreign => build(child, nodes),
+            Part::Sequence(parts) => Animation::new(InTurn(all(parts))),
+            _ => Animation::new(Wrapper(build(child, nodes))),
+        },
     }
 }
 
@@ -147,6 +158,7 @@ fn model(part: &Part, start: i64, events: &mut Vec<(i64, String)>) -> (i64, i64)
             let ends = parts.iter().map(|part| model(part, start, events));
             return ends.fold((0, 0), |a, b| (a.0.max(b.0), a.1.max(b.1)));
         }
+        Part::Foreign(child) => return model(child, start, events),
         Part::Delay(delay, child) => return model(child, start + delay, events),
         Part::Repeat(passes, child) => (0..*passes).fold(start, |at, pass| {
             events.extend((pass > 0).then(|| (at, "Looped".into())));
@@ -176,6 +188,8 @@ fn model(part: &Part, start: i64, events: &mut Vec<(i64, String)>) -> (i64, i64)
 
 struct Piece {
     stage: Stage,
+    /// The same piece, with no wrapper or sequence of a user's own.
+    native: Stage,
     nodes: [Node; 3],
     ids: Vec<AnimationId>,
     /// The sorted events of each frame, by the model.
@@ -185,17 +199,18 @@ struct Piece {
 fn piece(random: &mut Random, steppers: bool) -> Piece {
     let mut stage = Stage::new();
     let nodes = [(); 3].map(|()| stage.add(Composite));
-    let (mut timed, mut ids) = (Vec::new(), Vec::new());
+    let (mut native, mut timed, mut ids) = (stage.clone(), Vec::new(), Vec::new());
     for _ in 0..1 + random.below(3) {
         let part = invent(random, 4, steppers);
-        ids.push(stage.play(build(&part, nodes)));
+        ids.push(stage.play(build(&part, nodes, true)));
+        native.play(build(&part, nodes, false));
         let (_, over) = model(&part, 0, &mut timed);
         timed.push((over * FRAME, "Finished".into()));
     }
     let mut events =
         vec![Vec::new(); 1 + frame_of(timed.iter().map(|one| one.0).max().unwrap()) as usize];
     timed.into_iter().for_each(|(at, name)| events[frame_of(at) as usize].push(name));
-    Piece { stage, nodes, ids, events }
+    Piece { stage, native, nodes, ids, events }
 }
 
 type Snapshot = Vec<(NodeId, Option<Affine3A>)>;
@@ -226,8 +241,16 @@ fn command(engine: &mut Engine, random: &mut Random, last: usize) -> bool {
 fn every_frame_equals_forward_play_and_every_event_the_models() {
     for seed in 0..600 {
         let mut random = Random::new(seed);
-        let Piece { stage, events, .. } = piece(&mut random, seed % 3 > 0);
-        let mut plain = Engine::new(stage.clone()).unwrap();
+        let Piece { stage, native, events, .. } = piece(&mut random, seed % 3 > 0);
+        let mut plain = Engine::new(native).unwrap();
+        let marks = |engine: &Engine| {
+            engine
+                .markers()
+                .iter()
+                .map(|mark| (mark.time(), mark.name().to_owned()))
+                .collect::<Vec<_>>()
+        };
+        let (marked, length) = (marks(&plain), plain.length());
         let mut reference = vec![snapshot(&plain)];
         while !plain.is_finished() {
             plain.advance(frames(1)).unwrap();
@@ -236,6 +259,7 @@ fn every_frame_equals_forward_play_and_every_event_the_models() {
         assert_eq!(reference.len(), events.len(), "seed {seed}");
 
         let mut engine = Engine::new(stage).unwrap();
+        assert_eq!((marks(&engine), engine.length()), (marked, length), "seed {seed}");
         engine.set_history(History::ALL.budget([0, 30_000, 1 << 20][random.below(3)])).unwrap();
         engine.advance(0.0).unwrap();
         let mut entered = vec![(0, "")];
@@ -285,7 +309,7 @@ struct Made {
 
 fn make(engine: &mut Engine, made: &Made, nodes: [Node; 3]) {
     let Made { choice, id, ref part, .. } = *made;
-    let animation = build(part, nodes);
+    let animation = build(part, nodes, true);
     let change = move |stage: &mut Stage| match choice {
         0 => stage.pause(id),
         1 => stage.resume(id),
@@ -304,7 +328,7 @@ fn with_edits_every_frame_equals_forward_play_with_the_edits_that_survive() {
         |engine: &Engine| snapshot(engine).into_iter().map(|one| one.1).collect::<Vec<_>>();
     for seed in 0..250 {
         let mut random = Random::new(seed);
-        let Piece { stage, nodes, ids, events } = piece(&mut random, seed % 2 > 0);
+        let Piece { stage, nodes, ids, events, .. } = piece(&mut random, seed % 2 > 0);
         let (mut engine, mut history) = (Engine::new(stage.clone()).unwrap(), Vec::<Made>::new());
         for turn in 0..50 {
             if random.below(3) == 0 {

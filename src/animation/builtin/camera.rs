@@ -7,7 +7,7 @@ use super::verbs::pose;
 use crate::animation::{Blend, Motion};
 use crate::error::{Error, Result, ensure_finite};
 use crate::graphics::{Camera, Frustum};
-use crate::math::{Aabb, Angle, Ease, Interpolate, Transform};
+use crate::math::{Aabb, Angle, Ease, Interpolate, IntoPosition, Transform};
 use crate::scene::{Handle, NodeId, NodeProperties, Property, Scene, Target};
 use crate::time::Time;
 
@@ -38,8 +38,8 @@ impl Handle<Camera> {
     }
 
     /// Turns to look at a point, with +Y up.
-    pub fn look_at(self, point: impl Into<Vec3>) -> Tween<Transform> {
-        let point = point.into();
+    pub fn look_at<Kind>(self, point: impl IntoPosition<Kind>) -> Tween<Transform> {
+        let point = point.into_position();
         let turn = move |start: &Transform, t| {
             let rotation =
                 start.rotation.interpolate(&Transform::facing(point - start.position, Vec3::Y), t);

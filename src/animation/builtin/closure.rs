@@ -22,13 +22,13 @@ pub fn motion<F>(duration: impl Into<Time>, apply: F) -> impl Motion
 where
     F: Fn(Time, &mut Scene) + Clone + Send + Sync + 'static,
 {
-    FnMotion(duration.into(), apply)
+    ClosureMotion(duration.into(), apply)
 }
 
 #[derive(Clone)]
-struct FnMotion<F>(Time, F);
+struct ClosureMotion<F>(Time, F);
 
-impl<F: Fn(Time, &mut Scene) + Clone + Send + Sync + 'static> Motion for FnMotion<F> {
+impl<F: Fn(Time, &mut Scene) + Clone + Send + Sync + 'static> Motion for ClosureMotion<F> {
     fn duration(&self) -> Time {
         self.0
     }

@@ -28,3 +28,10 @@ macro_rules! stands_for {
 }
 
 stands_for!([f32; 2] => Vec2, [f32; 3] => Vec3, Color => Paint, Gradient => Paint);
+
+/// A flat position has a z of zero.
+impl IntoValue<Vec3> for Vec2 {
+    fn into_value(self) -> Vec3 {
+        self.extend(0.0)
+    }
+}

@@ -6,7 +6,7 @@ use super::{Set, Tween};
 use crate::animation::{Animation, Compose, edit};
 use crate::draw::Path;
 use crate::error::{Error, ensure_size};
-use crate::math::{Angle, Ease, Random, Transform};
+use crate::math::{Angle, Ease, IntoPosition, Random, Transform, is_flat};
 use crate::scene::{NodeId, NodeProperties, Property, Scale, Scene};
 
 const BRISK: f64 = 0.6;
@@ -33,13 +33,13 @@ pub trait NodeVerbs: NodeProperties {
     }
 
     /// Slides it into place, from `offset` away.
-    fn slide_in(self, offset: impl Into<Vec3>) -> Tween<Vec3> {
-        let offset = offset.into();
+    fn slide_in<Kind>(self, offset: impl IntoPosition<Kind>) -> Tween<Vec3> {
+        let offset = offset.into_position();
         self.position().enter(move |&rest| [rest + offset, rest]).over(BRISK).ease(Ease::CubicOut)
     }
 
     /// Slides it away by `offset`, gathering speed.
-    fn slide_out(self, offset: impl Into<Vec3>) -> Tween<Vec3> {
+    fn slide_out<Kind>(self, offset: impl IntoPosition<Kind>) -> Tween<Vec3> {
         self.move_by(offset).ease(Ease::CubicIn)
     }
 
@@ -54,14 +54,16 @@ pub trait NodeVerbs: NodeProperties {
         self.scale_to(0.0).ease(Ease::CubicIn)
     }
 
-    /// Moves it to a position within its parent.
-    fn move_to(self, position: impl Into<Vec3>) -> Tween<Vec3> {
-        self.position().to(position.into()).over(BRISK).ease(Ease::CubicInOut)
+    /// Moves it to a position within its parent. A flat position leaves its z alone.
+    fn move_to<Kind>(self, position: impl IntoPosition<Kind>) -> Tween<Vec3> {
+        let property =
+            if is_flat(&position) { flat_position(self.into()) } else { self.position() };
+        property.to(position.into_position()).over(BRISK).ease(Ease::CubicInOut)
     }
 
     /// Moves it by `offset`.
-    fn move_by(self, offset: impl Into<Vec3>) -> Tween<Vec3> {
-        self.position().by(offset.into()).over(BRISK).ease(Ease::CubicInOut)
+    fn move_by<Kind>(self, offset: impl IntoPosition<Kind>) -> Tween<Vec3> {
+        self.position().by(offset.into_position()).over(BRISK).ease(Ease::CubicInOut)
     }
 
     /// Changes its scale to `scale`.
@@ -82,15 +84,9 @@ pub trait NodeVerbs: NodeProperties {
     /// path, and straight on from the end of an open one.
     fn follow_path(self, path: &Path) -> Tween<Vec3> {
         let (check, path) = (check_path(path), path.clone());
-        let node = self.into();
-        let write = move |scene: &mut Scene, position: Vec3| write_flat(node, position, scene);
-        let flat = Property::new(
-            node,
-            "position.x and position.y",
-            move |scene| scene.position(node),
-            write,
-        );
-        flat.along(move |start, t| point_along(&path, t).extend(start.z)).provided(check)
+        flat_position(self.into())
+            .along(move |start, t| point_along(&path, t).extend(start.z))
+            .provided(check)
     }
 
     /// Like [`follow_path`](Self::follow_path), and turns it about Z so that its +X points along
@@ -150,8 +146,8 @@ pub trait NodeVerbs: NodeProperties {
     }
 
     /// Makes it follow `target` from now on, at `offset` from it.
-    fn follow(self, target: impl Into<NodeId>, offset: impl Into<Vec3>) -> Animation {
-        self.leader().set(Some(target.into())).with(self.position().set(offset.into()))
+    fn follow<Kind>(self, target: impl Into<NodeId>, offset: impl IntoPosition<Kind>) -> Animation {
+        self.leader().set(Some(target.into())).with(self.position().set(offset.into_position()))
     }
 
     /// Removes it from the scene, by an [`edit`] that rewinding undoes.
@@ -181,6 +177,12 @@ fn point_along(path: &Path, progress: f32) -> Vec2 {
         }
         beyond => path.point_at(within) + path.tangent_at(within) * beyond * path.length(),
     }
+}
+
+/// A node's position, of which writing leaves the z alone.
+fn flat_position(node: NodeId) -> Property<Vec3> {
+    let write = move |scene: &mut Scene, position| write_flat(node, position, scene);
+    Property::new(node, "position.x and position.y", move |scene| scene.position(node), write)
 }
 
 fn write_flat(node: NodeId, position: Vec3, scene: &mut Scene) {

@@ -1,8 +1,12 @@
 //! Bound motions and steppers of any type.
 
+use std::any::Any;
+
+use super::inline::Inline;
+use super::retimed::Retimed;
 use super::{MotionTables, Row};
 use crate::animation::{AnimationObject, Blend, Frame, FrameState, Motion, Position};
-use crate::error::Error;
+use crate::error::{Error, short_type_name};
 use crate::event::Cue;
 use crate::scene::{NodeId, Scene, Target};
 use crate::time::Time;
@@ -33,13 +37,15 @@ impl Facts {
 }
 
 /// Anything that is shown as a function of time.
-pub(crate) trait AnyMotion: Stored + Send + Sync + 'static {
+pub(crate) trait AnyMotion: Stored + Any + Send + Sync {
     fn facts(&self) -> Facts;
     /// Captures start values. What it leaves in the scene is overwritten when it is next shown.
     fn begin(&mut self, scene: &mut Scene);
     /// A negative time is before its start.
     fn show(&mut self, time: Time, scene: &mut Scene, signals: Signals);
     fn heap_bytes(&self) -> usize;
+    /// The name of its type, or of the first motion inside it.
+    fn name(&self) -> &'static str;
 
     /// See [`Motion::add_change`].
     fn add_change(&mut self, time: Time, _sign: f32, scene: &mut Scene) {
@@ -61,8 +67,10 @@ pub(crate) trait AnyMotion: Stored + Send + Sync + 'static {
         Vec::new()
     }
 
-    /// Starts to bring into the cache what lies `depth` pointers away from it and is shown next.
-    fn prefetch(&self, _depth: u32) {}
+    /// A retimed run of motions of which this is the first, in the form that suits its type.
+    fn lead(&self, retimed: Retimed) -> Box<dyn AnyMotion> {
+        Box::new(retimed)
+    }
 }
 
 /// What needs a motion's own type.
@@ -125,6 +133,14 @@ impl<M: Motion> AnyMotion for BoundMotion<M> {
     fn heap_bytes(&self) -> usize {
         0
     }
+
+    fn name(&self) -> &'static str {
+        short_type_name::<M>()
+    }
+
+    fn lead(&self, retimed: Retimed) -> Box<dyn AnyMotion> {
+        Box::new(Inline::new(retimed, self.clone()))
+    }
 }
 
 /// An object that is seekable, and is not a [`Motion`].
@@ -156,6 +172,10 @@ impl<T: AnimationObject> AnyMotion for BoundSeekable<T> {
 
     fn heap_bytes(&self) -> usize {
         self.0.heap_bytes()
+    }
+
+    fn name(&self) -> &'static str {
+        short_type_name::<T>()
     }
 }
 

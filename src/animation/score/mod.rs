@@ -7,6 +7,7 @@
 mod backward;
 mod builder;
 mod cues;
+mod inline;
 mod leaf;
 mod part;
 mod retimed;

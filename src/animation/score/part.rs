@@ -154,7 +154,7 @@ impl Part {
         let mut whole =
             Self { end: start.after(length), end_cels, frames, is_content, ..Self::default() };
         for lane in lanes {
-            whole.add_motion(length, Box::new(lane));
+            whole.add_motion(length, lane.into_motion());
         }
         if sheet.has_cues() {
             whole.add(start, Kind::Cues { sheet: Arc::clone(&sheet), is_backward: false }).length =

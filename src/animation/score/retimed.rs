@@ -1,27 +1,20 @@
 //! The motions of one node inside a repeat, a reverse or the like, as one motion.
 
-use std::ops::Range;
 use std::sync::Arc;
 
+use super::inline::Steady;
 use super::{AnyMotion, BEFORE, Facts, Signals, TimeMap};
 use crate::animation::Blend;
-use crate::math::processor::prefetch;
 use crate::scene::{Scene, Target};
 use crate::time::Time;
 
 /// At every time it writes all that its motions ever do: one that has not started holds its first
 /// value, and one that has ended its last.
 #[derive(Clone)]
-pub(super) struct Retimed {
+pub(crate) struct Retimed {
     /// In order of their starts.
     motions: Box<[Box<dyn AnyMotion>]>,
     plan: Arc<Plan>,
-    /// Over these times, all there is to do is to show `motions[sole]` at the time since `origin`,
-    /// or going backward at the time until it.
-    steady: Range<Time>,
-    origin: Time,
-    sole: u32,
-    is_backward: bool,
     /// Empty between calls.
     order: Vec<(Rank, u32)>,
 }
@@ -91,11 +84,18 @@ impl Retimed {
             motions: motions.into(),
             order: Vec::new(),
             plan: Arc::new(Plan { map, slots, channels, is_mixed, facts }),
-            steady: Time::ZERO..Time::ZERO,
-            origin: Time::ZERO,
-            sole: 0,
-            is_backward: false,
         }
+    }
+
+    pub fn into_motion(self) -> Box<dyn AnyMotion> {
+        match self.plan.channels.len() == 1 && !self.plan.is_mixed {
+            true => self.motions[0].boxed().lead(self),
+            false => Box::new(self),
+        }
+    }
+
+    pub fn motion_mut(&mut self, index: u32) -> &mut dyn AnyMotion {
+        &mut *self.motions[index as usize]
     }
 
     /// The motion that each channel shows at `now`.
@@ -106,49 +106,31 @@ impl Retimed {
         })
     }
 
-    fn show_in_full(&mut self, time: Time, scene: &mut Scene, mut signals: Signals) {
-        let now = self.plan.map.inner_time(time);
-        if self.plan.is_mixed {
-            return self.mix(now, self.motions.len(), scene);
-        }
-        let Self { motions, plan, order, .. } = self;
-        let mut show = |at: u32| {
-            let slot = &plan.slots[at as usize];
-            let signals =
-                signals.as_deref_mut().filter(|_| (slot.start..slot.end()).contains(&now));
-            motions[at as usize].show(slot.time(now), scene, signals);
-        };
-        if plan.channels.len() > 1 {
-            order
-                .extend(Self::current(plan, now).map(|at| (plan.slots[at as usize].rank(now), at)));
-            order.sort_unstable();
-            return order.drain(..).for_each(|(_, at)| show(at));
-        }
-        let sole = Self::current(plan, now).next().unwrap_or(0);
-        show(sole);
-        self.find_steady(time, now, sole);
-    }
-
-    fn find_steady(&mut self, time: Time, now: Time, sole: u32) {
-        let (map, slot) = (&self.plan.map, &self.plan.slots[sole as usize]);
-        let around = map.steady_around(time);
+    /// If it has one channel, the stretch around `time` over which one motion just runs.
+    pub(super) fn steady_around(&self, time: Time) -> Option<Steady> {
+        let (map, now) = (&self.plan.map, self.plan.map.inner_time(time));
+        let index = Self::current(&self.plan, now).next()?;
+        let (slot, around) = (&self.plan.slots[index as usize], map.steady_around(time));
         if around.end - around.start <= Time::TICK || !(slot.start..slot.end()).contains(&now) {
-            return;
+            return None;
         }
-        self.is_backward = map.inner_time(around.start + Time::TICK) < map.inner_time(around.start);
-        let elapsed = now - slot.start;
-        self.origin = if self.is_backward { time + elapsed } else { time - elapsed };
-        let first =
-            if self.is_backward { self.origin - slot.length + Time::TICK } else { self.origin };
-        self.steady = around.start.max(first)..around.end.min(first + slot.length);
-        self.sole = sole;
+        let is_backward = map.inner_time(around.start + Time::TICK) < map.inner_time(around.start);
+        let origin =
+            if is_backward { time + (now - slot.start) } else { time - (now - slot.start) };
+        let first = if is_backward { origin - slot.length + Time::TICK } else { origin };
+        Some(Steady {
+            times: around.start.max(first)..around.end.min(first + slot.length),
+            origin,
+            index,
+            is_backward,
+        })
     }
 
     /// Shows the first `count` motions, where relative ones overlap others. Each absolute motion's
     /// value has taken from it what the relative ones that it took over from had added by then.
     /// That gives the value beneath them all, to which they then all add.
     fn mix(&mut self, now: Time, count: usize, scene: &mut Scene) {
-        let Self { motions, plan, order, .. } = self;
+        let Self { motions, plan, order } = self;
         let slots = &plan.slots[..count];
         for (slot, motion) in slots.iter().zip(&mut *motions).rev() {
             if slot.is_relative() {
@@ -214,13 +196,24 @@ impl AnyMotion for Retimed {
         }
     }
 
-    #[inline(always)]
-    fn show(&mut self, time: Time, scene: &mut Scene, signals: Signals) {
-        if !self.steady.contains(&time) {
-            return self.show_in_full(time, scene, signals);
+    fn show(&mut self, time: Time, scene: &mut Scene, mut signals: Signals) {
+        let now = self.plan.map.inner_time(time);
+        if self.plan.is_mixed {
+            return self.mix(now, self.motions.len(), scene);
         }
-        let elapsed = if self.is_backward { self.origin - time } else { time - self.origin };
-        self.motions[self.sole as usize].show(elapsed, scene, signals);
+        let Self { motions, plan, order } = self;
+        let mut show = |at: u32| {
+            let slot = &plan.slots[at as usize];
+            let signals =
+                signals.as_deref_mut().filter(|_| (slot.start..slot.end()).contains(&now));
+            motions[at as usize].show(slot.time(now), scene, signals);
+        };
+        if plan.channels.len() == 1 {
+            return Self::current(plan, now).for_each(show);
+        }
+        order.extend(Self::current(plan, now).map(|at| (plan.slots[at as usize].rank(now), at)));
+        order.sort_unstable();
+        order.drain(..).for_each(|(_, at)| show(at));
     }
 
     fn add_change(&mut self, time: Time, sign: f32, scene: &mut Scene) {
@@ -264,13 +257,8 @@ impl AnyMotion for Retimed {
             .collect()
     }
 
-    #[inline(always)]
-    fn prefetch(&self, depth: u32) {
-        match self.motions.get(self.sole as usize) {
-            Some(pointer) if depth == 1 => prefetch(pointer),
-            Some(motion) => prefetch(&**motion),
-            None => {}
-        }
+    fn name(&self) -> &'static str {
+        self.motions[0].name()
     }
 
     fn heap_bytes(&self) -> usize {

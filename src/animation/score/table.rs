@@ -3,9 +3,9 @@
 use std::any::Any;
 
 use super::AnyMotion;
-use crate::math::processor::prefetch;
-use crate::scene::Scene;
+use crate::math::processor::{prefetch, prefetch_at};
 use crate::scene::chunked::{CHUNK, Chunked};
+use crate::scene::{NodeId, Scene};
 use crate::time::Time;
 
 const _: () = assert!(CHUNK == u64::BITS as usize);
@@ -97,6 +97,7 @@ trait AnyTable: Any + Send + Sync {
     fn get(&self, index: u32) -> Option<&dyn AnyMotion>;
     fn get_mut(&mut self, index: u32) -> Option<&mut dyn AnyMotion>;
     fn captures(&mut self) -> &mut Chunked<Capture>;
+    fn prefetch(&self, index: u32);
     fn batch(&mut self) -> &mut Batch;
     fn remove(&mut self, index: u32);
     fn show_batch(&mut self, now: Time, scene: &mut Scene);
@@ -121,6 +122,12 @@ impl<M: AnyMotion + Clone> AnyTable for Table<M> {
         &mut self.captures
     }
 
+    fn prefetch(&self, index: u32) {
+        self.motions.get(index).map(prefetch);
+        self.captures.get(index).map(prefetch);
+        self.batch.starts.get(index as usize).map(prefetch);
+    }
+
     fn batch(&mut self) -> &mut Batch {
         &mut self.batch
     }
@@ -135,18 +142,18 @@ impl<M: AnyMotion + Clone> AnyTable for Table<M> {
         let mut chunks = Batch::chunks(summary).peekable();
         while let Some(chunk) = chunks.next() {
             // Chunks lie apart in memory, so the processor cannot guess where the next one is.
-            if let Some(&next) = chunks.peek() {
-                let coming = self.motions.chunk(next);
-                bits(members[next]).for_each(|at| prefetch(&coming[at]));
-            }
-            let (motions, starts) = (self.motions.chunk_mut(chunk), &starts[chunk * CHUNK..]);
-            for depth in 1..=2 {
-                let running = bits(members[chunk]).filter_map(|at| motions.get(at)?.as_ref());
-                running.for_each(|motion| motion.prefetch(depth));
-            }
-            for at in bits(members[chunk]) {
-                if let Some(motion) = &mut motions[at] {
-                    motion.show(Time::from_ticks(now.ticks() - starts[at].ticks()), scene, None);
+            let coming =
+                chunks.peek().map_or(std::ptr::null(), |&next| self.motions.chunk(next).as_ptr());
+            let rows = self.motions.chunk_mut(chunk).iter_mut().zip(&starts[chunk * CHUNK..]);
+            let mut left = members[chunk];
+            for (at, (motion, start)) in rows.enumerate() {
+                prefetch_at(coming.wrapping_add(at));
+                if let (1, Some(motion)) = (left & 1, motion) {
+                    motion.show(Time::from_ticks(now.ticks() - start.ticks()), scene, None);
+                }
+                left >>= 1;
+                if left == 0 {
+                    break;
                 }
             }
         }
@@ -238,8 +245,13 @@ impl MotionTables {
             .expect("a score's rows last as long as it does")
     }
 
+    /// The node of the motion in a row, which may have been freed.
+    pub fn node(&self, row: Row) -> Option<NodeId> {
+        self.tables[row.table as usize].get(row.index)?.facts().node()
+    }
+
     pub fn prefetch(&self, row: Row) {
-        self.tables[row.table as usize].get(row.index).map(prefetch);
+        self.tables[row.table as usize].prefetch(row.index);
     }
 
     pub fn capture(&mut self, row: Row) -> &mut Capture {

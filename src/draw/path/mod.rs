@@ -241,6 +241,15 @@ impl PartialEq for Path {
     }
 }
 
+impl Path {
+    /// Feeds its points to a hasher, so that equal paths hash alike wherever they lie in memory.
+    pub(crate) fn hash_shape(&self, state: &mut impl std::hash::Hasher) {
+        for point in self.0.curve.elements().iter().filter_map(|element| element.end_point()) {
+            state.write_u64((point.x + 0.0).to_bits() ^ (point.y + 0.0).to_bits().rotate_left(32));
+        }
+    }
+}
+
 impl fmt::Debug for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Path({})", self.0.curve.to_svg())

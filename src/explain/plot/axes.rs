@@ -7,6 +7,7 @@ use super::{AxisRange, Interval};
 use crate::draw::Path;
 use crate::error::{Result, Warning, ensure_size};
 use crate::explain::{Input, Region, Side};
+use crate::math::IntoPosition;
 use crate::math::{Aabb, Rect};
 use crate::scene::{Canvas, GraphicObject, Handle, Property, Scene};
 
@@ -199,9 +200,9 @@ impl Handle<Axes> {
     }
 
     /// The data at a point of the world, as the axes are now. It is NaN once they are gone.
-    pub fn data_at(self, scene: &Scene, point: impl Into<Vec3>) -> Vec2 {
+    pub fn data_at<Kind>(self, scene: &Scene, point: impl IntoPosition<Kind>) -> Vec2 {
         let data = |(axes, world): (&Axes, Affine3A)| {
-            axes.to_data(world.inverse().transform_point3(point.into()).truncate())
+            axes.to_data(world.inverse().transform_point3(point.into_position()).truncate())
         };
         scene.get(self).zip(scene.world(self)).map_or(Vec2::NAN, data)
     }

@@ -142,6 +142,14 @@ macro_rules! painted {
                 Some(self.figure.path.clone())
             }
 
+            fn fill_paint(&self) -> Option<&$crate::draw::Paint> {
+                Some(&$crate::graphics::Styled::style(self).fill)
+            }
+
+            fn set_fill_paint(&mut self, paint: $crate::draw::Paint) {
+                $crate::graphics::Styled::style_mut(self).fill = paint;
+            }
+
             fn needs_refresh(&self) -> bool {
                 false
             }

@@ -69,6 +69,14 @@ impl GraphicObject for Points {
         Some(Aabb::new(extent.min + mark.min, extent.max + mark.max))
     }
 
+    fn fill_paint(&self) -> Option<&crate::draw::Paint> {
+        Some(&self.style().fill)
+    }
+
+    fn set_fill_paint(&mut self, paint: crate::draw::Paint) {
+        self.style_mut().fill = paint;
+    }
+
     fn needs_refresh(&self) -> bool {
         false
     }

@@ -44,6 +44,8 @@ pub struct Canvas<'a> {
     pub(super) screen: Affine2,
     /// The layer's active camera and frustum are being drawn.
     pub(super) focusing: bool,
+    /// Why something could not be drawn. The scene reports it, with the node that was being drawn.
+    pub(super) bad_value: Option<crate::error::Error>,
 }
 
 impl<'a> Canvas<'a> {
@@ -55,6 +57,7 @@ impl<'a> Canvas<'a> {
             projection: Mat4::IDENTITY,
             screen: Affine2::IDENTITY,
             focusing: false,
+            bad_value: None,
         }
     }
 
@@ -154,7 +157,8 @@ impl<'a> Canvas<'a> {
     /// Fills a path. To stroke one, fill its [outline](Path::stroked).
     pub fn fill(&mut self, path: &Path, paint: &Paint, rule: FillRule) {
         if let Err(error) = path.check().and_then(|()| paint.check()) {
-            return self.warn(Warning::new(error.to_string()));
+            self.bad_value = Some(error);
+            return;
         }
         let (path, paint, transform) = (path.clone(), paint.clone(), self.transform);
         let draw = PathDraw { path, paint, rule, transform, opacity: 1.0 };

@@ -32,9 +32,16 @@ impl Playback {
                     self.wake_steppers(track, scene, out);
                 }
             }
-            Control::Rewind => self.rewind(track, self.state.now, scene, out),
+            // These two find the track running, and it is paused again afterwards.
+            Control::Rewind => {
+                self.set_pace(track, false, scene);
+                self.rewind(track, now, scene, out);
+            }
             _ if is_finished => {}
-            Control::Cancel => self.cancel(track, now, scene, out),
+            Control::Cancel => {
+                self.set_pace(track, false, scene);
+                self.cancel(track, now, scene, out);
+            }
             Control::Finish { is_silent } => self.lists.finishing.push((id, is_silent)),
             Control::SetLength(length) => self.set_length(track, length, scene),
         }
@@ -102,6 +109,11 @@ impl Playback {
         let (own, layer) = (&self.layers[track], self.layers.playlist(track));
         let is_held = own.details().is_some_and(|details| details.is_held) || layer.is_paused;
         let pauses = is_held && !own.is_finished && self.state.skipping != Some(track);
+        self.set_pace(track, pauses, scene);
+    }
+
+    fn set_pace(&mut self, track: TrackId, pauses: bool, scene: &mut Scene) {
+        let (own, layer) = (&self.layers[track], self.layers.playlist(track));
         let rate = if pauses { 0.0 } else { layer.rate * self.scale_of(self.layers.id(track)) };
         if (own.is_paused(), own.clock().rate()) == (pauses, rate) {
             return;
@@ -132,6 +144,7 @@ impl Playback {
             || rate != self.layers[track].clock().rate()
         {
             self.layers[track].details_mut().clock = clock;
+            self.layers[track].started_late &= rate == 1.0;
         }
         let (mut ids, runs) = (std::mem::take(&mut self.lists.scratch), &self.mixer.runs);
         ids.extend(runs.of_track(track).filter(|&id| !runs[id].lingers()));
@@ -165,6 +178,7 @@ impl Playback {
         ids.sort_unstable_by_key(|&id| runs[id].key());
         let suspended = ids.iter().map(|&id| (runs[id].item, runs[id].own_time(now))).collect();
         ids.into_iter().for_each(|id| self.mixer.leave(id, now, None, scene));
+        self.state.are_steppers_untidy = true;
         let details = self.layers[track].details_mut();
         details.suspended = Some(suspended);
         let running = details.steppers.iter_mut().filter(|own| own.status == Status::Running);

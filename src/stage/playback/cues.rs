@@ -87,11 +87,12 @@ impl Playback {
         }
     }
 
-    /// Reports the own frames that a watched track has entered during this frame, up to `time`.
+    /// Reports the own frames that a watched track has entered during this frame, up to a time
+    /// at which it may be halted.
     pub(super) fn report_frames(
         &self,
         track: TrackId,
-        time: Time,
+        (time, is_halted): (Time, bool),
         scene: &Scene,
         out: &mut EventBuffer,
     ) {
@@ -107,6 +108,7 @@ impl Playback {
         score.for_each_subject(|subject, frames| {
             let Some(start) = time_of(subject.start) else { return };
             let length = time_of(subject.end)
+                .or(is_halted.then_some(span.last))
                 .filter(|&end| end < Time::MAX)
                 .map_or(Time::MAX, |end| end - start);
             subject.frames(

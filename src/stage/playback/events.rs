@@ -56,7 +56,11 @@ impl EventBuffer {
     }
 
     /// Posts what an object has just sent.
+    #[inline]
     pub fn post_signals(&mut self, time: Time, animation: AnimationId) {
+        if self.signals.is_empty() {
+            return;
+        }
         let mut signals = std::mem::take(&mut self.signals);
         signals.drain(..).for_each(|cue| self.post_reached(time, animation, &cue));
         self.signals = signals;

@@ -65,7 +65,7 @@ impl Playback {
     }
 
     pub(super) fn wake(&mut self, wakeup: Wakeup, scene: &mut Scene, out: &mut EventBuffer) {
-        self.read_ahead();
+        self.read_ahead(scene);
         if !self.is_valid(&wakeup) {
             return;
         }
@@ -87,24 +87,33 @@ impl Playback {
     /// Fetches what the coming starts and ends will touch, each link of the chain a few turns
     /// before the next. On a large stage they would otherwise spend most of their time waiting.
     #[inline]
-    fn read_ahead(&self) {
-        let track = |turns| {
-            self.queue
-                .after(turns)
-                .filter(|own| !own.is_motion_end())
-                .map(|own| &self.layers[own.track])
+    fn read_ahead(&self, scene: &Scene) {
+        let Some(furthest) = self.queue.after(20) else { return };
+        let start =
+            |turns| self.queue.after(turns).filter(|own| !own.is_motion_end()).map(|own| own.track);
+        let score = |turns| self.layers[start(turns)?].score.as_deref();
+        let row = |turns| match self.queue.after(turns)? {
+            end if end.is_motion_end() => Some(self.mixer.runs[end.index].motion?.row),
+            next => match score(turns)?
+                .items
+                .get(self.layers[next.track].anchor(0)?.started as usize)?
+                .kind
+            {
+                Kind::Motion { row, .. } => Some(row),
+                _ => None,
+            },
         };
-        match self.queue.after(16) {
-            Some(wakeup) if wakeup.is_motion_end() => self.mixer.runs.prefetch(wakeup.index),
-            Some(wakeup) => prefetch(&self.layers[wakeup.track]),
-            None => return,
+        match furthest.is_motion_end() {
+            true => self.mixer.runs.prefetch(furthest.index),
+            false => prefetch(&self.layers[furthest.track]),
         }
-        track(12).and_then(|track| track.score.as_deref()).map(prefetch);
-        track(8).and_then(|track| track.score.as_deref()).map(|score| prefetch(&*score.items));
-        let next = track(4)
-            .and_then(|track| track.score.as_ref()?.items.get(track.anchor(0)?.started as usize));
-        if let Some(&Item { kind: Kind::Motion { row, .. }, .. }) = next {
-            self.mixer.tables.prefetch(row);
+        self.mixer.runs.prefetch_track(furthest.track);
+        score(16).map(prefetch);
+        score(12).map(|score| prefetch(&*score.items));
+        row(8).map(|row| self.mixer.tables.prefetch(row));
+        if let Some(node) = row(4).and_then(|row| self.mixer.tables.node(row)) {
+            scene.prefetch(node);
+            self.mixer.runs.prefetch_node(node.slot());
         }
     }
 
@@ -223,7 +232,7 @@ impl Playback {
                 Live::Key { end } => self.lists.keys.push(PendingKey { track, end }),
                 Live::Pass { ref body, accumulates } => {
                     if self.layers[track].anchor_mut(item.anchor).passes > 0 {
-                        self.report_frames(track, now, scene, out);
+                        self.report_frames(track, (now, false), scene, out);
                         out.post(now, self.layers.id(track), &Cue::bare(EventKind::Looped));
                         self.reset(track, body.clone(), accumulates, scene);
                     }
@@ -392,7 +401,9 @@ impl Playback {
         scene: &mut Scene,
         out: &mut EventBuffer,
     ) {
-        self.report_frames(track, time, scene, out);
+        if self.layers[track].anchor(0).is_some_and(|start| start.started > 0) {
+            self.report_frames(track, (time, true), scene, out);
+        }
         let items = self.score(track).items_on(anchors.clone());
         let (mut ids, runs) = (std::mem::take(&mut self.lists.scratch), &self.mixer.runs);
         ids.extend(
@@ -404,6 +415,7 @@ impl Playback {
         self.lists.scratch = ids;
 
         if self.layers[track].details().is_some() {
+            self.state.are_steppers_untidy = true;
             let details = self.layers[track].details_mut();
             details
                 .suspended

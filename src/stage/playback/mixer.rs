@@ -96,6 +96,9 @@ impl Mixer {
     fn sync(&mut self, node: Option<NodeId>, time: Time, scene: &mut Scene) {
         match node {
             _ if self.synced == Some(time) => {}
+            Some(node)
+                if self.runs.untargeted().is_empty()
+                    && self.runs.on_node(node.slot()).next().is_none() => {}
             Some(node) => {
                 let (mut ids, runs) = (std::mem::take(&mut self.scratch), &self.runs);
                 ids.extend(runs.on_node(node.slot()).chain(runs.untargeted().iter().copied()));

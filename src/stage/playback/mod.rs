@@ -9,6 +9,7 @@
 mod clock;
 mod control;
 mod cues;
+mod diagnosis;
 mod events;
 mod flow;
 mod loading;
@@ -86,6 +87,8 @@ struct State {
     /// When the whole will end if every stepper keeps to its word.
     horizon: Length,
     is_horizon_stale: bool,
+    /// The list of steppers may be out of order, or hold some that no longer run.
+    are_steppers_untidy: bool,
     /// When the last track finished.
     finished_at: Time,
     /// The whole lasts at least this long.
@@ -115,6 +118,7 @@ impl Default for State {
             next_order: 0,
             horizon: Time::ZERO.into(),
             is_horizon_stale: false,
+            are_steppers_untidy: false,
             finished_at: Time::ZERO,
             least: Time::ZERO,
             ends_on_cel: false,
@@ -241,7 +245,7 @@ impl Playback {
         for at in 0..out.watched.len() {
             let id = out.watched[at];
             if self.layers.get(id).is_some_and(|track| !track.is_finished && !track.is_paused()) {
-                self.report_frames(id.into(), self.state.now, scene, out);
+                self.report_frames(id.into(), (self.state.now, false), scene, out);
             }
         }
         self.state.since = self.state.now;

@@ -205,6 +205,14 @@ impl RunIndex {
         self.runs.get(id as usize).map(prefetch);
     }
 
+    pub fn prefetch_node(&self, slot: u32) {
+        self.latest_on_node.get(slot).map(prefetch);
+    }
+
+    pub fn prefetch_track(&self, TrackId { list, slot }: TrackId) {
+        self.first_of_track.get(list as usize).and_then(|list| list.get(slot)).map(prefetch);
+    }
+
     /// Makes room for a track, and for motions on the nodes in `slots`.
     pub fn cover(&mut self, TrackId { list, slot }: TrackId, slots: impl Iterator<Item = u32>) {
         let grow = |table: &mut Chunked<u32>, index| {
@@ -355,6 +363,11 @@ impl RunIndex {
     /// The motions that are in no batch and write for good, in the order in which they do.
     pub fn ordered(&self) -> &[u32] {
         &self.ordered
+    }
+
+    /// Every run, and the slots of some that are over, which have no motion.
+    pub fn iter(&self) -> impl Iterator<Item = &Run> {
+        self.runs.iter()
     }
 
     /// Every running motion.

@@ -2,7 +2,7 @@
 
 use super::flow::{PendingEdit, are_gone};
 use super::track::{KeyWait, Score, Status, StepperState};
-use super::{EventBuffer, Playback, TrackId};
+use super::{EventBuffer, Lists, Playback, TrackId};
 use crate::animation::Position;
 use crate::animation::score::{Action, AnyStepper, StepperItem};
 use crate::event::{AnimationId, Cue, EventKind};
@@ -131,6 +131,7 @@ impl Playback {
         let (item, ticket, own) = (stepper.item, stepper.ticket, &self.layers[track]);
         let start = own.reached(score.items[item as usize].anchor).unwrap_or_default();
         let key = (own.clock().stage_time(start), self.order(track, &score, item));
+        self.state.are_steppers_untidy = true;
         self.lists.steppers.push(Turn { key, track, stepper: index, ticket });
     }
 
@@ -154,12 +155,24 @@ impl Playback {
 
     /// Puts the running steppers in the order of their starts, and says how many there are.
     pub fn sort_steppers(&mut self) -> usize {
+        if !std::mem::take(&mut self.state.are_steppers_untidy) {
+            return self.lists.steppers.len();
+        }
         let mut turns = std::mem::take(&mut self.lists.steppers);
         turns.retain(|turn| self.running(turn).is_some());
         turns.sort_unstable_by_key(|turn| turn.key);
         turns.dedup_by_key(|turn| (turn.track, turn.stepper));
         self.lists.steppers = turns;
         self.lists.steppers.len()
+    }
+
+    /// Whether, once every edit and stepper that was due has been called, there may be more.
+    pub fn may_have_more_calls(&self) -> bool {
+        let Lists { edits, finishing, scales, .. } = &self.lists;
+        self.state.are_steppers_untidy
+            || self.state.skipping.is_some()
+            || self.queue.next_time() <= self.state.now
+            || !(edits.is_empty() && finishing.is_empty() && scales.is_empty())
     }
 
     /// The nth stepper and what it is to show, if its track's clock has reached a further frame.
@@ -174,6 +187,7 @@ impl Playback {
         let length = stepper.length(item);
         if length == Length::Endless && are_gone(&item.nodes, scene) {
             self.stepper(turn.track, turn.stepper).status = Status::Idle;
+            self.state.are_steppers_untidy = true;
             self.orphan(turn.track);
             return None;
         }
@@ -262,6 +276,7 @@ impl Playback {
 
     /// Leaves a stepper uncalled until it is resumed.
     pub fn rest(&mut self, turn: Turn, scene: &mut Scene) {
+        self.state.are_steppers_untidy = true;
         let stepper = self.stepper(turn.track, turn.stepper);
         stepper.status = Status::Resting;
         stepper.object.iter_mut().for_each(|object| object.pause(scene));
@@ -269,6 +284,7 @@ impl Playback {
 
     /// Ends a stepper, and lets what follows it start.
     pub fn stop(&mut self, turn: Turn, scene: &mut Scene, out: &mut EventBuffer) {
+        self.state.are_steppers_untidy = true;
         let (score, handoff) = (self.score(turn.track), self.handoff(turn, scene));
         let stepper = self.stepper(turn.track, turn.stepper);
         stepper.status = Status::Idle;
@@ -281,6 +297,7 @@ impl Playback {
         if self.state.skipping.is_some() {
             return self.stop(turn, scene, out);
         }
+        self.state.are_steppers_untidy = true;
         let (score, handoff) = (self.score(turn.track), self.handoff(turn, scene));
         let stepper = self.stepper(turn.track, turn.stepper);
         (stepper.status, stepper.is_looping) = (Status::Idle, true);

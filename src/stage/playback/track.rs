@@ -141,7 +141,7 @@ impl Score {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Track {
     /// Zero in a free slot.
     pub serial: u64,
@@ -254,6 +254,35 @@ impl StepperState {
 
     pub fn length(&self, item: &StepperItem) -> Length {
         self.length.map_or(item.length, Length::from)
+    }
+}
+
+impl Clone for Track {
+    fn clone(&self) -> Self {
+        Self { score: self.score.clone(), details: self.details.clone(), ..*self }
+    }
+
+    /// Keeps its memory, since a rewind restores every track on every frame.
+    fn clone_from(&mut self, source: &Self) {
+        let details = match (self.details.take(), &source.details) {
+            (Some(mut own), Some(theirs)) => {
+                let (mut anchors, mut steppers) =
+                    (std::mem::take(&mut own.anchors), std::mem::take(&mut own.steppers));
+                anchors.clone_from(&theirs.anchors);
+                steppers.clone_from(&theirs.steppers);
+                *own =
+                    Details { anchors, steppers, suspended: theirs.suspended.clone(), ..**theirs };
+                Some(own)
+            }
+            (_, theirs) => theirs.clone(),
+        };
+        let is_same =
+            |own: &Arc<Score>| source.score.as_ref().is_some_and(|theirs| Arc::ptr_eq(own, theirs));
+        *self = Self {
+            score: self.score.take().filter(is_same).or_else(|| source.score.clone()),
+            details,
+            ..*source
+        };
     }
 }
 

@@ -173,6 +173,14 @@ impl GraphicObject for Math {
         self.rect(|glyphs| Some(glyphs.line_box())).map(Path::rectangle)
     }
 
+    fn fill_paint(&self) -> Option<&crate::draw::Paint> {
+        Some(&self.style().fill)
+    }
+
+    fn set_fill_paint(&mut self, paint: crate::draw::Paint) {
+        self.style_mut().fill = paint;
+    }
+
     fn needs_refresh(&self) -> bool {
         false
     }

@@ -1,0 +1,98 @@
+//! A loop that keeps the motion which is running at hand, so that it costs what that motion does.
+
+use std::any::Any;
+use std::ops::Range;
+
+use super::retimed::Retimed;
+use super::{AnyMotion, Facts, Signals};
+use crate::scene::{Scene, Target};
+use crate::time::Time;
+
+/// Times over which all there is to do is to show one motion.
+#[derive(Clone, Default)]
+pub(super) struct Steady {
+    pub times: Range<Time>,
+    /// The motion's own time is the time since this, or going backward the time until it.
+    pub origin: Time,
+    pub index: u32,
+    pub is_backward: bool,
+}
+
+/// A [`Retimed`] of one channel. During a steady stretch, the running motion has changed places
+/// with `current`, and so lies in the table's own row and is called by its own type.
+#[derive(Clone)]
+pub(super) struct Inline<M> {
+    steady: Steady,
+    current: M,
+    whole: Box<Retimed>,
+}
+
+impl<M: AnyMotion + Clone> Inline<M> {
+    /// `stand_in` is a copy of one of the motions, which holds the place of the one taken out.
+    pub fn new(whole: Retimed, stand_in: M) -> Self {
+        Self { steady: Steady::default(), current: stand_in, whole: Box::new(whole) }
+    }
+
+    fn swap(&mut self, index: u32) -> bool {
+        let own = (self.whole.motion_mut(index) as &mut dyn Any).downcast_mut();
+        own.map(|own| std::mem::swap(own, &mut self.current)).is_some()
+    }
+
+    /// The loop with every motion in its own place.
+    fn whole(&mut self) -> &mut Retimed {
+        let Steady { times, index, .. } = std::mem::take(&mut self.steady);
+        if !times.is_empty() {
+            self.swap(index);
+        }
+        &mut self.whole
+    }
+
+    #[inline(never)]
+    fn move_to(&mut self, time: Time) -> bool {
+        let steady = self.whole().steady_around(time).filter(|steady| steady.times.contains(&time));
+        steady.filter(|steady| self.swap(steady.index)).map(|steady| self.steady = steady).is_some()
+    }
+}
+
+impl<M: AnyMotion + Clone> AnyMotion for Inline<M> {
+    #[inline(always)]
+    fn show(&mut self, time: Time, scene: &mut Scene, signals: Signals) {
+        if !self.steady.times.contains(&time) && !self.move_to(time) {
+            return self.whole.show(time, scene, signals);
+        }
+        let since = Time::from_ticks(time.ticks() - self.steady.origin.ticks());
+        self.current.show(if self.steady.is_backward { -since } else { since }, scene, signals);
+    }
+
+    fn facts(&self) -> Facts {
+        self.whole.facts()
+    }
+
+    fn begin(&mut self, scene: &mut Scene) {
+        self.whole().begin(scene);
+    }
+
+    fn add_change(&mut self, time: Time, sign: f32, scene: &mut Scene) {
+        self.whole().add_change(time, sign, scene);
+    }
+
+    fn show_base(&mut self, scene: &mut Scene) {
+        self.whole().show_base(scene);
+    }
+
+    fn any_target(&self, test: &dyn Fn(Target) -> bool) -> bool {
+        self.whole.any_target(test)
+    }
+
+    fn children(&mut self) -> Vec<(Time, bool, &mut dyn AnyMotion)> {
+        self.whole().children()
+    }
+
+    fn name(&self) -> &'static str {
+        self.whole.name()
+    }
+
+    fn heap_bytes(&self) -> usize {
+        size_of::<Retimed>() + self.whole.heap_bytes()
+    }
+}
