@@ -24,4 +24,4 @@ pub(crate) use frame::{Control, Host, Position};
 pub use frame::{Frame, FrameState};
 pub use motion::{Blend, Motion};
 pub use object::AnimationObject;
-pub use score::{Crossing, Moment, Part, ScoreBuilder, Span, TimeMap};
+pub use score::{Crossing, Moment, Part, ScoreBuilder, TimeMap, TimeSpan};

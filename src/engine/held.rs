@@ -7,7 +7,7 @@ use super::frame_loop::FrameLoop;
 use crate::animation::score::{AnyStepper, BEFORE, Kind};
 use crate::animation::{
     Animation, AnimationObject, Frame, FrameState, Held, Host, Moment, Part, Position,
-    ScoreBuilder, Span, TimeMap,
+    ScoreBuilder, TimeMap, TimeSpan,
 };
 use crate::error::{Error, Result};
 use crate::event::{AnimationId, Cue, EventKind};
@@ -127,8 +127,8 @@ impl AnimationObject for Sought {
                 frame.signals.as_deref_mut(),
             );
         }
-        let span =
-            Span::forward(frame.time() - frame.step() + Time::TICK, time).within(Time::ZERO, time);
+        let span = TimeSpan::forward(frame.time() - frame.step() + Time::TICK, time)
+            .within(Time::ZERO, time);
         for (item, span) in self.0.items.iter().filter_map(|item| Some((item, span?))) {
             if let Kind::Cues { sheet, .. } = &item.kind {
                 sheet.cues(span, &mut |_, marker| {

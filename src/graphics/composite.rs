@@ -89,7 +89,6 @@ mod tests {
     use glam::vec3;
 
     use super::*;
-    use crate::draw::Paint;
     use crate::scene::Place;
 
     #[test]

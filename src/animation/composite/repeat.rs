@@ -1,6 +1,8 @@
 use std::ops::Range;
 
-use crate::animation::{Animation, AnimationObject, Crossing, Moment, ScoreBuilder, Span, TimeMap};
+use crate::animation::{
+    Animation, AnimationObject, Crossing, Moment, ScoreBuilder, TimeMap, TimeSpan,
+};
 use crate::error::{Error, Result};
 use crate::time::{Length, Time};
 
@@ -115,7 +117,7 @@ impl TimeMap for Passes {
         Some(inner)
     }
 
-    fn cross(&self, span: Span, found: &mut dyn FnMut(Crossing<'_>)) {
+    fn cross(&self, span: TimeSpan, found: &mut dyn FnMut(Crossing<'_>)) {
         let final_pass = self.count.map_or(i64::MAX, |count| i64::from(count) - 1);
         let pass_at = |time: Time| time.ticks().max(0).checked_div(self.period.ticks());
         // The end of one pass and the start of the next are one moment, and both are crossed.

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::animation::{Animation, AnimationObject, Crossing, Moment, ScoreBuilder, Span, TimeMap};
+use crate::animation::{
+    Animation, AnimationObject, Crossing, Moment, ScoreBuilder, TimeMap, TimeSpan,
+};
 use crate::error::{Error, Result};
 use crate::time::{Length, Time};
 
@@ -63,7 +65,7 @@ impl TimeMap for Backward {
         Some([last, first])
     }
 
-    fn cross(&self, span: Span, found: &mut dyn FnMut(Crossing<'_>)) {
+    fn cross(&self, span: TimeSpan, found: &mut dyn FnMut(Crossing<'_>)) {
         let mut inner = span.mirrored(self.pivot());
         if span.first == Time::ZERO {
             inner.last = self.inner;
@@ -111,14 +113,14 @@ impl TimeMap for ThereAndBack {
         self.cels.is_none()
     }
 
-    fn cross(&self, span: Span, found: &mut dyn FnMut(Crossing<'_>)) {
+    fn cross(&self, span: TimeSpan, found: &mut dyn FnMut(Crossing<'_>)) {
         // The turn is not crossed twice, and a flipbook's end is the next cycle's start.
         let short = Time::from_ticks(self.cels.is_some().into());
         if let Some(inner) = span.within(Time::ZERO, self.inner - short) {
             found(Crossing { inner, outer_time: &|time| time, is_restart: false });
         }
         let first = span.first.max(self.inner - short + Time::TICK);
-        let back = Span { first, last: span.last.min(self.length() - short), ..span };
+        let back = TimeSpan { first, last: span.last.min(self.length() - short), ..span };
         if let Some(inner) = back.mirrored(self.pivot()).within(Time::ZERO, self.inner) {
             let outer_time = &|time| (self.pivot() - time).max(self.inner);
             found(Crossing { inner, outer_time, is_restart: false });

@@ -1,6 +1,8 @@
 //! Playing a seekable animation faster, slower or along an ease.
 
-use crate::animation::{Animation, AnimationObject, Crossing, Moment, ScoreBuilder, Span, TimeMap};
+use crate::animation::{
+    Animation, AnimationObject, Crossing, Moment, ScoreBuilder, TimeMap, TimeSpan,
+};
 use crate::error::{Error, Result};
 use crate::math::Ease;
 use crate::time::Time;
@@ -132,7 +134,7 @@ impl TimeMap for Eased {
         if time < Time::ZERO { time } else { self.length.scaled(progress.into()) }
     }
 
-    fn cross(&self, span: Span, found: &mut dyn FnMut(Crossing<'_>)) {
+    fn cross(&self, span: TimeSpan, found: &mut dyn FnMut(Crossing<'_>)) {
         span.cross_rising(&|time| self.furthest(time), found);
     }
 }

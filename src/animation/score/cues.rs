@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Moment, Span, TimeMap};
+use super::{Moment, TimeMap, TimeSpan};
 use crate::event::{Cue, EventKind};
 use crate::scene::NodeId;
 use crate::time::{FrameRate, Time};
@@ -53,7 +53,7 @@ impl<T> Timed<T> {
     }
 
     /// Those that may reach into `span`.
-    fn near(&self, span: Span) -> impl Iterator<Item = &(Time, Time, T)> {
+    fn near(&self, span: TimeSpan) -> impl Iterator<Item = &(Time, Time, T)> {
         let first = self.entries.partition_point(|entry| entry.0 + self.longest < span.first);
         self.entries[first..].iter().take_while(move |entry| entry.0 <= span.last)
     }
@@ -85,7 +85,11 @@ impl CueSheet {
 
     /// Calls `visit` with each stretch of the part's time that is crossed within `span`, and with
     /// `None` where a further pass starts.
-    fn cross(&self, span: Span, visit: &mut dyn FnMut(Option<Span>, &dyn Fn(Time) -> Time)) {
+    fn cross(
+        &self,
+        span: TimeSpan,
+        visit: &mut dyn FnMut(Option<TimeSpan>, &dyn Fn(Time) -> Time),
+    ) {
         let is_joined = self.subject.sheet.as_ref().is_some_and(|sheet| sheet.map.ends_at_start());
         self.map.cross(span, &mut |mut crossing| {
             if crossing.is_restart {
@@ -99,7 +103,7 @@ impl CueSheet {
     }
 
     /// Reports the markers, the chapters and the starts of further passes within `span`.
-    pub fn cues(&self, span: Span, found: &mut dyn FnMut(Time, &Marker)) {
+    pub fn cues(&self, span: TimeSpan, found: &mut dyn FnMut(Time, &Marker)) {
         self.cross(span, &mut |inner, outer_time| {
             let Some(inner) = inner else {
                 return found(
@@ -126,7 +130,7 @@ impl Subject {
     /// lasts in the span's time.
     pub fn frames(
         &self,
-        span: Span,
+        span: TimeSpan,
         [start, length]: [Time; 2],
         (own, rate): (&OwnFrames, FrameRate),
         found: &mut dyn FnMut(Time, u64),
@@ -150,7 +154,13 @@ impl Subject {
 }
 
 impl OwnFrames {
-    fn entered(&self, span: Span, length: Time, rate: FrameRate, found: &mut dyn FnMut(Time, u64)) {
+    fn entered(
+        &self,
+        span: TimeSpan,
+        length: Time,
+        rate: FrameRate,
+        found: &mut dyn FnMut(Time, u64),
+    ) {
         let Some(cels) = &self.cels else {
             let last =
                 if span.last >= length { rate.frames_in(length) } else { rate.frame_at(span.last) };

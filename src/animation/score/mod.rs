@@ -22,7 +22,7 @@ pub(crate) use cues::{CueSheet, Marker, OwnFrames, Subject};
 pub(crate) use leaf::{AnyMotion, AnyStepper, BEFORE, Facts, Signals};
 pub use part::Part;
 pub(crate) use table::{Capture, MotionTables, Row};
-pub use time_map::{Crossing, Span, TimeMap};
+pub use time_map::{Crossing, TimeMap, TimeSpan};
 
 use super::Frame;
 use crate::scene::NodeId;

@@ -8,7 +8,7 @@ use super::cues::Timed;
 use super::retimed::Retimed;
 use super::{
     Anchor, AnyMotion, AnyStepper, CueSheet, Item, Kind, Live, Marker, Moment, OwnFrames, Row,
-    Span, Subject, TimeMap, Way,
+    Subject, TimeMap, TimeSpan, Way,
 };
 use crate::error::{Error, Result};
 use crate::event::{Cue, EventKind, Signal};
@@ -258,7 +258,7 @@ impl Part {
             match &item.kind {
                 Kind::Cue(marker) => found(start, &marker.cue),
                 Kind::Cues { sheet, is_backward: false } if item.length < Time::MAX => {
-                    let span = Span::forward(Time::ZERO, FORESIGHT.min(item.length));
+                    let span = TimeSpan::forward(Time::ZERO, FORESIGHT.min(item.length));
                     sheet.cues(span, &mut |time, marker| found(start + time, &marker.cue));
                 }
                 _ => {}

@@ -238,7 +238,7 @@ impl AnyMotion for Retimed {
     fn children(&mut self) -> Vec<(Time, bool, &mut dyn AnyMotion)> {
         let Plan { map, slots, .. } = &*self.plan;
         let last = if map.restarts() { Time::ZERO } else { map.length() };
-        let first_pass = super::Span::forward(Time::ZERO, last);
+        let first_pass = super::TimeSpan::forward(Time::ZERO, last);
         let first_reached = |start| {
             let mut found = None;
             map.cross(first_pass, &mut |crossing| {

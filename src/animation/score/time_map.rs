@@ -53,7 +53,7 @@ pub trait TimeMap: Send + Sync + 'static {
     fn inner_time(&self, time: Time) -> Time;
 
     /// Reports each stretch of the child's time that is crossed within `span`, in order.
-    fn cross(&self, span: Span, found: &mut dyn FnMut(Crossing<'_>)) {
+    fn cross(&self, span: TimeSpan, found: &mut dyn FnMut(Crossing<'_>)) {
         span.cross_rising(&|time| self.inner_time(time), found);
     }
 
@@ -82,7 +82,7 @@ pub trait TimeMap: Send + Sync + 'static {
 
 /// A stretch of time that the playhead has crossed, with both its ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Span {
+pub struct TimeSpan {
     /// Its earlier end.
     pub first: Time,
     /// Its later end.
@@ -96,14 +96,14 @@ pub struct Span {
 #[expect(missing_debug_implementations, reason = "it holds a closure")]
 pub struct Crossing<'a> {
     /// The stretch.
-    pub inner: Span,
+    pub inner: TimeSpan,
     /// The composite's time at a time within the stretch.
     pub outer_time: &'a dyn Fn(Time) -> Time,
     /// Whether it starts a further pass, for which a `Looped` event fires.
     pub is_restart: bool,
 }
 
-impl Span {
+impl TimeSpan {
     pub(crate) fn forward(first: Time, last: Time) -> Self {
         Self { first, last, is_backward: false }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::running::{Listed, Run};
 use super::{EventBuffer, Playback, TrackId};
 use crate::animation::score::Kind;
-use crate::animation::{Moment, Span};
+use crate::animation::{Moment, TimeSpan};
 use crate::event::{Cue, EventKind};
 use crate::scene::Scene;
 use crate::time::Time;
@@ -58,7 +58,7 @@ impl Playback {
         let Some(Kind::Cues { sheet, .. }) = item else { return elapsed..elapsed };
         if !out.is_muted && unheard <= elapsed {
             let (span, present) =
-                (Span::forward(unheard, elapsed), self.state.now.max(self.state.last_change));
+                (TimeSpan::forward(unheard, elapsed), self.state.now.max(self.state.last_change));
             sheet.cues(
                 if is_backward { span.mirrored(length) } else { span },
                 &mut |time, marker| {
@@ -100,7 +100,7 @@ impl Playback {
         let Some(score) = own.score.as_ref().filter(|_| out.watches(id)) else { return };
         let (clock, since) = (own.clock(), own.clock().own_time(self.state.since));
         let has_just_started = own.started_late && own.reached(0) == Some(since);
-        let span = Span::forward(
+        let span = TimeSpan::forward(
             since + Time::from_ticks((!has_just_started).into()),
             clock.own_time(time),
         );
