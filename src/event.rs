@@ -6,6 +6,9 @@ use std::sync::Arc;
 
 use crate::time::Time;
 
+/// The marker that a wait for a key leaves, in an export that shows each wait.
+pub(crate) const WAIT: &str = "wait for a key";
+
 /// An animation that was played on a stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct AnimationId {

@@ -29,6 +29,8 @@ Outputs:
   x.mov           ProRes 4444 with alpha, for editors, through ffmpeg
   x.wav           the sound alone
   x.srt, x.vtt    the subtitles
+  x.html          one page that plays it and stops at each wait for a key, through ffmpeg
+  x.pdf           a page for each wait for a key
   x.json          a sprite sheet: x.png, and JSON for Phaser, PixiJS and Aseprite's importers
   -, x.rgba       raw RGBA8 frames, on standard output or in a file";
 

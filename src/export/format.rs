@@ -38,6 +38,10 @@ pub enum Format {
     Srt,
     /// `x.vtt`: the same, as WebVTT.
     Vtt,
+    /// `x.html`: one page that plays the piece and stops at each wait for a key, through ffmpeg.
+    Html,
+    /// `x.pdf`: a page for each wait for a key.
+    Pdf,
 }
 
 impl Format {
@@ -62,13 +66,15 @@ impl Format {
             "wav" => Self::Wav,
             "srt" => Self::Srt,
             "vtt" => Self::Vtt,
+            "html" | "htm" => Self::Html,
+            "pdf" => Self::Pdf,
             "json" => Self::Sheet,
             "rgba" => Self::Raw,
             _ => {
                 return Err(Error::Usage(format!(
                     "cannot tell what to write to {}: end its name in .gif, .webp, .apng, .png, \
-                     _%04d.png, .jpg, .mp4, .webm, .mov, .wav, .srt, .vtt, .json or .rgba, or give - \
-                     for raw frames on standard output",
+                     _%04d.png, .jpg, .mp4, .webm, .mov, .wav, .srt, .vtt, .html, .pdf, .json or \
+                     .rgba, or give - for raw frames on standard output",
                     Escaped(&path.to_string_lossy())
                 )));
             }
@@ -77,7 +83,8 @@ impl Format {
 
     /// Whether it can hold clear pixels.
     pub fn has_alpha(self) -> bool {
-        !matches!(self, Self::Mp4 | Self::Jpeg | Self::JpegSequence) && !self.is_pictureless()
+        !matches!(self, Self::Mp4 | Self::Jpeg | Self::JpegSequence | Self::Html | Self::Pdf)
+            && !self.is_pictureless()
     }
 
     /// Whether it holds only one frame.
@@ -103,7 +110,12 @@ impl Format {
 
     /// Whether it goes through ffmpeg, can hold sound, and needs frames of equal length.
     pub fn is_video(self) -> bool {
-        matches!(self, Self::Mp4 | Self::Webm | Self::Mov)
+        matches!(self, Self::Mp4 | Self::Webm | Self::Mov | Self::Html)
+    }
+
+    /// Whether it shows the piece as it stands at each wait for a key.
+    pub(crate) fn shows_waits(self) -> bool {
+        matches!(self, Self::Html | Self::Pdf)
     }
 
     /// Whether it can hold sound.

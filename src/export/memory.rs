@@ -25,7 +25,7 @@ pub(super) fn check(
             Format::Png | Format::PngSequence | Format::Jpeg | Format::JpegSequence => {
                 8 * in_flight
             }
-            Format::Apng => 4 + 8 * in_flight,
+            Format::Apng | Format::Pdf => 4 + 8 * in_flight,
             Format::Webp | Format::WebpSequence => 4 + 12 * in_flight,
             Format::Sheet => 4 * sheet::grid(size, &lengths, export.max_side)?[0],
             // Another program, or none, does the encoding.

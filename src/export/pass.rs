@@ -47,6 +47,10 @@ impl Pass {
         self.outputs[0].1.is_pictureless()
     }
 
+    pub fn shows_waits(&self) -> bool {
+        self.outputs[0].1.shows_waits()
+    }
+
     pub fn frames(&self) -> u64 {
         let drawn = self.schedules.iter().filter(|_| !self.is_pictureless());
         drawn.map(|schedule| schedule.count).sum()

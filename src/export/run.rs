@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::pass::Pass;
 use super::schedule::Schedule;
 use super::staging::Staged;
-use super::{Export, Format, Frames, Report, sound};
+use super::{Export, Format, Frames, Report, slides, sound};
 use crate::engine::Engine;
 use crate::error::{Error, Escaped, Result, ensure_finite};
 use crate::render::check_size;
@@ -41,12 +41,14 @@ impl Export<'_> {
         let mut report = Report { frames: 0, files: Vec::new(), warnings: Vec::new() };
         let (total, mut staged) = (passes.iter().map(Pass::frames).sum(), Vec::new());
         for pass in &passes {
+            guarded(|| slides::set_waits(views, pass.shows_waits()))?;
             let written = pass.write(&mut self, views, report.frames..total, &mut report.warnings);
             // An interrupt reaches ffmpeg too, so whatever failed then failed because of it.
             super::encoder::check_cancel(self.cancel.as_deref())?;
             staged.extend(written?);
             report.frames += pass.frames();
         }
+        guarded(|| slides::set_waits(views, false))?;
         report.files = staged.into_iter().map(Staged::commit).collect::<Result<_>>()?;
         Ok(report)
     }
@@ -75,7 +77,7 @@ impl Export<'_> {
         } else if !(1..=100).contains(&quality) {
             format!("a JPEG's quality is 1 to 100, not {quality}")
         } else if !self.audio.is_empty() && !self.formats().any(Format::has_sound) {
-            "only MP4, WebM, MOV and WAV can hold sound".into()
+            "only MP4, WebM, MOV, WAV and HTML can hold sound".into()
         } else if let Some(twice) = files.find(|file| !names.insert(file.clone())) {
             format!("two outputs would both write {}", Escaped(&twice.to_string_lossy()))
         } else {
@@ -94,18 +96,28 @@ impl Export<'_> {
         let has_animation = !self.formats().all(Format::is_still);
         let mut passes: Vec<Pass> = Vec::new();
         for (path, format) in &self.outputs {
+            slides::set_waits(views, format.shows_waits())?;
             // A still beside an animation shows the animation's first frame.
             let is_first_only = format.is_still() && has_animation;
             let count = if is_first_only { 1 } else { views.len() };
             let schedule = |view: &mut View<'_>| {
                 let frames = view.frames.as_ref().unwrap_or(&self.frames);
                 let frames = if is_first_only { &frames.first() } else { frames };
-                Schedule::new(self, *format, frames, view.engine, count as u64)
+                let schedule = Schedule::new(self, *format, frames, view.engine, count as u64)?;
+                if *format != Format::Pdf || !matches!(frames, Frames::All | Frames::Range(_)) {
+                    return Ok(schedule);
+                }
+                let pages = slides::among(&schedule, view.engine)?;
+                Schedule::new(self, *format, &pages, view.engine, count as u64)
             };
             let schedules = views[..count].iter_mut().map(schedule).collect::<Result<Vec<_>>>()?;
             self.check_count(*format, &schedules)?;
             let output = (path.clone(), *format);
-            let is_drawn = |pass: &&mut Pass| !pass.is_pictureless() && !format.is_pictureless();
+            let is_drawn = |pass: &&mut Pass| {
+                !pass.is_pictureless()
+                    && !format.is_pictureless()
+                    && pass.shows_waits() == format.shows_waits()
+            };
             match passes.iter_mut().filter(is_drawn).find(|pass| pass.schedules == schedules) {
                 Some(pass) => pass.outputs.push(output),
                 None => passes.push(Pass { schedules, outputs: vec![output] }),

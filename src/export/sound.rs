@@ -190,6 +190,21 @@ impl<'a> Accompaniment<'a> {
         Cues::new(placed)
     }
 
+    /// When each wait for a key begins in the output, in order, if waits are shown.
+    pub fn waits(&self) -> Vec<Time> {
+        let mut placed = Vec::new();
+        for part in &self.parts {
+            let rate = part.mixer.engine().frame_rate();
+            for frame in super::slides::waits(part.mixer.engine()).map(|wait| wait.frame()) {
+                placed.extend(
+                    part.place(rate.time_of(frame)..rate.time_of(frame + 1)).map(|at| at.start),
+                );
+            }
+        }
+        placed.sort();
+        placed
+    }
+
     /// The chapters in the output's time, in order, if the piece names any.
     pub fn chapters(&self) -> Vec<(Range<Time>, &str)> {
         let mut placed = Vec::new();
@@ -205,6 +220,15 @@ impl<'a> Accompaniment<'a> {
         placed.sort_by_key(|(stretch, _)| stretch.start);
         placed
     }
+}
+
+/// Whether a stage shows its cues in the picture.
+#[cfg_attr(not(feature = "text"), allow(unused_variables))]
+pub(super) fn draws_subtitles(stage: &Stage) -> bool {
+    #[cfg(feature = "text")]
+    return stage.nodes().any(|node| stage.downcast::<crate::sound::Caption>(node).is_some());
+    #[cfg(not(feature = "text"))]
+    false
 }
 
 /// The files that a stage's sounds and their cues were opened from.

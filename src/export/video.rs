@@ -93,6 +93,10 @@ impl<const ALPHA: bool> Video<ALPHA> {
             picture.name,
             picture.options.replace("RATE", &bit_rate)
         ));
+        if format == Format::Html {
+            // The page rewinds by seeking, which decodes from the last key frame.
+            ffmpeg.words(&format!("-g {}", (2 * frames).div_ceil(seconds)));
+        }
         ffmpeg.words(container.options).words(&format!("-threads {}", threads.min(64)));
         let ffmpeg = ffmpeg.file(staged.temporary()).start()?;
         Ok(Self { ffmpeg, staged, _inputs: [mix, chapters] })

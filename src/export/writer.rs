@@ -6,16 +6,18 @@ use std::ops::Range;
 use super::apng::Apng;
 use super::encoder::{Context, Encoder, Frame};
 use super::gif::Gif;
+use super::page::{Page, Playing};
+use super::pdf::Pdf;
 use super::raw::Raw;
 use super::run::View;
 use super::schedule::Schedule;
 use super::sheet::Sheet;
-use super::sound::Accompaniment;
+use super::sound::{Accompaniment, draws_subtitles};
 use super::staging::Staged;
 use super::stills::{Codec, Stills};
 use super::video::{Settings, Video};
 use super::webp::AnimatedWebp;
-use super::{Export, Format};
+use super::{Export, Format, slides};
 use crate::error::{Error, Result, Warning};
 use crate::time::Time;
 
@@ -62,6 +64,13 @@ impl<'a> Writer<'a> {
                 let settings = video(&mut context)?;
                 erased(Video::<true>::open(&mut context, settings)?)
             }
+            Format::Html => {
+                let (settings, engine) = (video(&mut context)?, &views[0].engine);
+                let is_looping = engine.transport().is_looping() && export.looping;
+                let has_subtitles = draws_subtitles(engine.stage());
+                erased(Page::open(&mut context, settings, Playing { is_looping, has_subtitles })?)
+            }
+            Format::Pdf => erased(Pdf::open(&context, slides::chapter_starts(schedules, views))?),
             Format::Wav | Format::Srt | Format::Vtt => unreachable!("no pass draws for {format:?}"),
             Format::Sheet => {
                 let runs = views.iter().zip(schedules);

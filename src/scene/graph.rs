@@ -55,6 +55,8 @@ pub struct Scene {
     reshaped: bool,
     /// A wait for a key that is bound in this scene takes no time.
     pub(crate) skips_waits: bool,
+    /// How long a wait that is skipped lasts, if it is to be seen. It then leaves a marker.
+    pub(crate) wait_length: Option<crate::time::Time>,
     next_serial: u64,
     default_parent: Option<NodeId>,
     pub(crate) size: [u32; 2],
@@ -88,6 +90,7 @@ impl Scene {
             removed: None,
             reshaped: false,
             skips_waits: false,
+            wait_length: None,
             next_serial: 1,
             default_parent: None,
             size: [1280, 720],
@@ -344,7 +347,7 @@ impl Scene {
         self.provisional.restore(&source.provisional);
         self.removed.clone_from(&source.removed);
         self.reshaped = source.reshaped;
-        self.skips_waits = source.skips_waits;
+        (self.skips_waits, self.wait_length) = (source.skips_waits, source.wait_length);
         self.next_serial = source.next_serial;
         self.default_parent = source.default_parent;
         self.size = source.size;

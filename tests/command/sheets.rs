@@ -75,14 +75,14 @@ fn a_sprites_tags_are_written_out_in_their_order_of_showing() {
 }
 
 #[test]
-#[ignore = "needs Chromium, and `npm install` in tests/command/engines"]
+#[ignore = "needs Chromium, and `npm install` in tests/browser"]
 fn phaser_and_pixijs_play_every_frame_of_every_tag_about_its_pivot() {
     let desk = Desk::new();
     desk.ok(&format!(
         "render slide.gltf --all-clips --directions 2 --fps 4 --size 96x48 {FLAGS} -o all.json"
     ));
     desk.ok("render dots.aseprite -o plain.json --clip bounce");
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/command/engines/load.js");
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser/engines.js");
     let output = desk.program("node").args([script, "all", "plain"]).output().unwrap();
     assert!(output.status.success(), "{}", errors(&output));
     let seen: Value = serde_json::from_slice(&output.stdout).unwrap();

@@ -6,6 +6,7 @@ mod failures;
 mod frames;
 mod images;
 mod several;
+mod sharing;
 mod sheets;
 mod video;
 

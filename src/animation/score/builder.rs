@@ -198,7 +198,8 @@ impl<'a> ScoreBuilder<'a> {
     /// Waits for a key from `at`, and returns the moment at which one comes.
     pub fn wait_for_key(&mut self, at: Moment) -> Moment {
         if self.scene.skips_waits {
-            return at;
+            let length = self.scene.wait_length;
+            return length.map_or(at, |length| self.signal(at, crate::event::WAIT).after(length));
         }
         let end = self.whole.add_anchor(at, Length::Unknown);
         self.whole.add(at, Kind::Live(Box::new(Live::Key { end: end.anchor })));

@@ -10,8 +10,10 @@ const TO_PNG: &str = "save it as a PNG";
 const TO_SVG: &str = "export it as SVG";
 const UNPACK: &str = "unpack it first";
 
-/// Each one's name, endings, first bytes and remedy.
-const TABLE: &[(&str, &[&str], &[&[u8]], &str)] = &[
+/// A format's name, endings, first bytes and remedy.
+type Row<'a> = (&'a str, &'a [&'a str], &'a [&'a [u8]], &'a str);
+
+const TABLE: &[Row<'static>] = &[
     ("an FBX file", &["fbx"], &[b"Kaydara FBX", b"; FBX"], TO_GLTF),
     ("an OBJ file", &["obj"], &[], TO_GLTF),
     ("a Blender file", &["blend"], &[b"BLENDER"], "export it from Blender as glTF 2.0"),

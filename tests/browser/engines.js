@@ -1,10 +1,9 @@
-// Usage: node load.js NAME... Loads each NAME.json of the current folder in Phaser and in PixiJS, as
+// Usage: node engines.js NAME... Loads each NAME.json of the current folder in Phaser and in PixiJS, as
 // a game would. Prints, for each frame of each animation, its pivot and a sum over its pixels.
-import { execSync } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { basename } from "node:path";
-import puppeteer from "puppeteer-core";
+import { withPage } from "./chromium.js";
 
 async function inPage(names) {
   const describe = (image, { x, y, width, height }, pivot) => {
@@ -47,22 +46,10 @@ const server = createServer(async (request, response) => {
   response.end(await readFile(basename(request.url)).catch(() => "<!doctype html>"));
 });
 await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-const offline = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
-// Chromium refuses to start as root with its sandbox on.
-const asRoot = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
-const browser = await puppeteer.launch({
-  executablePath: process.env.CHROMIUM ?? execSync("command -v chromium", { encoding: "utf8" }).trim(),
-  pipe: true,
-  args: ["--no-first-run", "--disable-gpu", ...offline, ...asRoot],
-});
-try {
-  const page = await browser.newPage();
+await withPage(async (page) => {
   await page.goto(`http://127.0.0.1:${server.address().port}/`);
   for (const library of ["phaser/dist/phaser.min.js", "pixi.js/dist/pixi.min.js"]) {
     await page.addScriptTag({ content: await readFile(new URL(`node_modules/${library}`, import.meta.url), "utf8") });
   }
   console.log(JSON.stringify(await page.evaluate(inPage, process.argv.slice(2))));
-} finally {
-  await browser.close();
-  server.close();
-}
+}).finally(() => server.close());
