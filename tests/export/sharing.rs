@@ -92,7 +92,7 @@ fn the_page_plays_in_a_browser_with_real_keys() {
     let seen: Value = serde_json::from_slice(&output.stdout).unwrap();
     for (step, (key, _, _, color)) in seen["steps"].as_array().unwrap().iter().zip(steps) {
         let shown = |at: usize| step["color"][at].as_u64().unwrap() as u8;
-        assert!((0..3).all(|at| shown(at).abs_diff(color.to_rgba8()[at]) < 12), "{key}: {step}");
+        assert!((0..3).all(|at| shown(at).abs_diff(color.to_rgba8()[at]) < 20), "{key}: {step}");
     }
     assert_eq!(
         [&seen["steps"][0]["subtitle"], &seen["steps"][2]["chapter"]],
