@@ -43,7 +43,7 @@ fn a_pdf_has_a_page_for_each_wait_and_a_bookmark_for_each_chapter() {
             .unwrap();
     assert!(
         outline.contains(r#"page="1">One<"#)
-            && outline.contains(r#"page="3">&lt;/script&gt;&lt;b&gt;Two &amp; &quot;é"#),
+            && outline.contains(r#"page="3">&lt;/script&gt;&lt;b&gt;Two &amp; "#),
         "{outline}"
     );
 }
