@@ -127,10 +127,13 @@ impl Watched {
     /// Saves the viewer's place, and takes up any new notice. A full screen has no `geometry`.
     pub fn exchange(&mut self, session: &mut Session, geometry: Option<Geometry>) {
         let mut state = if self.is_blank { self.state.clone() } else { state_of(session) };
-        let geometry = geometry.filter(|_| self.frames_drawn > 2);
-        state["window"] = geometry.map_or(self.state["window"].clone(), |Geometry { corner, size }| {
-            json!({ "size": size.to_array(), "corner": corner.map(|corner| corner.to_array()) })
-        });
+        state["window"] = self.state["window"].clone();
+        if let Some(Geometry { corner, size }) = geometry.filter(|_| self.frames_drawn > 2) {
+            state["window"]["size"] = json!(size.to_array());
+            if let Some(corner) = corner {
+                state["window"]["corner"] = json!(corner.to_array());
+            }
+        }
         if !self.relay.0.exists() {
             // The watcher has gone, and taken its folder with it.
             return session.quit();

@@ -94,7 +94,9 @@ pub(super) fn run(session: Session, watched: Option<Watched>) -> Result<()> {
 fn geometry() -> Geometry {
     let scale = if cfg!(target_os = "macos") { window::dpi_scale() } else { 1.0 };
     #[cfg(any(windows, target_os = "linux"))]
-    let corner = Some(window::get_window_position().into());
+    let corner = Some(UVec2::from(window::get_window_position()))
+        // After a resize, X11 may report the place within the window's frame instead.
+        .filter(|corner| cfg!(windows) || corner.x >= 16 || corner.y >= 64);
     #[cfg(not(any(windows, target_os = "linux")))]
     let corner = None;
     Geometry { corner, size: (Vec2::from(window::screen_size()) / scale).as_uvec2() }
