@@ -3,13 +3,15 @@
 use super::*;
 use crate::player::bookmark::Bookmark;
 
-/// Two waits, after one second and after two, and a click as each ends.
-pub fn slides() -> Stage {
+/// Two waits, after one second and after two, and a signal as each ends.
+pub fn script(signal: impl Into<Signal> + Clone) -> Animation {
+    let slide = |name| wait(1.0).then(wait_for_key()).then(chapter(name));
+    sequence(["Two", "Three"].map(|name| slide(name).then(marker(signal.clone())))).then(wait(1.0))
+}
+
+fn slides() -> Stage {
     let mut stage = Stage::new();
-    let click = stage.add(Sound::from_fn(0.1, |_| [0.5; 2]).unwrap());
-    let slide =
-        |name| wait(1.0).then(wait_for_key()).then(chapter(name)).then(marker(click.play()));
-    stage.play(slide("Two").then(slide("Three")).then(wait(1.0)));
+    stage.play(script("next"));
     stage
 }
 

@@ -3,7 +3,7 @@
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread::sleep;
 
-use super::slides::slides;
+use super::slides::script;
 use super::*;
 use crate::player::audio::device::Device;
 
@@ -61,11 +61,18 @@ fn the_picture_keeps_to_what_the_device_has_played() {
     stage.play(ramp.play());
     let mut listener = Listener::new(Player::new(Engine::new(stage).unwrap()));
     listener.wait_for_waveform();
-    let keys: [&[KeyCode]; 7] =
-        [&[], &[Right], &[A], &[A], &[A, LeftBracket], &[J], &[Right, Right, Backspace]];
-    for keys in keys {
+    let presses: [(&[KeyCode], usize); 7] = [
+        (&[], 40),
+        (&[Right], 30),
+        (&[A], 50),
+        (&[A], 30),
+        (&[A, LeftBracket], 30),
+        (&[J], 30),
+        (&[Left, Backspace], 30),
+    ];
+    for (keys, blocks) in presses {
         keys.iter().for_each(|&key| listener.user.session.input(Input::KeyDown(key)));
-        let heard = listener.hear(47);
+        let heard = listener.hear(blocks);
         let (shown, speed) =
             (listener.user.session.engine().time().as_seconds(), listener.user.speed());
         // The device plays in fits and starts, so the picture may be anywhere in what it holds.
@@ -86,7 +93,10 @@ fn the_picture_keeps_to_what_the_device_has_played() {
 
 #[test]
 fn the_sound_of_each_slide_is_heard_whole() {
-    let mut listener = Listener::new(Player::new(Engine::new(slides()).unwrap()));
+    let mut stage = Stage::new();
+    let click = stage.add(Sound::from_fn(0.1, |_| [0.5; 2]).unwrap());
+    stage.play(script(click.play()));
+    let mut listener = Listener::new(Player::new(Engine::new(stage).unwrap()));
     listener.wait_for_waveform();
     for (key, sounds) in [(Right, 1), (Left, 1), (Right, 2), (Right, 3)] {
         while !listener.user.session.engine().stage().is_waiting() {
