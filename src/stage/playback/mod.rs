@@ -280,6 +280,7 @@ impl Playback {
     /// A copy that shares everything with this one until either writes. Without `motions`, it can
     /// only be restored into a playback that has the same ones, whose start values then stay.
     pub fn snapshot(&mut self, motions: bool) -> Self {
+        self.lists.orders.shrink_to_fit();
         self.layers.freeze();
         self.mixer.runs.freeze();
         let Mixer { tables, runs, .. } = &mut self.mixer;
