@@ -87,12 +87,12 @@ impl Playback {
         }
     }
 
-    /// Reports the own frames that a watched track has entered during this frame, up to a time
-    /// at which it may be halted.
+    /// Reports the own frames that a watched track has entered during this frame, up to a time.
+    /// If only some anchors are `ending` then, the others are left for the end of the frame.
     pub(super) fn report_frames(
         &self,
         track: TrackId,
-        (time, is_halted): (Time, bool),
+        (time, ending): (Time, Option<&Range<u32>>),
         scene: &Scene,
         out: &mut EventBuffer,
     ) {
@@ -106,9 +106,10 @@ impl Playback {
         );
         let time_of = |moment: Moment| own.reached(moment.anchor).map(|time| time + moment.offset);
         score.for_each_subject(|subject, frames| {
-            let Some(start) = time_of(subject.start) else { return };
+            let is_due = ending.is_none_or(|anchors| anchors.contains(&subject.start.anchor));
+            let Some(start) = time_of(subject.start).filter(|_| is_due) else { return };
             let length = time_of(subject.end)
-                .or(is_halted.then_some(span.last))
+                .or(ending.map(|_| span.last))
                 .filter(|&end| end < Time::MAX)
                 .map_or(Time::MAX, |end| end - start);
             subject.frames(

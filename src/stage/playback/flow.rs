@@ -232,7 +232,7 @@ impl Playback {
                 Live::Key { end } => self.lists.keys.push(PendingKey { track, end }),
                 Live::Pass { ref body, accumulates } => {
                     if self.layers[track].anchor_mut(item.anchor).passes > 0 {
-                        self.report_frames(track, (now, false), scene, out);
+                        self.report_frames(track, (now, Some(body)), scene, out);
                         out.post(now, self.layers.id(track), &Cue::bare(EventKind::Looped));
                         self.reset(track, body.clone(), accumulates, scene);
                     }
@@ -402,7 +402,7 @@ impl Playback {
         out: &mut EventBuffer,
     ) {
         if self.layers[track].anchor(0).is_some_and(|start| start.started > 0) {
-            self.report_frames(track, (time, true), scene, out);
+            self.report_frames(track, (time, Some(&anchors)), scene, out);
         }
         let items = self.score(track).items_on(anchors.clone());
         let (mut ids, runs) = (std::mem::take(&mut self.lists.scratch), &self.mixer.runs);

@@ -245,7 +245,7 @@ impl Playback {
         for at in 0..out.watched.len() {
             let id = out.watched[at];
             if self.layers.get(id).is_some_and(|track| !track.is_finished && !track.is_paused()) {
-                self.report_frames(id.into(), (self.state.now, false), scene, out);
+                self.report_frames(id.into(), (self.state.now, None), scene, out);
             }
         }
         self.state.since = self.state.now;
