@@ -145,6 +145,7 @@ enum Kind {
 }
 
 impl Kind {
+    #[cfg_attr(not(any(feature = "gltf", feature = "sheet")), expect(unused_variables))]
     fn of(format: Format, bytes: &[u8]) -> Option<Self> {
         match format {
             Format::Glb => Some(Self::Model),

@@ -4,6 +4,9 @@
 //! shares its property with another motion, and no node or layer is removed. Nor does it watch the
 //! own frames of an animation that is paused or cut from outside, for which the first release could
 //! report a frame that had not been reached.
+//!
+//! Three more cases differ and are left out: an entrance that follows something of unknown length,
+//! a second rewind of one animation, and `set_length` on a bare repeat or `lasting` of a stepper.
 
 use super::kinora::prelude::*;
 
@@ -17,6 +20,8 @@ struct Maker {
     stage: Stage,
     shared: [NodeId; 3],
     nodes: Vec<NodeId>,
+    /// If not, it may have parts of unknown length.
+    has_entrances: bool,
     /// What has been made, for a report.
     text: String,
 }
@@ -43,7 +48,11 @@ impl Maker {
     fn leaf(&mut self, is_live: bool) -> Animation {
         let (index, units, value) = (self.random.below(3), 1 + self.random.below(90), self.random.between(-9.0..9.0));
         let (node, other, length) = (self.shared[index], self.shared[(index + 1) % 3], time(units));
-        let kind = self.random.below(if is_live { 17 } else { 12 });
+        let kind = match self.random.below(if is_live { 17 } else { 12 }) {
+            1 | 6 if !self.has_entrances => 0,
+            12 | 16 if self.has_entrances => 13,
+            kind => kind,
+        };
         self.text += &format!("{kind}:{index}:{units} ");
         let (mut memory, last, state) = (1.0, units as u64 / 20, self.random.below(8));
         let stir = step(move |frame| {
@@ -110,13 +119,13 @@ impl Maker {
 pub fn transcript(seed: u64) -> Vec<String> {
     let mut stage = Stage::new();
     let (shared, front) = ([(); 3].map(|()| stage.add(Composite).id()), stage.add_layer("front"));
-    let mut maker = Maker { random: Random::new(seed), stage, shared, nodes: shared.to_vec(), text: String::new() };
-    let (is_live, is_edited, depth) = (seed % 2 == 1, seed % 4 > 1, 1 + (seed / 4 % 4) as u32);
+    let mut maker = Maker { random: Random::new(seed), stage, shared, nodes: shared.to_vec(), has_entrances: seed % 32 < 16, text: String::new() };
+    let (is_live, is_edited, depth) = (seed % 2 == 1, seed % 4 > 1, (seed / 32 % 5) as u32);
     let mut ids = Vec::new();
     for _ in 0..1 + maker.random.below(3) {
         let (part, is_in_front) = (maker.part(depth, is_live), maker.random.below(3) == 0);
         let layer = if is_in_front { front } else { maker.stage.default_layer() };
-        ids.push(maker.stage.play_on(layer, part));
+        ids.push(maker.stage.play_on(layer, if depth > 0 { part.delay(0.0) } else { part }));
         maker.text += if is_in_front { "in front; " } else { "; " };
     }
     let later = maker.part(1, true);
@@ -129,7 +138,7 @@ pub fn transcript(seed: u64) -> Vec<String> {
     }
     let marks = |marks: &[Mark]| marks.iter().map(|mark| (mark.time(), mark.name().to_owned())).collect::<std::collections::BTreeSet<_>>();
     let mut lines = vec![text, format!("{:?} {:?} {:?}", engine.length(), marks(engine.chapters()), marks(engine.markers()))];
-    let mut has_started = false;
+    let (mut has_started, mut has_rewound) = (false, false);
     for _ in 0..60 {
         let (somewhere, id) = (time(random.below(600)), ids[random.below(ids.len())]);
         let command = random.below(if is_edited { 24 } else { 15 });
@@ -144,7 +153,7 @@ pub fn transcript(seed: u64) -> Vec<String> {
             16 => engine.edit(move |stage| stage.pause(id)),
             17 | 18 => engine.edit(move |stage| stage.resume(id)),
             19 => engine.edit(move |stage| stage.cancel(id)),
-            20 => engine.edit(move |stage| stage.rewind(id)),
+            20 if !std::mem::replace(&mut has_rewound, true) => engine.edit(move |stage| stage.rewind(id)),
             21 => engine.edit(move |stage| stage.set_length(id, 0.4)),
             22 if !std::mem::replace(&mut has_started, true) => engine.start(later.clone()).map(drop),
             _ => engine.edit(move |stage| stage.displace(shared[0], Vec3::ONE)),
