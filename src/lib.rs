@@ -86,7 +86,7 @@ pub use time::{FrameRate, Length, Time};
 
 /// Everything that a piece usually needs, in one import.
 pub mod prelude {
-    pub use glam::{Affine3A, Quat, Vec2, Vec3, vec2, vec3};
+    pub use glam::{Affine2, Affine3A, Quat, Vec2, Vec3, vec2, vec3};
 
     pub use crate::animation::*;
     pub use crate::draw::{
