@@ -38,10 +38,11 @@ fn main() -> kinora::Result<()> {
     let question = stage.downcast::<Text>(stage.find(brace, "question")?).expect("it is a text");
 
     let bold = Font::sans().variation("wght", 750.0)?;
+    let shadow = Effects::new().drop_shadow([0.0, -0.1], 0.14, INK.with_alpha(0.28));
     let mut cards = [4, 1, 5, 3, 2].map(|number| {
         let face = Text::new(number.to_string()).font(&bold).size(1.0).fill(INK);
         let card = Layout::card(face).width(1.7).height(1.7).fill(WHITE);
-        (number, stage.add(row.item(card)))
+        (number, stage.add(row.item(card.with_effects(shadow))))
     });
 
     let deal = stagger(0.1, cards.map(|(_, card)| card.grow_in().ease(Ease::BackOut)));

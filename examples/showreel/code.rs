@@ -19,9 +19,10 @@ pub fn build(chapter: &mut Chapter) -> Result<Animation> {
     let code = Code::new(VERSIONS[0]).language("rust").line_numbers().size(0.5);
     let code = chapter.add(code.width(9.7).rows(3).pinned(Side::TOP_LEFT, 0.65));
 
+    let shadow = Effects::new().drop_shadow([0.0, -0.12], 0.16, INK.with_alpha(0.35));
     let card = |number: &str, color| {
         let face = fonts.display(number, 1.1).fill(INK);
-        Layout::card(face).width(1.7).height(2.1).rounded(0.25).fill(color)
+        Layout::card(face).width(1.7).height(2.1).rounded(0.25).fill(color).with_effects(shadow)
     };
     let row = chapter.add(Layout::row().gap(0.3).at(-2.5, -2.1, 0.0));
     let cards = ["3", "2", "1"].map(|number| chapter.add(row.item(card(number, PAPER))));

@@ -33,7 +33,7 @@ pub use pointing::*;
 pub use region::Region;
 pub use side::Side;
 
-pub use crate::animation::typeset::{Part, Rewrite, Wording};
+pub use crate::animation::typeset::{Rewrite, TextPart, Wording};
 #[cfg(feature = "formulas")]
 pub use crate::graphics::text::Math;
 #[cfg(feature = "code")]

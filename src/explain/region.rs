@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
-use super::{Part, Typeset};
+use super::{TextPart, Typeset};
 use crate::draw::Path;
 use crate::error::{Error, Warning};
 use crate::math::{Aabb, Rect};
 use crate::scene::{Canvas, GraphicObject, Handle, NodeId, NodeProperties, Property, Scene};
 
-/// Something to point at or to place things by: a node, a [`Part`] of a text, a place on some axes,
+/// Something to point at or to place things by: a node, a [`TextPart`] of a text, a place on some axes,
 /// or a fixed point or rectangle.
 ///
 /// A node is measured by its object's [outline](GraphicObject::outline). Without one, it is
@@ -194,8 +194,8 @@ impl<T> From<Handle<T>> for Region {
     }
 }
 
-impl<T: Typeset> From<Part<T>> for Region {
-    fn from(part: Part<T>) -> Self {
+impl<T: Typeset> From<TextPart<T>> for Region {
+    fn from(part: TextPart<T>) -> Self {
         let warning = Warning::new(part.span().missing("what is pointed at").to_string());
         Self(Kind::Within(
             part.whole().id(),
@@ -205,8 +205,8 @@ impl<T: Typeset> From<Part<T>> for Region {
     }
 }
 
-impl<T: Typeset> From<&Part<T>> for Region {
-    fn from(part: &Part<T>) -> Self {
+impl<T: Typeset> From<&TextPart<T>> for Region {
+    fn from(part: &TextPart<T>) -> Self {
         part.clone().into()
     }
 }

@@ -14,7 +14,7 @@ pub use drawing::DrawOn;
 /// What is public under `explain`, and so stays out of the prelude.
 #[cfg(feature = "text")]
 pub(crate) mod typeset {
-    pub use super::part::Part;
+    pub use super::part::TextPart;
     pub use super::rewrite::{Rewrite, Wording};
 }
 

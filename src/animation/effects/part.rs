@@ -29,15 +29,15 @@ use crate::scene::{Handle, Property, Scene};
 /// stage.play(lift.then(word.fill().to(Tint::NONE)));
 /// ```
 #[derive(Clone, Debug)]
-pub struct Part<T> {
+pub struct TextPart<T> {
     whole: Handle<T>,
     span: Span,
 }
 
 impl<T: Typeset> Handle<T> {
     /// One part of it.
-    pub fn part(self, span: impl Into<Span>) -> Part<T> {
-        Part { whole: self, span: span.into() }
+    pub fn part(self, span: impl Into<Span>) -> TextPart<T> {
+        TextPart { whole: self, span: span.into() }
     }
 }
 
@@ -53,7 +53,7 @@ fn interned(name: String) -> &'static str {
     })
 }
 
-impl<T: Typeset> Part<T> {
+impl<T: Typeset> TextPart<T> {
     fn property<V: Clone + 'static>(
         &self,
         name: &str,

@@ -61,9 +61,9 @@ pub fn underline(region: impl Into<Region>, gap: f32) -> Attached<Shape> {
 
 /// Animations of any node that draw the eye. It is implemented for handles and ids.
 pub trait PointingVerbs: NodeProperties {
-    /// Swells it by a fifth about its anchor, and back, in 0.8 s.
+    /// Swells it by a fifth about its anchor, and back, in 0.8 s, on top of any other scaling.
     fn indicate(self) -> Tween<Vec3> {
-        self.scale().along(|rest, t| *rest * (1.0 + 0.2 * there_and_back(t))).over(0.8)
+        self.scale().passing(|rest, t| *rest * (1.0 + 0.2 * there_and_back(t))).over(0.8)
     }
 
     /// Moves it to `gap` beyond a side of `other`, as that lies when the move starts.
