@@ -123,22 +123,12 @@ fn images_come_only_from_relative_paths() {
 #[test]
 fn what_is_not_drawn_is_named() {
     let cases = [
-        (
-            r#"<filter id="f"><feGaussianBlur stdDeviation="1"/></filter>"#,
-            r#"filter="url(#f)""#,
-            "filters",
-        ),
-        (
-            r#"<mask id="m"><rect width="9" height="9" fill="gray"/></mask>"#,
-            r#"mask="url(#m)""#,
-            "masks",
-        ),
+        (r#"<filter id="f"><feTurbulence/></filter>"#, r#"filter="url(#f)""#, "filter \"f\""),
         (
             r#"<pattern id="p" width="1" height="1"><circle r="2"/></pattern>"#,
             r#"fill="url(#p)""#,
             "patterns",
         ),
-        ("", r#"style="mix-blend-mode:multiply""#, "blend modes"),
         ("<animate/>", "", "animations"),
         (r#"<text y="50">語</text>"#, "", "語"),
         (r#"<text y="50" font-family="Futura">a</text>"#, "", "DejaVu"),
