@@ -140,6 +140,7 @@ pub struct Event {
     pub(crate) frame: u64,
     pub(crate) time: Time,
     pub(crate) direction: Direction,
+    pub(crate) is_new: bool,
 }
 
 /// An event before it has happened.
@@ -206,6 +207,15 @@ impl Event {
     /// Its exact time on the stage, which is that of its frame or less than a frame before it.
     pub fn time(&self) -> Time {
         self.time
+    }
+
+    /// Whether this engine fires it for the first time, going forward. After a rollback, the events
+    /// that happen again on the same frames are not new, and any others are.
+    ///
+    /// Events are told apart by their frame, kind and name. The latest 4,096 are remembered, and
+    /// any from before those count as heard.
+    pub fn is_new(&self) -> bool {
+        self.is_new
     }
 
     /// The side from which the playhead entered that frame.

@@ -128,6 +128,8 @@ mod manual {
     mod sprites {}
     #[doc = include_str!("../docs/characters.md")]
     mod characters {}
+    #[doc = include_str!("../docs/games.md")]
+    mod games {}
     #[doc = include_str!("../docs/formats.md")]
     mod formats {}
     #[doc = include_str!("../docs/gltf.md")]

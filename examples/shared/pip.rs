@@ -42,11 +42,23 @@ pub fn travelling() -> Result<Model> {
     build(PAINT, 1.25, true)
 }
 
-fn build(paint: Color, detail: f32, travels: bool) -> Result<Model> {
-    let mut builder = ModelBuilder::new();
+/// Pip with a clip `jump` as well.
+pub fn jumping() -> Result<Model> {
+    let mut library = ModelBuilder::new();
+    add_joints(&mut library);
+    library.clip(moves::jump());
+    model()?.with_clips(&library.build()?)
+}
+
+fn add_joints(builder: &mut ModelBuilder) {
     for (joint, (name, parent, _)) in skeleton::JOINTS.into_iter().enumerate() {
         builder.node(name, parent, skeleton::rest(joint));
     }
+}
+
+fn build(paint: Color, detail: f32, travels: bool) -> Result<Model> {
+    let mut builder = ModelBuilder::new();
+    add_joints(&mut builder);
     let skin = builder.skin(0..skeleton::JOINTS.len());
     let node = builder.node("body", None, Transform::IDENTITY);
     for (mesh, material) in body::meshes(paint, detail) {

@@ -1,7 +1,7 @@
 use super::{Animation, Frame, FrameState, Moment, ScoreBuilder};
 use crate::error::{Error, Result};
 use crate::scene::Scene;
-use crate::time::Length;
+use crate::time::{Length, Time};
 
 /// Something that changes a scene frame by frame, and says what should happen next.
 ///
@@ -48,6 +48,15 @@ pub trait AnimationObject: Clone + Send + Sync + 'static {
     /// Shows a frame, having come from the one after.
     fn previous_frame(&mut self, frame: &mut Frame<'_>) -> FrameState {
         self.next_frame(frame)
+    }
+
+    /// For a stepper: shows how things stand `since` after its last frame, for a display that is
+    /// faster than the stage or for slow motion. By default nothing changes between frames.
+    ///
+    /// It may change the nodes that exist, and must add or remove none. Its changes are undone
+    /// before the next frame, and nobody hears its signals.
+    fn between_frames(&self, frame: &mut Frame<'_>, since: Time) {
+        let _ = (frame, since);
     }
 
     /// How long it lasts. It is asked once, after [`bind`](Self::bind).

@@ -78,6 +78,7 @@ pub(super) fn command() -> Command {
         .args(framing())
         .args(encoding())
         .args(batch())
+        .arg(super::borrowed_clips::flag())
         .args(input_limits())
         .args(output_limits())
         .after_help(format!("{OUTPUTS}\n\n{RENDER_EXAMPLES}"));
@@ -86,18 +87,21 @@ pub(super) fn command() -> Command {
         .args([file(), clip(), once(), start()])
         .args(picture())
         .args(camera())
+        .arg(super::borrowed_clips::flag())
         .args(input_limits())
         .after_help(PLAY_EXAMPLES);
     let info = Command::new("info")
         .about("List clips, triangles, bounds, materials, textures, extensions and nodes")
         .arg(file().num_args(1..).help("The files or folders to describe"))
         .args([switch("json", "Print JSON"), strict()])
+        .arg(super::borrowed_clips::flag())
         .args(input_limits())
         .after_help("Example:\n  kinora info Fox.glb --json");
     let pose = Command::new("pose")
         .about("Print one frame's pose as JSON")
         .args([file(), clip(), frame(), fps(), once(), strict()])
         .arg(switch("rest", "The pose with no clip playing").conflicts_with_all(["clip", "frame"]))
+        .arg(super::borrowed_clips::flag())
         .args(input_limits())
         .after_help("Example:\n  kinora pose Fox.glb --clip Walk --frame 12");
     Command::new("kinora")

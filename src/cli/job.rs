@@ -95,7 +95,7 @@ impl Task<'_> {
         if templates.iter().all(is_done) {
             return self.claim(templates.iter(), "").map(drop);
         }
-        let asset = Asset::open_with(&self.input.path, &flags.import_options())?;
+        let asset = super::borrowed_clips::open(&self.input.path, flags)?;
         self.warn(asset.warnings())?;
         let (labels, mut shoot) = (labels(&asset), Shoot::new(flags, &asset));
         if !flags.is_given("all-clips") || labels.is_empty() {

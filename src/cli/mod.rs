@@ -1,6 +1,7 @@
 //! The `kinora` command, and the same flags for a program of your own.
 
 mod batch;
+mod borrowed_clips;
 mod claims;
 mod console;
 mod flags;

@@ -5,7 +5,7 @@ use super::flags::Flags;
 use super::subject;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::import::{Asset, Limit};
+use crate::import::Limit;
 use crate::player::{Piece, Player};
 
 pub(super) fn play(flags: &Flags) -> Result<()> {
@@ -28,7 +28,7 @@ pub(super) fn window(flags: &Flags) -> Result<()> {
     let mut warner = Warner::new(Some(&path), flags.is_given("strict"));
     let (loops, start) = (!flags.is_given("once"), flags.get::<String>("start"));
     let load = move |clip: Option<usize>| {
-        let asset = Asset::open_with(&path, &options)?;
+        let asset = super::borrowed_clips::open(&path, &flags)?;
         if std::mem::take(&mut is_first) {
             let hint = subject::hint(&asset, &flags, &preview.clips_of(&asset)?);
             hint.inspect(|hint| {

@@ -16,7 +16,7 @@ pub(super) fn file(flags: &Flags) -> PathBuf {
 
 /// Opens a file, and reports its warnings.
 pub(super) fn open(path: &Path, flags: &Flags) -> Result<(Asset, Warner)> {
-    let asset = Asset::open_with(path, &flags.import_options())?;
+    let asset = super::borrowed_clips::open(path, flags)?;
     let mut warner = Warner::new(Some(path), flags.is_given("strict"));
     warner.warn(asset.warnings())?;
     Ok((asset, warner))

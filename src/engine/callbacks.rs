@@ -153,12 +153,14 @@ impl Engine {
 
     /// Delivers the events of the frame that has just been made; going backward, the last first.
     pub(super) fn fire(&mut self, direction: Direction) {
+        self.heard.begin_frame();
         let mut occurred = self.out.drain();
         while let Some(Occurrence { animation, cue, time, .. }) = match direction {
             Direction::Forward => occurred.next(),
             Direction::Backward => occurred.next_back(),
         } {
-            let event = Event { cue, animation, frame: self.frame, time, direction };
+            let is_new = direction == Direction::Forward && self.heard.hear(self.frame, &cue);
+            let event = Event { cue, animation, frame: self.frame, time, direction, is_new };
             let listeners = match event.kind() {
                 EventKind::Frame(own) if !self.callbacks.has_actions(animation, own) => None,
                 EventKind::Frame(own) => self.callbacks.on_frame.get_mut(&(animation, own)),

@@ -1,7 +1,7 @@
 //! Changing a stage while it plays.
 
 use super::frame_loop::FrameLoop;
-use super::history::{Edit, Phase};
+use super::history::{Change, Edit, Phase};
 use super::{Engine, PlayState};
 use crate::animation::{Animation, AnimationObject, Part};
 use crate::error::{Error, Result};
@@ -145,7 +145,7 @@ impl Engine {
 
     fn defer(&mut self, change: impl Fn(&mut Stage) + Send + 'static) {
         let (at, epoch) = ((self.frame + 1, Phase::Within), self.past.new_epoch());
-        self.past.log(Edit { at, epoch, change: Box::new(change), has_run: false }, self.frame);
+        self.past.log(Edit { at, epoch, change: Change::new(change), has_run: false }, self.frame);
     }
 
     fn apply_now<R>(
@@ -156,7 +156,7 @@ impl Engine {
         let (at, epoch) =
             ((self.frame + u64::from(phase == Phase::Prelude), phase), self.past.new_epoch());
         let result = apply(&mut self.stage, phase, epoch, &mut self.out, &change);
-        let change = Box::new(move |stage: &mut Stage| drop(change(stage)));
+        let change = Change::new(move |stage: &mut Stage| drop(change(stage)));
         self.past.log(Edit { at, epoch, change, has_run: true }, self.frame);
         if phase == Phase::After {
             self.settle_on_frame();

@@ -2,6 +2,7 @@ use std::collections::VecDeque;
 use std::fmt;
 
 use super::callbacks::Callbacks;
+use super::heard::Heard;
 use super::history::Past;
 use super::marks::Marks;
 use super::{History, Mark, Transport};
@@ -10,7 +11,7 @@ use crate::error::Result;
 use crate::event::Event;
 use crate::scene::Scene;
 use crate::stage::playback::EventBuffer;
-use crate::stage::{Stage, View};
+use crate::stage::{Hit, Stage, View};
 use crate::time::{FrameRate, Length, Time};
 
 /// How many events that nobody has drained are kept from earlier calls.
@@ -44,6 +45,7 @@ pub struct Engine {
     pub(super) transport: Transport,
     pub(super) callbacks: Callbacks,
     pub(super) events: VecDeque<Event>,
+    pub(super) heard: Heard,
     pub(super) marks: Marks,
     pub(super) out: EventBuffer,
     /// The whole frame at or before the playhead.
@@ -69,6 +71,10 @@ pub(super) struct End {
 impl Engine {
     /// Takes a stage and binds its animations, which is where a mistake in either becomes an error.
     pub fn new(mut blueprint: Stage) -> Result<Self> {
+        if blueprint.playback.has_started() {
+            let problem = "is a copy of one that is playing; to copy an engine, use Engine::fork";
+            return Err(crate::error::Error::invalid("the stage", problem));
+        }
         blueprint.take_error()?;
         let mut out = EventBuffer::with_room(EVENT_BACKLOG);
         let mut stage = blueprint.fork();
@@ -86,6 +92,7 @@ impl Engine {
             transport: Transport::default(),
             callbacks: Callbacks::default(),
             events: VecDeque::with_capacity(2 * EVENT_BACKLOG),
+            heard: Heard::default(),
             out,
             frame: 0,
             direct,
@@ -223,6 +230,11 @@ impl Engine {
         self.events.drain(..)
     }
 
+    /// Makes every event [new](Event::is_new) again, as for another playing of the piece.
+    pub fn forget_heard(&mut self) {
+        self.heard.clear();
+    }
+
     /// Sets how far back the engine can go, and how much memory that may take.
     pub fn set_history(&mut self, history: History) -> Result<()> {
         if self.direct {
@@ -262,6 +274,22 @@ impl Engine {
             if list.size().contains(&0) { self.stage.size() } else { list.size() };
         list.resize(width, height);
         self.stage.draw(list, view);
+    }
+
+    /// What is seen at `pixel`, which counts from the top left corner of a picture of the stage's
+    /// size. See [`Stage::pick`].
+    pub fn pick(&mut self, pixel: impl Into<glam::Vec2>) -> Option<Hit> {
+        self.pick_with(pixel, self.stage.size(), &View::default())
+    }
+
+    /// Like [`pick`](Self::pick), in a picture of `size` that was drawn with `view`.
+    pub fn pick_with(
+        &mut self,
+        pixel: impl Into<glam::Vec2>,
+        size: [u32; 2],
+        view: &View,
+    ) -> Option<Hit> {
+        self.stage.pick(pixel, size, view)
     }
 
     /// Starts a call that may fire events.

@@ -55,6 +55,11 @@ impl AnimationObject for Animation {
         }
     }
 
+    fn between_frames(&self, frame: &mut Frame<'_>, since: Time) {
+        let players = self.held.iter().flat_map(|held| &held.player);
+        players.for_each(|player| player.between_frames(frame, since));
+    }
+
     fn rewind(&mut self, scene: &mut Scene) {
         self.held
             .iter_mut()
@@ -117,6 +122,10 @@ impl TimeMap for Unchanged {
 struct Sought(Part);
 
 impl AnimationObject for Sought {
+    fn between_frames(&self, frame: &mut Frame<'_>, _: Time) {
+        self.clone().next_frame(frame);
+    }
+
     fn next_frame(&mut self, frame: &mut Frame<'_>) -> FrameState {
         let end = self.0.length().finite().unwrap_or(Time::MAX);
         let (time, is_before) = (frame.time().min(end), frame.position == Position::Before);
@@ -173,6 +182,10 @@ impl AnimationObject for Stepped {
             frame.pass_on(occurrence.cue);
         }
         if playback.finished_at().is_some() { FrameState::Stop } else { FrameState::Next }
+    }
+
+    fn between_frames(&self, frame: &mut Frame<'_>, since: Time) {
+        self.playback.show_between_frames(self.playback.now() + since, frame.scene);
     }
 
     fn rewind(&mut self, scene: &mut Scene) {

@@ -1,6 +1,7 @@
 //! Checkpoints and the log of edits, from which any earlier frame is replayed.
 
 use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::error::Result;
 use crate::stage::Stage;
@@ -66,14 +67,32 @@ pub(super) enum Phase {
     After,
 }
 
+/// What an edit does. Forks share it, and the lock lets it be a closure that is not `Sync`.
+#[derive(Clone)]
+pub(super) struct Change(Arc<Mutex<ChangeFn>>);
+
+type ChangeFn = dyn Fn(&mut Stage) + Send;
+
+impl Change {
+    pub fn new(change: impl Fn(&mut Stage) + Send + 'static) -> Self {
+        Self(Arc::new(Mutex::new(change)))
+    }
+
+    pub fn make(&self, stage: &mut Stage) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)(stage);
+    }
+}
+
+#[derive(Clone)]
 pub(super) struct Edit {
     pub at: (u64, Phase),
     pub epoch: u64,
-    pub change: Box<dyn Fn(&mut Stage) + Send>,
+    pub change: Change,
     /// It has run before, so whatever error it records has been reported.
     pub has_run: bool,
 }
 
+#[derive(Clone)]
 struct Checkpoint {
     frame: u64,
     stage: Stage,
@@ -81,6 +100,7 @@ struct Checkpoint {
     bytes: usize,
 }
 
+#[derive(Clone)]
 pub(super) struct Past {
     /// The stage just short of frame 0.
     pub initial: Stage,

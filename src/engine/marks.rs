@@ -32,6 +32,7 @@ impl Mark {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Marks {
     pub chapters: Vec<Mark>,
     pub markers: Vec<Mark>,

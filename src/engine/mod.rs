@@ -5,7 +5,9 @@ mod check;
 mod editing;
 #[expect(clippy::module_inception, reason = "the module's main type has a file of its own")]
 mod engine;
+mod fork;
 mod frame_loop;
+mod heard;
 mod held;
 mod history;
 mod marks;

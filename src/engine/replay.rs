@@ -32,13 +32,9 @@ impl Engine {
         while let Some(edit) = self.past.take_due(at) {
             let reported =
                 std::mem::replace(&mut edit.has_run, true).then(|| self.stage.take_error());
-            super::editing::apply(
-                &mut self.stage,
-                edit.at.1,
-                edit.epoch,
-                &mut self.out,
-                &edit.change,
-            );
+            super::editing::apply(&mut self.stage, edit.at.1, edit.epoch, &mut self.out, |stage| {
+                edit.change.make(stage)
+            });
             if let Some(earlier) = reported {
                 drop(self.stage.take_error());
                 earlier.unwrap_or_else(|error| self.stage.fail(error));

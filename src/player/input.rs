@@ -17,6 +17,8 @@ pub(super) enum Input {
     Typed(char),
     MouseAt(Vec2),
     MouseDown(MouseButton),
+    /// This button is up. `MouseUp` follows, whichever it was.
+    ButtonUp(MouseButton),
     MouseUp,
     MouseLeft,
     /// In notches, away from the user.
@@ -65,6 +67,7 @@ impl Session {
             Input::Typed('?') => self.act(Action::Toggle(Switch::Help)),
             Input::MouseAt(pixel) => self.mouse_at(pixel / self.scale),
             Input::MouseDown(button) if self.pointer.drag.is_none() => self.mouse_down(button),
+            Input::ButtonUp(button) => self.keys.mouse.down.retain(|&held| held != button),
             Input::MouseUp => self.mouse_up(),
             Input::MouseLeft if self.pointer.drag.is_none() => self.pointer.at = None,
             Input::Wheel(notches) => self.wheel(notches),
@@ -96,6 +99,21 @@ impl Session {
         self.targets.iter().rfind(|(area, _)| area.contains(at)).map(|&(_, target)| target)
     }
 
+    /// Tells the program where the mouse is in the picture.
+    pub fn locate_mouse(&mut self) {
+        let area = self.picture_area();
+        self.keys.is_pointing = self.is_over_picture();
+        let mouse = &mut self.keys.mouse;
+        mouse.pixel = self.pointer.at.map_or(mouse.pixel, |at| (at - area.min) * self.scale);
+        mouse.size = (area.size() * self.scale).round().as_uvec2().into();
+        mouse.view = self.viewing.view();
+    }
+
+    fn is_over_picture(&self) -> bool {
+        self.target().is_none()
+            && self.pointer.at.is_some_and(|at| self.picture_area().contains(at))
+    }
+
     fn mouse_at(&mut self, at: Vec2) {
         let step = at - self.pointer.at.replace(at).unwrap_or(at);
         self.show_controls();
@@ -114,6 +132,10 @@ impl Session {
 
     fn mouse_down(&mut self, button: MouseButton) {
         let Some(at) = self.pointer.at else { return };
+        if self.claimed_buttons.contains(&button) && self.is_over_picture() {
+            self.keys.mouse.down.push(button);
+            return self.keys.mouse.pressed.push(button);
+        }
         self.pointer.drag = match (self.target(), button == MouseButton::Left) {
             (None, true) if !self.pointer.shift => Some(Drag::Pending(at)),
             (None, _) => Some(Drag::Pan),

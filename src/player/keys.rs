@@ -1,10 +1,14 @@
 use miniquad::KeyCode;
 
+use super::Mouse;
+
 /// The state of the keys that a program has claimed with [`Player::key`](super::Player::key).
 #[derive(Clone, Debug, Default)]
 pub struct Keys {
     down: Vec<KeyCode>,
     pressed: Vec<KeyCode>,
+    pub(super) mouse: Mouse,
+    pub(super) is_pointing: bool,
 }
 
 impl Keys {
@@ -16,6 +20,15 @@ impl Keys {
     /// Whether the key went down since the last frame. A held key does not repeat.
     pub fn was_pressed(&self, key: KeyCode) -> bool {
         self.pressed.contains(&key)
+    }
+
+    /// The mouse, if it is over the picture or a claimed button is down.
+    pub fn mouse(&self) -> Option<&Mouse> {
+        (self.is_pointing || self.is_clicking()).then_some(&self.mouse)
+    }
+
+    fn is_clicking(&self) -> bool {
+        !(self.mouse.down.is_empty() && self.mouse.pressed.is_empty())
     }
 
     pub(super) fn press(&mut self, key: KeyCode) {
@@ -31,12 +44,14 @@ impl Keys {
 
     pub(super) fn release_all(&mut self) {
         self.down.clear();
+        self.mouse.down.clear();
     }
 
     /// Ends a frame, and says whether any key was down in it.
     pub(super) fn finish_frame(&mut self) -> bool {
-        let any = !(self.down.is_empty() && self.pressed.is_empty());
+        let any = !(self.down.is_empty() && self.pressed.is_empty()) || self.is_clicking();
         self.pressed.clear();
+        self.mouse.pressed.clear();
         any
     }
 }

@@ -13,6 +13,7 @@ mod input;
 mod keys;
 #[cfg(target_os = "linux")]
 mod library;
+mod mouse;
 mod overlay;
 mod picture;
 mod piece;
@@ -30,7 +31,8 @@ mod window;
 use std::fmt;
 
 pub use keys::Keys;
-pub use miniquad::KeyCode;
+pub use miniquad::{KeyCode, MouseButton};
+pub use mouse::Mouse;
 pub use piece::Piece;
 pub(crate) use relay::{Notice, Relay};
 
@@ -70,6 +72,7 @@ pub struct Player {
     title: String,
     loader: Option<Loader>,
     keys: Vec<(KeyCode, String)>,
+    buttons: Vec<MouseButton>,
     hook: Option<Hook>,
     start: Option<String>,
     /// It stands in for a piece that `kinora watch` could not build.
@@ -94,7 +97,16 @@ impl Player {
     fn of(mut piece: Piece, loader: Option<Loader>) -> Self {
         piece.engine.set_looping(true);
         let (title, keys) = (String::new(), Vec::new());
-        Self { piece, title, loader, keys, hook: None, start: None, is_blank: false }
+        Self {
+            piece,
+            title,
+            loader,
+            keys,
+            buttons: Vec::new(),
+            hook: None,
+            start: None,
+            is_blank: false,
+        }
     }
 
     /// A player of nothing, in which `kinora watch` shows why there is no piece.
@@ -131,6 +143,13 @@ impl Player {
     /// lists it as doing `job`.
     pub fn key(mut self, key: KeyCode, job: impl Into<String>) -> Self {
         self.keys.push((key, job.into()));
+        self
+    }
+
+    /// Takes `button` away from the player, over the picture, and gives it to
+    /// [`on_frame`](Self::on_frame), in [`Keys::mouse`].
+    pub fn mouse_button(mut self, button: MouseButton) -> Self {
+        self.buttons.push(button);
         self
     }
 

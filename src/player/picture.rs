@@ -85,7 +85,9 @@ impl Session {
             sheet.finish(&mut lists.backdrop);
         }
 
+        let states = self.states();
         let status = Status {
+            states: &states,
             title: &self.title,
             readout: &self.readout,
             clips: &self.piece.clips,
@@ -110,6 +112,19 @@ impl Session {
         hud::draw(&mut sheet, &status);
         lists.controls.resize(self.pixels.x, self.pixels.y);
         self.targets = sheet.finish(&mut lists.controls);
+    }
+
+    /// The current states of the first few state machines, each after its control's name.
+    pub fn states(&self) -> Vec<String> {
+        let scene = self.engine().scene();
+        let states = scene.nodes().filter_map(|node| {
+            let state =
+                scene.get(scene.downcast::<crate::animation::MachineControl>(node)?)?.state();
+            let named =
+                scene.name(node).map_or(state.to_owned(), |name| format!("{name}: {state}"));
+            (!state.is_empty()).then_some(named)
+        });
+        states.take(4).collect()
     }
 
     fn draw_picture(&mut self, list: &mut DrawList) {

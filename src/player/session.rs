@@ -42,6 +42,7 @@ pub(super) struct Session {
     pub switches: HashSet<Switch>,
 
     pub claimed: Vec<KeyCode>,
+    pub claimed_buttons: Vec<super::MouseButton>,
     /// The claimed keys as the help lists them.
     pub key_help: Vec<(String, String)>,
     pub keys: Keys,
@@ -71,7 +72,10 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub fn new(Player { piece, title, loader, keys, hook, .. }: Player, device: Opener) -> Self {
+    pub fn new(
+        Player { piece, title, loader, keys, buttons, hook, .. }: Player,
+        device: Opener,
+    ) -> Self {
         let mut key_help: Vec<(String, String)> = Vec::new();
         for (key, job) in &keys {
             match key_help.last_mut().filter(|last| last.1 == *job) {
@@ -92,6 +96,7 @@ impl Session {
             readout: Readout::default(),
             viewing: Viewing::default(),
             claimed: keys.into_iter().map(|(key, _)| key).collect(),
+            claimed_buttons: buttons,
             key_help,
             keys: Keys::default(),
             pointer: Pointer::default(),
@@ -190,6 +195,9 @@ impl Session {
     /// Moves everything on by one frame of the window.
     pub fn tick(&mut self, elapsed: Duration) {
         self.unsettled = self.unsettled.saturating_sub(1);
+        if self.hook.is_some() {
+            self.locate_mouse();
+        }
         if let Some(Err(error)) =
             self.hook.as_mut().map(|hook| hook(&mut self.piece.engine, &self.keys))
         {

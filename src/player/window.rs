@@ -304,8 +304,9 @@ impl EventHandler for Window {
         self.send(Input::MouseDown(button));
     }
 
-    fn mouse_button_up_event(&mut self, _: MouseButton, x: f32, y: f32) {
+    fn mouse_button_up_event(&mut self, button: MouseButton, x: f32, y: f32) {
         self.send(Input::MouseAt(vec2(x, y)));
+        self.send(Input::ButtonUp(button));
         self.send(Input::MouseUp);
     }
 

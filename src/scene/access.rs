@@ -7,6 +7,7 @@ use super::node::{Extras, ROOT};
 use super::object::AnyObject;
 use super::reads::Aspects;
 use super::{GraphicObject, Handle, NodeId, Scene};
+use crate::draw::{DrawList, FillRule, Path};
 use crate::error::{Error, Result, short_type_name};
 use crate::time::FrameRate;
 
@@ -137,6 +138,20 @@ impl Scene {
     pub(super) fn extras_mut(&mut self, slot: u32) -> &mut Extras {
         self.before_write(slot, Aspects::EXTRAS);
         Arc::make_mut(self.extras[slot].get_or_insert_default())
+    }
+
+    /// Records a node's own object alone, where it is in the world.
+    pub(crate) fn draw_object(&self, node: NodeId, list: &mut DrawList) {
+        if let Some((object, world)) =
+            self.slot(node).and_then(|slot| self.object(slot)).zip(self.world(node))
+        {
+            super::Canvas::new(list).transformed(world, |canvas| object.draw(canvas));
+        }
+    }
+
+    /// The path to which a node and its descendants are clipped.
+    pub(crate) fn clip_path(&self, node: NodeId) -> Option<&(Path, FillRule)> {
+        self.extras_of(self.slot(node)?)?.clip.as_ref()
     }
 
     /// How an error refers to the node in `slot`.

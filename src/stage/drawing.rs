@@ -46,16 +46,21 @@ impl Stage {
         }
         self.scene.settle();
         let mut canvas = Canvas::new(list);
-        let lens = match view.host {
-            Some((view, projection)) => Lens { view, projection, hosted: true },
-            None => self.focus(&mut canvas, self.setup.lens, Lens::PLAIN, view),
-        };
+        let lens = self.main_lens(&mut canvas, view);
         let inherited = Inherited { lens, screen: view.reframe, start: Time::ZERO, depth: 0 };
         for root in self.scene.roots() {
             self.draw_layer(&mut canvas, root, inherited, view);
         }
         if !self.playback.has_started() {
             self.scene.withdraw();
+        }
+    }
+
+    /// The lens of layers that have no camera of their own.
+    pub(super) fn main_lens(&self, canvas: &mut Canvas, view: &View) -> Lens {
+        match view.host {
+            Some((view, projection)) => Lens { view, projection, hosted: true },
+            None => self.focus(canvas, self.setup.lens, Lens::PLAIN, view),
         }
     }
 
@@ -100,6 +105,7 @@ impl Stage {
         }
         let lens =
             settings.lens.map_or(outer.lens, |pair| self.focus(canvas, pair, outer.lens, view));
+        let lens = Lens { view: settings.with_parallax(lens.view), ..lens };
         let has_effects = self.scene.begin_layer_effects(canvas, node, lens, screen);
         if self.scene.downcast::<Layer>(node).is_some() {
             self.scene.paint(canvas, node, lens, screen);

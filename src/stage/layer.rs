@@ -1,4 +1,4 @@
-use glam::{Affine2, Vec2};
+use glam::{Affine2, Affine3A, Vec2};
 
 use crate::math::{Angle, Rect};
 use crate::scene::{Canvas, GraphicObject, Handle, NodeId, NodeProperties, Property, Scene};
@@ -35,6 +35,7 @@ pub(super) struct Settings {
     pub offset: Vec2,
     pub angle: Angle,
     pub zoom: f32,
+    pub parallax: Vec2,
     /// Its own camera and frustum.
     pub lens: Option<[NodeId; 2]>,
     pub paused: bool,
@@ -48,6 +49,7 @@ impl Default for Settings {
             offset: Vec2::ZERO,
             angle: Angle::ZERO,
             zoom: 1.0,
+            parallax: Vec2::ONE,
             lens: None,
             paused: false,
         }
@@ -55,6 +57,15 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// `view`, as if its camera had gone only a part of its way across and up from the origin.
+    pub fn with_parallax(&self, view: Affine3A) -> Affine3A {
+        if self.parallax == Vec2::ONE {
+            return view;
+        }
+        let eye = view.inverse().translation.truncate();
+        view * Affine3A::from_translation((eye * (1.0 - self.parallax)).extend(0.0))
+    }
+
     /// How it moves its picture, in device coordinates.
     pub fn screen(&self, aspect: f32) -> Affine2 {
         if (self.offset, self.angle, self.zoom) == (Vec2::ZERO, Angle::ZERO, 1.0) {
@@ -194,6 +205,9 @@ properties! {
     angle: Angle;
     /// How much its picture is enlarged, about the middle.
     zoom: f32;
+    /// How much of its camera's x and y it follows: 1 for all, 0.5 for distant hills, and 0 for what
+    /// stays in place, such as a score.
+    parallax: Vec2;
 }
 
 #[cfg(test)]

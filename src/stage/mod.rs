@@ -3,6 +3,7 @@
 mod beats;
 mod drawing;
 mod layer;
+mod picking;
 pub(crate) mod playback;
 mod playlist;
 mod running;
@@ -14,6 +15,7 @@ mod transition;
 pub use beats::{Beat, beats};
 pub use drawing::View;
 pub use layer::{Layer, LayerFolder, LayerId};
+pub use picking::{Hit, Ray};
 pub use stage::Stage;
 pub use timeline::Timeline;
 pub use transition::Transition;

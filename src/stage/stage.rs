@@ -9,7 +9,7 @@ use super::{Layer, LayerFolder, LayerId, Timeline};
 use crate::animation::{Animation, AnimationObject, Control};
 use crate::error::Error;
 use crate::event::AnimationId;
-use crate::graphics::{Camera, Frustum};
+use crate::graphics::{Camera, Frustum, PixelCamera};
 use crate::math::degrees;
 use crate::scene::{GraphicObject, Handle, NodeId, Place, Scene, Spawn, Value};
 use crate::time::{FrameRate, Time};
@@ -127,6 +127,14 @@ impl Stage {
     ) {
         let lens = self.existing([camera.into(), frustum.into()]);
         self.change_layer(layer.into(), |settings| settings.lens = Some(lens));
+    }
+
+    /// Sees the stage through a new [`PixelCamera`], which shows at least `rows` rows of art pixels
+    /// that are `pixel_size` units high.
+    pub fn add_pixel_camera(&mut self, rows: u32, pixel_size: f32) -> Handle<PixelCamera> {
+        let camera = self.add(PixelCamera::new(rows, pixel_size));
+        self.set_camera(camera, camera);
+        camera
     }
 
     /// Gives a layer or folder a camera of its own, like a new stage's, with its frustum as its child.

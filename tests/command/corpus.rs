@@ -133,3 +133,19 @@ fn sprites_come_out_pixel_for_pixel() {
         assert_eq!(pairs.find(|(a, b)| a != b && (a[3], b[3]) != (0, 0)), None, "{stem}");
     }
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn clips_come_from_another_file_by_name_or_retargeted() {
+    let desk = Desk::new();
+    let pose = |line: &str| desk.json(&format!("pose {line} --frame 9"))["nodes"].clone();
+    let knight = "@gltf/KayKitKnight.glb";
+    let own = pose(&format!("{knight} --clip Cheer"));
+    assert_eq!(pose(&format!("{knight} --clip Cheer --clips-from {knight}")), own);
+    let borrowed = format!("@gltf/Mannequiny.glb --clips-from {knight} --clip");
+    assert_ne!(pose(&format!("{borrowed} Cheer")), pose(&format!("{borrowed} Idle")));
+    let output = desk.run(&format!("pose @gltf/BoxAnimated.glb --clips-from {knight}"));
+    assert!(
+        !output.status.success() && errors(&output).contains("KayKitKnight.glb: the library's")
+    );
+}

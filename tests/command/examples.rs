@@ -8,7 +8,7 @@ use crate::programs::example;
 const FRAME: usize = 128 * 72 * 4;
 
 /// Each example that takes the output flags, and for how many seconds it is always moving.
-const PIECES: [(&str, usize); 14] = [
+const PIECES: [(&str, usize); 16] = [
     ("calculus", 5),
     ("character", 2),
     ("crowd", 2),
@@ -18,10 +18,12 @@ const PIECES: [(&str, usize); 14] = [
     ("hello", 5),
     ("narrated", 5),
     ("particles", 2),
+    ("platformer", 2),
     ("player", 5),
     ("product", 4),
     ("slides", 0),
     ("sorting", 2),
+    ("state_machine", 2),
     ("timeline", 2),
 ];
 

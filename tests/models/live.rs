@@ -6,7 +6,10 @@ use crate::pip;
 use crate::puppet::{Show, assert_at, assert_near};
 
 impl Show {
-    fn order(&mut self, order: impl Fn(Handle<Model>, &mut Scene) + Send + 'static) -> &mut Self {
+    pub fn order(
+        &mut self,
+        order: impl Fn(Handle<Model>, &mut Scene) + Send + 'static,
+    ) -> &mut Self {
         let hero = self.hero;
         self.engine.edit(move |stage| order(hero, stage)).unwrap();
         self
@@ -114,5 +117,69 @@ fn random_play_rewinds_frame_for_frame_and_never_jumps() {
     for (frame, pose) in played.iter().enumerate().rev().skip(1) {
         show.engine.step_back().unwrap();
         assert_eq!(&show.pose(), pose, "frame {frame}");
+    }
+}
+
+#[test]
+fn after_a_scripted_clip_a_live_character_fades_back_to_where_it_was() {
+    let mut show = Show::new(Handle::live);
+    show.order(|hero, scene| hero.blend([(0.0, "low"), (1.0, "lift")]).start_looping(scene));
+    let cutscene = show.hero.clip("high").fade(0.2);
+    show.after(0.25).engine.start(cutscene).unwrap();
+    assert_near(show.after(0.5).local("arm").y, 10.0);
+    show.order(|hero, scene| hero.parameter().write(scene, 1.0));
+    let heights = [0.55, 0.1, 0.1].map(|time| show.after(time).local("arm").y);
+    assert_near(heights[0], 10.0);
+    assert_near(heights[1], (10.0 + 2.4) / 2.0);
+    assert_near(heights[2], 2.8);
+    assert_near(show.at(1.4).local("arm").y, heights[1]);
+}
+
+#[test]
+fn no_fade_snaps_when_its_poses_pass_half_a_turn_apart() {
+    let mut builder = ModelBuilder::new();
+    let arm = builder.node("arm", None, Transform::IDENTITY);
+    for (name, from, to) in [("left", -90f32, -90f32), ("right", 81.0, 101.0), ("up", 120.0, 0.0)] {
+        let keys =
+            [(0.0, from), (1.0, to)].map(|(t, at)| (t, Quat::from_rotation_z(at.to_radians())));
+        builder.clip(Clip::new(name).rotation(arm, Channel::linear(keys)));
+    }
+    let model = builder.build().unwrap();
+    let scripts: [fn(Handle<Model>) -> Animation; 3] = [
+        |hero| hero.clip("left").then(hero.clip("right").fade(1.0)),
+        |hero| hero.clip("left").then(hero.clip("right").fade(1.0).hold()),
+        |hero| {
+            let interrupted =
+                hero.clip("right").fade(1.0).then_early(0.4, hero.clip("up").fade(1.0));
+            hero.clip("left").then(interrupted)
+        },
+    ];
+    for (index, script) in scripts.into_iter().enumerate() {
+        let mut show = Show::try_new(model.clone(), |_, hero| script(hero)).unwrap();
+        let turns: Vec<_> = (0..60)
+            .map(|_| show.after(0.05).model().local_transform(arm).unwrap().rotation)
+            .collect();
+        let steps = turns.windows(2).map(|pair| pair[0].angle_between(pair[1]).to_degrees());
+        let worst = steps.fold(0.0, f32::max);
+        assert!((5.0..25.0).contains(&worst), "script {index} turns {worst} degrees in a frame");
+    }
+}
+
+#[test]
+fn a_somersault_with_a_lean_keeps_its_heading_and_a_spin_counts_its_turn() {
+    for (axis, turns) in [(Vec3::X, 0.0), (Vec3::Z, 0.0), (Vec3::Y, 0.5)] {
+        let mut builder = ModelBuilder::new();
+        let hips = builder.node("hips", None, Transform::IDENTITY);
+        let keys = (0..=30).map(|key| key as f32 / 30.0).map(|t| {
+            let lean = 0.05 * (t * std::f32::consts::PI).sin();
+            let lean = Quat::from_axis_angle(vec3(1.0, 0.0, 1.0).normalize(), lean);
+            (t, lean * Quat::from_axis_angle(axis, t * std::f32::consts::TAU))
+        });
+        builder.clip(Clip::new("roll").rotation(hips, Channel::linear(keys)));
+        let model = builder.build().unwrap();
+        let mut show = Show::try_new(model, |_, hero| hero.clip(0).root_motion(hips)).unwrap();
+        show.at(0.5);
+        let heading = show.engine.scene().transform(show.hero).unwrap().rotation;
+        assert!(heading.angle_between(Quat::from_rotation_y(turns * std::f32::consts::TAU)) < 0.01);
     }
 }

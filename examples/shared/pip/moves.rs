@@ -156,6 +156,26 @@ fn wave(time: f32) -> Pose {
     pose
 }
 
+/// Crouches, leaps with its knees tucked, and lands.
+pub fn jump() -> Clip {
+    record("jump", 1.0, |time| {
+        let flight = ((time - 0.15) / 0.6).clamp(0.0, 1.0);
+        let height = 2.6 * flight * (1.0 - flight);
+        let (crouch, tuck) = (bump(time, 0.0, 0.2) + bump(time, 0.7, 1.0), bump(time, 0.2, 0.75));
+        let mut pose = stand(0.0, 0.008 + 0.11 * crouch - height);
+        pose.turn(SPINE, 16.0 * crouch - 6.0 * tuck, 0.0, 0.0);
+        for (side, out) in SIDES.into_iter().enumerate() {
+            pose.plant(
+                side,
+                vec3(0.015 * out, height + 0.14 * tuck, 0.07 * out * tuck),
+                25.0 * tuck,
+            );
+            pose.arm(side, 20.0 * tuck - 35.0 * crouch, 2.0 + 65.0 * tuck, 14.0 + 30.0 * tuck);
+        }
+        pose
+    })
+}
+
 /// Slips, lands on its back and lies still. Played backward, it gets up.
 fn fall(time: f32) -> Pose {
     const LANDS: f32 = 0.7;

@@ -9,6 +9,7 @@ mod parallel;
 mod repeat;
 mod reverse;
 mod sequence;
+mod smoothing;
 mod speed;
 
 pub use instant::{chapter, edit, edit_frame, marker, wait, wait_for_key};
@@ -44,6 +45,14 @@ pub trait Compose: AnimationObject {
     fn then_early(self, overlap: impl Into<Time>, next: impl AnimationObject) -> Animation {
         let overlap = Overlap::Exactly(overlap.into());
         sequence::append(Animation::new(self), Animation::new(next), Some(overlap))
+    }
+
+    /// This stepper, with `nodes` moving evenly from each of its frames to the next, so that a fast
+    /// display and slow motion are smooth. It changes no whole frame.
+    ///
+    /// Each picture between frames costs one more call to a copy of the stepper.
+    fn smoothing(self, nodes: impl IntoIterator<Item = crate::scene::NodeId>) -> Animation {
+        Animation::new(smoothing::Smoothing { stepper: self, nodes: nodes.into_iter().collect() })
     }
 
     /// This, after a wait.

@@ -183,6 +183,7 @@ impl<T: AnimationObject> AnyMotion for BoundSeekable<T> {
 pub(crate) trait AnyStepper: Send + Sync {
     fn next_frame(&mut self, frame: &mut Frame) -> FrameState;
     fn previous_frame(&mut self, frame: &mut Frame) -> FrameState;
+    fn between_frames(&self, frame: &mut Frame, since: Time);
     fn begin(&mut self, scene: &Scene);
     fn rewind(&mut self, scene: &mut Scene);
     fn pause(&mut self, scene: &mut Scene);
@@ -212,6 +213,10 @@ impl<T: AnimationObject> AnyStepper for BoundStepper<T> {
 
     fn previous_frame(&mut self, frame: &mut Frame) -> FrameState {
         self.0.previous_frame(frame)
+    }
+
+    fn between_frames(&self, frame: &mut Frame, since: Time) {
+        self.0.between_frames(frame, since);
     }
 
     fn begin(&mut self, scene: &Scene) {

@@ -2,9 +2,12 @@ use std::sync::Arc;
 
 use glam::{UVec2, Vec2};
 
-use super::{Cel, Cels, Slice, Tag};
+use super::reel::Projector;
+use super::slice::SliceKey;
+use super::{ActiveFlipbook, Cel, Cels, Slice, Tag};
 use crate::draw::{Filter, Image};
 use crate::error::{Error, Result, Warning, ensure_finite, ensure_size};
+use crate::event::Signal;
 use crate::math::color::WHITE;
 use crate::math::{Aabb, Color, Rect};
 use crate::scene::{Canvas, GraphicObject, Handle, Property};
@@ -35,6 +38,8 @@ pub struct Sprite {
     pixel_size: f32,
     filter: Filter,
     tint: Color,
+    /// Once it has been given a live order.
+    projector: Option<Box<Projector>>,
 }
 
 #[derive(Clone, Debug)]
@@ -107,6 +112,7 @@ impl Sprite {
             pixel_size: 1.0 / 80.0,
             filter: Filter::Smooth,
             tint: WHITE,
+            projector: None,
         }
     }
 
@@ -117,6 +123,35 @@ impl Sprite {
             tag.check(sheet.cels.len())?;
             sheet.tags.push(tag);
         }
+        Ok(self)
+    }
+
+    /// With a [hit box](Self::hit_box), in place of any of that name. Each key is a cel, and the box
+    /// from that cel until the next key, in pixels from the canvas's top left, or `None` for no box.
+    pub fn with_hit_box(
+        mut self,
+        name: &str,
+        keys: impl IntoIterator<Item = (usize, Option<Rect>)>,
+    ) -> Result<Self> {
+        let (what, count) = (format!("the hit box {name:?}"), self.cel_count());
+        let keys = keys.into_iter().map(|(cel, bounds)| {
+            let bounds = bounds.unwrap_or(Rect::centered(Vec2::ZERO));
+            ensure_finite(
+                &what,
+                [bounds.min, bounds.max].map(Into::<[f32; 2]>::into).as_flattened(),
+            )?;
+            match cel < count {
+                true => Ok(SliceKey { cel, bounds, center: None, pivot: None }),
+                false => {
+                    Err(Error::out_of_range(format!("a cel of {what}"), cel as u64, count as u64))
+                }
+            }
+        });
+        let mut keys = keys.collect::<Result<Vec<_>>>()?;
+        keys.sort_by_key(|key| key.cel);
+        let slices = &mut Arc::make_mut(&mut self.sheet).slices;
+        slices.retain(|slice| slice.name != name);
+        slices.push(Slice { name: name.to_owned(), keys });
         Ok(self)
     }
 
@@ -199,6 +234,31 @@ impl Sprite {
         }
     }
 
+    /// The flipbook that has been [started](crate::animation::Flipbook::start) on it, if any has.
+    pub fn playing(&self) -> Option<ActiveFlipbook> {
+        self.projector()?.active()
+    }
+
+    pub(crate) fn projector(&self) -> Option<&Projector> {
+        self.projector.as_deref()
+    }
+
+    /// Gives its live flipbooks an order, and shows the result.
+    pub(crate) fn project<T>(&mut self, order: impl FnOnce(&mut Projector) -> T) -> T {
+        let projector = self.projector.get_or_insert_default();
+        let result = order(projector);
+        self.cel = projector.cel().filter(|_| !projector.overridden).unwrap_or(self.cel);
+        result
+    }
+
+    /// Plays its live flipbooks on for `step`, unless a scripted one has shown a cel since the last.
+    pub(crate) fn advance(&mut self, step: Time, signals: &mut Vec<Signal>) -> Result<()> {
+        match self.projector.as_mut().is_none_or(|own| std::mem::take(&mut own.overridden)) {
+            true => Ok(()),
+            false => self.project(|projector| projector.advance(step, signals)),
+        }
+    }
+
     /// From pixels of the canvas to the sprite's own coordinates.
     fn place(&self, pixels: Rect) -> Rect {
         let middle = self.sheet.size.as_vec2() * 0.5;
@@ -248,6 +308,10 @@ impl GraphicObject for Sprite {
         false
     }
 
+    fn heap_bytes(&self) -> usize {
+        self.projector().map_or(0, Projector::heap_bytes)
+    }
+
     fn check(&self) -> Result<()> {
         ensure_size("the sprite's size", self.pixel_size)?;
         ensure_finite("the sprite's tint", &self.tint.to_array())
@@ -261,6 +325,7 @@ impl Cels for Sprite {
 
     fn show_cel(&mut self, cel: usize, _: Option<(usize, f32)>) {
         self.cel = cel;
+        self.projector.iter_mut().for_each(|projector| projector.overridden = true);
     }
 
     fn cel_duration(&self, cel: usize) -> Time {

@@ -2,12 +2,15 @@
 
 use glam::{Affine3A, Vec4};
 
-use super::Constraint;
+use super::constraint::Limb;
 use super::curve::Spot;
 use super::data::ModelData;
+use super::feet::Planting;
+use super::live::Orders;
 use super::overlay::Overlay;
 use super::pose::Pose;
-use super::track::Source;
+use super::source::Source;
+use super::springs::Springs;
 
 #[derive(Debug, Default)]
 pub(crate) struct Adjustments {
@@ -16,8 +19,11 @@ pub(crate) struct Adjustments {
     /// Values set one by one, in order of their spots.
     overrides: Vec<(Spot, Vec4)>,
     /// By slot, so parents first.
-    pub(super) constraints: Vec<(usize, Constraint)>,
+    pub(super) constraints: Vec<(usize, Limb)>,
     pub(super) hidden: Vec<usize>,
+    pub(super) planting: Option<Planting>,
+    pub(super) springs: Springs,
+    pub orders: Orders,
 }
 
 impl Clone for Adjustments {
@@ -32,6 +38,9 @@ impl Clone for Adjustments {
         self.overrides.clone_from(&source.overrides);
         self.constraints.clone_from(&source.constraints);
         self.hidden.clone_from(&source.hidden);
+        self.planting.clone_from(&source.planting);
+        self.springs.bones.clone_from(&source.springs.bones);
+        self.orders.clone_from(&source.orders);
     }
 }
 
@@ -51,6 +60,9 @@ impl Adjustments {
         overrides: Vec::new(),
         constraints: Vec::new(),
         hidden: Vec::new(),
+        planting: None,
+        springs: Springs { bones: Vec::new() },
+        orders: Orders::NONE,
     };
 
     pub(super) fn set(&mut self, spot: Spot, value: Vec4) {
@@ -65,12 +77,19 @@ impl Adjustments {
     }
 
     pub(super) fn changes_pose(&self) -> bool {
-        !(self.overlays.is_empty() && self.overrides.is_empty() && self.constraints.is_empty())
+        self.depends_on_world()
+            || !(self.overlays.is_empty() && self.overrides.is_empty() && self.springs.is_empty())
+    }
+
+    /// Whether the pose changes when the model moves.
+    pub(super) fn depends_on_world(&self) -> bool {
+        !self.constraints.is_empty() || self.planting.is_some()
     }
 
     pub(super) fn clear_pose(&mut self) {
         self.overlays.clear();
         self.overrides.clear();
+        self.orders.forget_clips();
     }
 
     /// Adds `overlay`, in place of itself if it is there already.
@@ -100,10 +119,13 @@ impl Adjustments {
             pose.locals.set(spot, value);
         }
         pose.compose(data, root);
-        for (slot, constraint) in self.constraints.iter().filter(|(_, one)| one.weight > 0.0) {
-            constraint.solve(data, *slot, &world.inverse(), pose);
-            pose.compose(data, root);
+        if let Some(planting) = &self.planting {
+            planting.solve(data, world, pose);
         }
+        for (_, limb) in &self.constraints {
+            limb.solve(data, &world.inverse(), pose);
+        }
+        self.springs.bend(data, pose);
     }
 
     pub(super) fn heap_bytes(&self) -> usize {
@@ -112,5 +134,7 @@ impl Adjustments {
             + size_of_val(&self.overrides[..])
             + size_of_val(&self.constraints[..])
             + size_of_val(&self.hidden[..])
+            + size_of_val(&self.springs.bones[..])
+            + self.orders.heap_bytes()
     }
 }

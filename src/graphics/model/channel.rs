@@ -1,5 +1,7 @@
 use std::sync::Arc;
 
+use glam::Vec2;
+
 use super::curve::{Curve, Interpolation, Target};
 use crate::time::Time;
 
@@ -32,6 +34,33 @@ impl<T> Channel<T> {
         Self { interpolation: Interpolation::Cubic, times, values: values.into_flattened() }
     }
 
+    /// Each key's time and value. A cubic channel's slopes are in [`slopes`](Self::slopes).
+    pub fn keys(&self) -> impl ExactSizeIterator<Item = (Time, &T)> {
+        let (first, stride) = if self.is_cubic() { (1, 3) } else { (0, 1) };
+        self.times.iter().copied().zip(self.values.iter().skip(first).step_by(stride))
+    }
+
+    /// The slopes before and after each key, if it is [cubic](Self::cubic); otherwise none.
+    pub fn slopes(&self) -> impl Iterator<Item = [&T; 2]> {
+        self.values.chunks_exact(3).filter(|_| self.is_cubic()).map(|key| [&key[0], &key[2]])
+    }
+
+    /// Whether it holds each value until the next key.
+    pub fn is_step(&self) -> bool {
+        self.interpolation == Interpolation::Step
+    }
+
+    /// Whether it is a Hermite spline.
+    pub fn is_cubic(&self) -> bool {
+        self.interpolation == Interpolation::Cubic
+    }
+
+    /// The keys of `curve`, each made from its numbers by `value`.
+    pub(super) fn of_curve(curve: &Curve, value: impl Fn(&[f32]) -> T) -> Self {
+        let values = curve.values.chunks(curve.width).map(value).collect();
+        Self { interpolation: curve.interpolation, times: curve.times.to_vec(), values }
+    }
+
     pub(crate) fn into_curve<const N: usize>(
         self,
         target: Target,
@@ -46,5 +75,12 @@ impl From<f32> for Channel<f32> {
     /// A value that never changes.
     fn from(value: f32) -> Self {
         Self::step([(Time::ZERO, value)])
+    }
+}
+
+impl From<Vec2> for Channel<Vec2> {
+    /// A point that never changes.
+    fn from(point: Vec2) -> Self {
+        Self::step([(Time::ZERO, point)])
     }
 }

@@ -81,6 +81,36 @@ impl Clip {
         self.curves.iter().all(Curve::is_still)
     }
 
+    /// The keys of a node's position, if it animates that.
+    pub fn position_keys(&self, node: usize) -> Option<Channel<Vec3>> {
+        Some(Channel::of_curve(self.curve_of(Target::Position(node))?, Vec3::from_slice))
+    }
+
+    /// The keys of a node's rotation, if it animates that.
+    pub fn rotation_keys(&self, node: usize) -> Option<Channel<Quat>> {
+        Some(Channel::of_curve(self.curve_of(Target::Rotation(node))?, Quat::from_slice))
+    }
+
+    /// The keys of a node's scale, if it animates that.
+    pub fn scale_keys(&self, node: usize) -> Option<Channel<Vec3>> {
+        Some(Channel::of_curve(self.curve_of(Target::Scale(node))?, Vec3::from_slice))
+    }
+
+    /// The keys of the weight of one morph target of a node, if it animates that.
+    pub fn morph_weight_keys(&self, node: usize, target: usize) -> Option<Channel<f32>> {
+        self.curves.iter().rev().find_map(|curve| match curve.target {
+            Target::Values(Owner::Morph(own), first) if own == node => {
+                let part = target.checked_sub(first).filter(|&part| part < curve.width)?;
+                Some(Channel::of_curve(curve, |weights| weights[part]))
+            }
+            _ => None,
+        })
+    }
+
+    fn curve_of(&self, target: Target) -> Option<&Curve> {
+        self.curves.iter().rfind(|curve| curve.target == target)
+    }
+
     /// What [`Model::with_marker`](super::Model::with_marker) put on it, in order of time.
     pub fn markers(&self) -> impl ExactSizeIterator<Item = (Time, &Signal)> {
         self.markers.iter().map(|(time, signal)| (*time, signal))
@@ -97,6 +127,18 @@ impl fmt::Debug for Clip {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn keys_read_back_as_they_were_given() {
+        let spline = Channel::cubic([(0.5, [Vec3::X, Vec3::Y, Vec3::Z])]);
+        let blink = Channel::step([(0.0, 0.0), (1.0, 1.0)]);
+        let clip = Clip::new("").scale(2, spline.clone()).morph_weight(2, 1, blink.clone());
+        assert_eq!((clip.scale_keys(2), clip.morph_weight_keys(2, 1)), (Some(spline), Some(blink)));
+        assert_eq!((clip.position_keys(2), clip.morph_weight_keys(2, 0)), (None, None));
+        let spline = clip.scale_keys(2).unwrap();
+        assert_eq!(Vec::from_iter(spline.keys()), [(Time::millis(500), &Vec3::Y)]);
+        assert_eq!(Vec::from_iter(spline.slopes()), [[&Vec3::X, &Vec3::Z]]);
+    }
 
     #[test]
     fn a_clip_lasts_until_its_last_key() {

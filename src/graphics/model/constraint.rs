@@ -1,10 +1,12 @@
 //! Inverse kinematics: joints that turn towards a point, after the clips have had their say.
 
 use std::f32::consts::{FRAC_PI_6, PI};
+use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3};
 
 use super::data::ModelData;
+use super::fabrik::fabrik;
 use super::playback::eased;
 use super::pose::Pose;
 use crate::error::{Result, ensure_finite, ensure_size};
@@ -24,7 +26,8 @@ pub struct Constraint {
 }
 
 impl Constraint {
-    /// Two-bone IK: turns the joint's parent and grandparent so that the joint lands on `target`.
+    /// IK: turns the joint's parent and grandparent, or the joints of a
+    /// [chain](super::Model::constrain_chain), so that the joint lands on `target`.
     ///
     /// A limb that is too short points straight at the target, and never stretches.
     pub fn reach(target: impl Into<Vec3>) -> Self {
@@ -64,22 +67,6 @@ impl Constraint {
         ensure_size("a constraint's limit", self.limit)
     }
 
-    /// Changes the locals of `pose`, whose matrices are up to date and then no longer are.
-    pub(super) fn solve(
-        &self,
-        data: &ModelData,
-        slot: usize,
-        from_world: &Affine3A,
-        pose: &mut Pose,
-    ) {
-        let target = from_world.transform_point3(self.target);
-        if self.reaches {
-            self.bend_limb(data, slot, target, pose);
-        } else {
-            self.turn_joint(data, slot, target, pose);
-        }
-    }
-
     /// The direction that is as far from `from` towards `to` as the limit allows.
     fn limited(&self, from: Vec3, to: Vec3) -> Vec3 {
         let angle = from.angle_between(to);
@@ -94,12 +81,7 @@ impl Constraint {
     }
 
     fn turn(&self, pose: &mut Pose, slot: usize, change: Quat) {
-        let mut local = pose.locals.transform(slot);
-        let change = Quat::IDENTITY.slerp(change, self.weight.clamp(0.0, 1.0));
-        local.rotation = (change * local.rotation).normalize();
-        if local.rotation.is_finite() {
-            pose.locals.set_transform(slot, &local);
-        }
+        pose.turn(slot, Quat::IDENTITY.slerp(change, self.weight.clamp(0.0, 1.0)));
     }
 
     /// Works within the joint's parent, which takes care of any scale or mirror above it.
@@ -114,7 +96,7 @@ impl Constraint {
         let from_rest = local.to_affine().matrix3 * data.rest_matrices[slot + 1].matrix3.inverse();
         let front = (from_rest * self.direction.unwrap_or(Vec3::Z)).try_normalize()?;
         let up = (from_rest * Vec3::Y).try_normalize()?;
-        let to_parent = pose.matrices[data.parents[slot] as usize].inverse();
+        let to_parent = pose.to_parent(data, slot);
         let wanted = (to_parent.transform_point3(target) - local.position).try_normalize()?;
         let wanted = self.limited(front, wanted);
         let aside = twist(up, front, wanted);
@@ -123,11 +105,15 @@ impl Constraint {
     }
 
     /// Opens the middle joint to the target's distance, then swings the whole limb onto it.
-    fn bend_limb(&self, data: &ModelData, end: usize, target: Vec3, pose: &mut Pose) -> Option<()> {
-        let middle = (data.parents[end] as usize).checked_sub(1)?;
-        let top = (data.parents[middle] as usize).checked_sub(1)?;
-        let to_parent = pose.matrices[data.parents[top] as usize].inverse();
-        let place = |slot| to_parent.transform_point3(pose.matrix(slot).translation.into());
+    pub(super) fn bend_limb(
+        &self,
+        data: &ModelData,
+        [top, middle, end]: [usize; 3],
+        target: Vec3,
+        pose: &mut Pose,
+    ) -> Option<()> {
+        let to_parent = pose.to_parent(data, top);
+        let place = |slot| to_parent.transform_point3(pose.place(slot));
         let (upper, lower) = (place(middle) - place(top), place(end) - place(middle));
         let wanted = to_parent.transform_point3(target) - place(top);
         let pole = to_parent.transform_vector3(self.direction.unwrap_or(Vec3::Z));
@@ -146,15 +132,66 @@ impl Constraint {
             // Across the limb, the middle joint points this way even when the limb is straight.
             swing = twist(aim, aim.cross(swing * hinge), pole) * swing;
         }
-        let to_top = pose.locals.transform(top).to_affine().matrix3.inverse();
-        self.turn(pose, middle, arc(to_top * lower, to_top * bent)?);
+        let to_middle = pose.to_parent(data, middle).matrix3 * to_parent.matrix3.inverse();
+        self.turn(pose, middle, arc(to_middle * lower, to_middle * bent)?);
         self.turn(pose, top, swing);
         Some(())
+    }
+
+    /// Finds places for the joints of a chain of any length, then turns each towards the next.
+    fn bend_chain(&self, data: &ModelData, chain: &[usize], target: Vec3, pose: &mut Pose) {
+        let mut places = std::mem::take(&mut pose.chain);
+        places.clear();
+        places.extend(chain.iter().map(|&slot| (pose.place(slot), 0.0)));
+        let (top, end) = (places[0].0, places[chain.len() - 1].0);
+        let wanted = (target - top).normalize_or_zero();
+        let aim = self.limited((end - top).normalize_or(wanted), wanted);
+        fabrik(&mut places, top + aim * top.distance(target), self.direction);
+
+        let mut changes = std::mem::take(&mut pose.changes);
+        changes.clear();
+        for (pair, (wanted, _)) in chain.windows(2).zip(&places[1..]) {
+            let to_parent = pose.to_parent(data, pair[0]);
+            let from_joint = |to| to_parent.transform_vector3(to - pose.place(pair[0]));
+            let change = arc(from_joint(pose.place(pair[1])), from_joint(*wanted));
+            changes.push((pose.locals.transform(pair[0]), change.unwrap_or_default()));
+            pose.turn(pair[0], change.unwrap_or_default());
+            pose.recompose(data);
+        }
+        for (&slot, (before, change)) in chain.iter().zip(&changes) {
+            pose.locals.set_transform(slot, before);
+            self.turn(pose, slot, *change);
+        }
+        (pose.chain, pose.changes) = (places, changes);
+    }
+}
+
+/// A constraint, and the slots of the joints that it works on, from the top down.
+#[derive(Clone, Debug)]
+pub(super) struct Limb {
+    pub constraint: Constraint,
+    pub chain: Arc<[usize]>,
+}
+
+impl Limb {
+    /// Bends `pose`, whose matrices are up to date before and after.
+    pub fn solve(&self, data: &ModelData, from_world: &Affine3A, pose: &mut Pose) {
+        let Self { constraint, chain } = self;
+        if constraint.weight <= 0.0 {
+            return;
+        }
+        let target = from_world.transform_point3(constraint.target);
+        match **chain {
+            [joint] => _ = constraint.turn_joint(data, joint, target, pose),
+            [top, middle, end] => _ = constraint.bend_limb(data, [top, middle, end], target, pose),
+            _ => constraint.bend_chain(data, chain, target, pose),
+        }
+        pose.recompose(data);
     }
 }
 
 /// The shortest turn from one direction to another.
-fn arc(from: Vec3, to: Vec3) -> Option<Quat> {
+pub(super) fn arc(from: Vec3, to: Vec3) -> Option<Quat> {
     let (from, to) = (from.as_dvec3().try_normalize()?, to.as_dvec3().try_normalize()?);
     Some(glam::DQuat::from_rotation_arc(from, to).as_quat())
 }
@@ -212,6 +249,45 @@ mod tests {
         }
         assert!(model.constrain("shoulder", Constraint::reach(Vec3::Y)).is_err());
         assert!(model.constrain("hand", Constraint::reach(Vec3::NAN)).is_err());
+    }
+
+    /// Eight bones of length 1, straight along +X. The joints are named by number.
+    fn tail() -> Model {
+        let mut builder = ModelBuilder::new();
+        let mut parent = builder.node("0", None, Transform::IDENTITY);
+        for joint in 1..=8 {
+            let rest = Transform { position: Vec3::X, ..Transform::IDENTITY };
+            parent = builder.node(&joint.to_string(), Some(parent), rest);
+        }
+        builder.build().unwrap()
+    }
+
+    #[test]
+    fn a_long_chain_reaches_whatever_is_in_range_even_straight_ahead() {
+        let mut model = tail();
+        for target in [[3.0, 4.0, 1.0], [5.0, 0.0, 0.0], [-2.0, 0.0, 0.0], [0.0, 7.9, 0.0]] {
+            model.constrain_chain(0..=8, Constraint::reach(target)).unwrap();
+            assert_at(&model, "8", target);
+        }
+        model.constrain_chain(0..=8, Constraint::reach([0.0, 0.0, 20.0])).unwrap();
+        assert_at(&model, "3", [0.0, 0.0, 3.0]);
+        model.constrain_chain(0..=8, Constraint::reach([0.0, 0.0, 20.0]).weight(0.5)).unwrap();
+        assert_at(&model, "8", [32f32.sqrt(), 0.0, 32f32.sqrt()]);
+        let bowed = Constraint::reach([6.0, 0.0, 0.0]).pointing(Vec3::NEG_Y);
+        model.constrain_chain(0..=8, bowed).unwrap();
+        assert!(model.node_transform("4").unwrap().translation.y < -2.0);
+    }
+
+    #[test]
+    fn twist_bones_between_the_joints_of_a_chain_stay_straight() {
+        let mut model = tail();
+        let reach = Constraint::reach([0.0, 5.0, 0.0]).pointing(Vec3::NEG_Z);
+        model.constrain_chain(["0", "3", "7"], reach).unwrap();
+        assert_at(&model, "7", [0.0, 5.0, 0.0]);
+        assert_at(&model, "1", [0.0, 0.6, -0.8]);
+        let message = model.constrain_chain(["3", "1"], reach).unwrap_err().to_string();
+        assert_eq!(message, "the joint \"1\" does not descend from the one before it in the chain");
+        assert!(model.constrain_chain(["3"], reach).is_err());
     }
 
     #[test]

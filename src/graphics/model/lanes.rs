@@ -42,11 +42,14 @@ macro_rules! lanewise {
 
 lanewise!(Add add Mul mul);
 
+/// The quaternions of eight nodes.
+pub(super) type Rotations = [Lanes; 4];
+
 /// The placements of eight nodes, each within its parent.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Block {
     pub position: [Lanes; 3],
-    pub rotation: [Lanes; 4],
+    pub rotation: Rotations,
     pub scale: [Lanes; 3],
 }
 
@@ -71,10 +74,11 @@ impl Block {
         write(&mut self.scale, lane, &transform.scale.to_array());
     }
 
-    /// Adds `weight` times `other`, taking each of its rotations on the side nearer this sum.
-    pub fn accumulate(&mut self, other: &Self, weight: f32) {
+    /// Adds `weight` times `other`. A rotation has two quaternions, and the one that is taken is
+    /// that nearer `side`, or else nearer this sum.
+    pub fn accumulate(&mut self, other: &Self, weight: f32, side: Option<&Rotations>) {
         let factor = Lanes::splat(weight);
-        let signed = Lanes(dot(&self.rotation, &other.rotation).0.map(|dot| weight.copysign(dot)));
+        let signed = signs(side.unwrap_or(&self.rotation), &other.rotation) * factor;
         self.position = from_fn(|i| self.position[i] + other.position[i] * factor);
         self.rotation = from_fn(|i| self.rotation[i] + other.rotation[i] * signed);
         self.scale = from_fn(|i| self.scale[i] + other.scale[i] * factor);
@@ -88,7 +92,12 @@ impl Block {
     }
 }
 
-fn dot(a: &[Lanes; 4], b: &[Lanes; 4]) -> Lanes {
+/// For each of `rotations`, 1 or −1: the factor that brings it nearer `side`.
+pub(super) fn signs(side: &Rotations, rotations: &Rotations) -> Lanes {
+    Lanes(dot(side, rotations).0.map(|dot| 1f32.copysign(dot)))
+}
+
+fn dot(a: &Rotations, b: &Rotations) -> Lanes {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]
 }
 
@@ -114,8 +123,8 @@ mod tests {
             block
         };
         let mut sum = Block::ZERO;
-        sum.accumulate(&turned(Quat::IDENTITY), 0.5);
-        sum.accumulate(&turned(-Quat::from_rotation_y(1.0)), 0.5);
+        sum.accumulate(&turned(Quat::IDENTITY), 0.5, None);
+        sum.accumulate(&turned(-Quat::from_rotation_y(1.0)), 0.5, None);
         sum.normalize();
         assert!(sum.get(5).rotation.abs_diff_eq(Quat::from_rotation_y(0.5), 1e-6));
         assert_eq!(sum.get(5).scale, Vec3::ONE);

@@ -1,9 +1,10 @@
 //! The model as a graphic object.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use glam::{Affine3A, Mat3A, Vec3};
+use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 
 use super::adjustments::Adjustments;
 use super::cached::Cached;
@@ -12,14 +13,16 @@ use super::data::{ModelData, ModelNode};
 use super::fixtures::{ModelCamera, resized, with_values};
 use super::playback::Playback;
 use super::pose::{Locals, Pose};
+use super::posing::UNSCALED;
 use super::surface::Surface;
 use super::{Clip, NameOrIndex};
 use crate::draw::{Deform, LightSource};
-use crate::error::{Error, Result, Warning};
+use crate::error::{Error, Result, Warning, ensure_finite};
 use crate::event::Signal;
 use crate::graphics::{Camera, Frustum};
-use crate::math::Aabb;
-use crate::scene::{Canvas, GraphicObject};
+use crate::math::color::WHITE;
+use crate::math::{Aabb, Color};
+use crate::scene::{Canvas, GraphicObject, Handle, Property};
 use crate::time::Time;
 
 /// Meshes on a tree of nodes, with the skins, morph targets and clips that move them.
@@ -46,6 +49,7 @@ pub struct Model {
     /// What [`Model::fit`] chose: a scale, and then an offset.
     fit: (f32, Vec3),
     camera: Option<u32>,
+    pub(super) tint: Color,
     pose: Cached<Pose>,
     surface: Cached<Box<Surface>>,
     unabridged: Cached<Box<Pose>>,
@@ -60,6 +64,7 @@ impl Model {
             adjustments: None,
             fit: (1.0, Vec3::ZERO),
             camera: None,
+            tint: WHITE,
             pose: Cached::default(),
             surface: Cached::default(),
             unabridged: Cached::default(),
@@ -79,6 +84,13 @@ impl Model {
         self.fit = (scale, -bounds.center() * scale);
         self.invalidate();
         self
+    }
+
+    /// With the colour of each of its materials multiplied by `tint`, as a team's colour or a
+    /// flash of damage. An alpha below 1 fades the whole model.
+    #[must_use]
+    pub fn tint(self, tint: Color) -> Self {
+        Self { tint, ..self }
     }
 
     /// Shows another of the file's scenes than its default one.
@@ -299,6 +311,39 @@ impl Model {
         canvas.set_projection(self.frustum(index).ok()?.projection(canvas.aspect()));
         Some(())
     }
+
+    /// The node of the nth mesh that it draws, or of a joint of that mesh's skin.
+    pub(crate) fn joint_of(&self, nth: usize, joint: Option<usize>) -> Option<usize> {
+        let part = self.surface().parts(&self.data, self.pose()).nth(nth)?.part;
+        Some(part.skin.zip(joint).map_or(part.node, |(skin, at)| self.data.skins[skin].joints[at]))
+    }
+
+    fn draw_parts(&self, canvas: &mut Canvas) {
+        for posed in self.surface().parts(&self.data, self.pose()) {
+            let mut material = Cow::Borrowed(&self.data.materials[posed.part.material]);
+            if let Some(values) = self.values_of(Owner::Material(posed.part.material)) {
+                material = Cow::Owned(with_values(&material, values));
+            }
+            if let Some(fitted) = resized(&material, self.fit.0) {
+                material = Cow::Owned(fitted);
+            }
+            if self.tint != WHITE {
+                let Color { r, g, b, .. } = &mut material.to_mut().color;
+                (*r, *g, *b) = (*r * self.tint.r, *g * self.tint.g, *b * self.tint.b);
+            }
+            let deform = Deform { joints: posed.joints, weights: posed.weights, part: None };
+            canvas.transformed(posed.transform, |canvas| {
+                canvas.deformed_mesh(&posed.part.mesh, &material, &deform);
+            });
+        }
+    }
+}
+
+impl Handle<Model> {
+    /// Its [tint](Model::tint), which multiplies the colours of its materials.
+    pub fn tint_color(self) -> Property<Color> {
+        Property::of(self, "tint", |model| model.tint, |model, tint| model.tint = tint)
+    }
 }
 
 impl GraphicObject for Model {
@@ -313,20 +358,7 @@ impl GraphicObject for Model {
             // Its lights are switched off, which is no reason for the studio's to come on.
             canvas.light(LightSource::Ambient { sky: Vec3::ZERO, ground: Vec3::ZERO });
         }
-        for posed in self.surface().parts(&self.data, self.pose()) {
-            let material = &self.data.materials[posed.part.material];
-            let animated = self.values_of(Owner::Material(posed.part.material));
-            let animated = animated.map(|values| with_values(material, values));
-            let animated = resized(animated.as_ref().unwrap_or(material), self.fit.0).or(animated);
-            let deform = Deform { joints: posed.joints, weights: posed.weights, part: None };
-            canvas.transformed(posed.transform, |canvas| {
-                canvas.deformed_mesh(
-                    &posed.part.mesh,
-                    animated.as_ref().unwrap_or(material),
-                    &deform,
-                );
-            });
-        }
+        canvas.faded(self.tint.a, |canvas| self.draw_parts(canvas));
     }
 
     /// A model with lights has none, since they shine into the picture from outside it.
@@ -335,13 +367,14 @@ impl GraphicObject for Model {
     }
 
     fn refresh(&mut self, world: &Affine3A) {
-        let constrained = self.adjustments.as_ref().is_some_and(|own| !own.constraints.is_empty());
+        let constrained = self.adjustments.as_ref().is_some_and(|own| own.depends_on_world());
         if std::mem::replace(&mut self.world, *world) != *world && constrained {
             self.invalidate();
         }
     }
 
     fn check(&self) -> Result<()> {
+        ensure_finite("the model's tint", &self.tint.to_array())?;
         match self.fit.0 > 0.0 && self.fit.0.is_finite() && self.fit.1.is_finite() {
             true => Ok(()),
             false => Err(Error::invalid(
@@ -352,7 +385,14 @@ impl GraphicObject for Model {
     }
 
     fn socket(&self, index: usize) -> Option<Affine3A> {
-        self.data.nodes.get(index).map(|node| *self.pose().matrix(node.slot))
+        let joint = *self.pose().matrix(self.data.nodes.get(index & !UNSCALED)?.slot);
+        if index & UNSCALED == 0 {
+            return Some(joint);
+        }
+        let (x, y) = (joint.matrix3.x_axis, joint.matrix3.y_axis);
+        let x = x.normalize_or(Vec3A::X);
+        let y = y.reject_from_normalized(x).normalize_or(x.any_orthonormal_vector());
+        Some(Affine3A::from_cols(x, y, x.cross(y), joint.translation))
     }
 
     fn heap_bytes(&self) -> usize {
@@ -390,6 +430,7 @@ impl Clone for Model {
             (own, theirs) => own.clone_from(theirs),
         }
         (self.fit, self.camera, self.world) = (source.fit, source.camera, source.world);
+        self.tint = source.tint;
         self.invalidate();
     }
 }

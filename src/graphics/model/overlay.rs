@@ -10,6 +10,7 @@ use super::data::ModelData;
 use super::playback::eased;
 use super::pose::Locals;
 use super::track::Track;
+use crate::event::Signal;
 use crate::time::Time;
 
 #[derive(Clone, Debug)]
@@ -31,6 +32,12 @@ pub(crate) struct Overlay {
     pub starting: bool,
     /// Whether it has been told to fade out.
     pub leaving: bool,
+    /// Whether a later play has taken its place, so that it only runs out beneath that one.
+    pub replaced: bool,
+    /// How much longer it stays, if another is fading in over it.
+    pub covered: Option<Time>,
+    /// What it sends when it has played to its end.
+    pub done: Option<Signal>,
 }
 
 impl Overlay {
@@ -44,13 +51,21 @@ impl Overlay {
 
     /// Whether `other` is this one played again.
     pub fn is(&self, other: &Self) -> bool {
-        (&self.track.source, self.additive, &self.mask)
-            == (&other.track.source, other.additive, &other.mask)
+        !self.replaced && self.track.source == other.track.source && self.shares_place(other)
+    }
+
+    /// Whether both change the same joints in the same way.
+    pub fn shares_place(&self, other: &Self) -> bool {
+        (self.additive, &self.mask) == (other.additive, &other.mask)
     }
 
     /// Plays on for `step`, and says whether it is still there.
     pub fn advance(&mut self, data: &ModelData, step: Time) -> bool {
         self.track.advance(data, step);
+        if let Some(left) = &mut self.covered {
+            *left -= step;
+            return *left > Time::ZERO;
+        }
         let change = step.fraction_of(self.fade);
         self.level = (self.level + if self.leaving { -change } else { change }).clamp(0.0, 1.0);
         if let Some(remaining) = self.track.remaining(data).filter(|_| !self.hold) {
@@ -93,7 +108,7 @@ impl Overlay {
                             add(spot, under, data.rest.get(spot), value, share)
                         }
                         true => add(spot, under, curve.value(spot, Time::ZERO), value, share),
-                        false => mix(spot, under, value, thinned),
+                        false => mix(spot, under, value, thinned, data.rest.get(spot)),
                     };
                     locals.set(spot, result);
                 });
@@ -102,11 +117,21 @@ impl Overlay {
     }
 }
 
-fn mix(spot: Spot, from: Vec4, to: Vec4, t: f32) -> Vec4 {
-    match spot {
-        Spot::Rotation(_) => Quat::from_vec4(from).slerp(Quat::from_vec4(to), t).normalize().into(),
-        _ => from.lerp(to, t),
+/// The short way between two rotations changes sides as they pass 180° apart. A joint's way past
+/// its rest pose does not, so that is taken unless the joint is turned nearly right round.
+fn mix(spot: Spot, from: Vec4, to: Vec4, t: f32, rest: Vec4) -> Vec4 {
+    /// The cosine of half of 150°.
+    const TURNED_ROUND: f32 = 0.2588;
+    if !matches!(spot, Spot::Rotation(_)) {
+        return from.lerp(to, t);
     }
+    let (from_rest, to_rest) = (from.dot(rest), to.dot(rest));
+    let to = to * (from_rest * to_rest).signum();
+    if from.dot(to) >= 0.0 || from_rest.abs().min(to_rest.abs()) < TURNED_ROUND {
+        return Quat::from_vec4(from).slerp(Quat::from_vec4(to), t).normalize().into();
+    }
+    let angle = from.dot(to).acos();
+    (from * (angle * (1.0 - t)).sin() + to * (angle * t).sin()).normalize()
 }
 
 /// `under`, changed by `t` times the change from `reference` to `value`.
@@ -130,6 +155,16 @@ fn add(spot: Spot, under: Vec4, reference: Vec4, value: Vec4, t: f32) -> Vec4 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_mix_keeps_its_way_as_two_rotations_pass_half_a_turn_apart() {
+        let turn = |degrees: f32| Vec4::from(Quat::from_rotation_z(degrees.to_radians()));
+        let halfway = |from, to| mix(Spot::Rotation(0), turn(from), -turn(to), 0.5, Vec4::W);
+        for (from, to, expected) in [(-90.0, 80.0, -5.0), (-90.0, 100.0, 5.0), (170., -170., 180.)]
+        {
+            assert!(halfway(from, to).dot(turn(expected)).abs() > 0.999_999, "{from} to {to}");
+        }
+    }
 
     #[test]
     fn changes_add_by_sum_product_and_composition() {

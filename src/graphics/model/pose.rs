@@ -1,14 +1,15 @@
 //! A pose as flat arrays.
 
-use glam::{Affine3A, Vec4};
+use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use super::curve::Spot;
 use super::data::ModelData;
 use super::kernels::{Compose, Moment};
-use super::lanes::{Block, WIDTH, write};
+use super::lanes::{Block, Rotations, WIDTH, write};
 use super::playback::Playback;
 use super::vector::dispatch;
 use crate::math::Transform;
+use crate::time::Time;
 
 /// Everything that clips animate: each node's placement by slot, and all other numbers.
 #[derive(Debug, Default)]
@@ -57,9 +58,16 @@ impl Locals {
         write(rows, slot % WIDTH, &value.to_array());
     }
 
-    fn accumulate(&mut self, other: &Self, weight: f32) {
-        for (sum, block) in self.blocks.iter_mut().zip(&other.blocks) {
-            sum.accumulate(block, weight);
+    /// Becomes an empty sum of poses of this model.
+    pub fn clear_sum(&mut self, data: &ModelData) {
+        self.clone_from(&data.rest);
+        self.blocks.fill(Block::ZERO);
+        self.values.fill(0.0);
+    }
+
+    pub fn accumulate(&mut self, other: &Self, weight: f32, sides: Option<&[Rotations]>) {
+        for (index, (sum, block)) in self.blocks.iter_mut().zip(&other.blocks).enumerate() {
+            sum.accumulate(block, weight, sides.map(|sides| &sides[index]));
         }
         for (sum, value) in self.values.iter_mut().zip(&other.values) {
             *sum += value * weight;
@@ -75,6 +83,9 @@ pub(super) struct Pose {
     pub matrices: Vec<Affine3A>,
     /// One clip of a blend.
     ingredient: Option<Box<Locals>>,
+    /// Working memory for IK on a chain.
+    pub chain: Vec<(Vec3, f32)>,
+    pub changes: Vec<(Transform, Quat)>,
 }
 
 impl Pose {
@@ -90,19 +101,22 @@ impl Pose {
 
     fn blend(&mut self, data: &ModelData, playback: &Playback) {
         let (sum, ingredient) = (&mut self.locals, self.ingredient.get_or_insert_default());
-        sum.clone_from(&data.rest);
-        sum.blocks.fill(Block::ZERO);
-        sum.values.fill(0.0);
+        sum.clear_sum(data);
         let mut unclaimed = 1.0;
-        for (track, share) in playback.shares() {
+        for (track, share, sides) in playback.ingredients() {
             track.samples(data, |sample| {
                 sample.write(data, ingredient);
-                sum.accumulate(ingredient, sample.weight * share);
+                sum.accumulate(ingredient, sample.weight * share, sides);
             });
             unclaimed -= share;
         }
-        if unclaimed > 0.0 {
-            sum.accumulate(&data.rest, unclaimed);
+        if unclaimed > 0.0 && playback.fade_left() > Time::ZERO {
+            // The tracks' sides were chosen to go with the rest pose as it is stored.
+            for (sum, rest) in sum.blocks.iter_mut().zip(&data.rest.blocks) {
+                sum.accumulate(rest, unclaimed, Some(&rest.rotation));
+            }
+            let values = sum.values.iter_mut().zip(&data.rest.values);
+            values.for_each(|(sum, rest)| *sum += rest * unclaimed);
         }
         sum.blocks.iter_mut().for_each(Block::normalize);
     }
@@ -110,6 +124,29 @@ impl Pose {
     /// Works out the matrices from the locals, under `root`.
     pub fn compose(&mut self, data: &ModelData, root: Affine3A) {
         compose(Moment::still(&self.locals.blocks), data, root, &mut self.matrices);
+    }
+
+    /// Works out the matrices again, after a change to the locals.
+    pub fn recompose(&mut self, data: &ModelData) {
+        self.compose(data, self.matrices[0]);
+    }
+
+    /// Turns a node by `change`, which is in its parent's coordinates.
+    pub fn turn(&mut self, slot: usize, change: Quat) {
+        let rotation = (change * self.locals.transform(slot).rotation).normalize();
+        if rotation.is_finite() {
+            self.locals.set(Spot::Rotation(slot), rotation.into());
+        }
+    }
+
+    /// Where a node is in the model.
+    pub fn place(&self, slot: usize) -> Vec3 {
+        self.matrix(slot).translation.into()
+    }
+
+    /// From the model's coordinates to those of a node's parent.
+    pub fn to_parent(&self, data: &ModelData, slot: usize) -> Affine3A {
+        self.matrices[data.parents[slot] as usize].inverse()
     }
 
     /// Goes straight from one clip to matrices, if that is all that `playback` has playing. It

@@ -1,27 +1,35 @@
 //! Reading and setting a model's pose.
 
+use std::sync::Arc;
+
 use glam::{Affine3A, Vec4};
 
 use super::adjustments::{Adjustments, put};
+use super::constraint::Limb;
 use super::curve::Spot;
 use super::data::ModelData;
 use super::playback::Playback;
-use super::track::{Source, Stop, Track};
+use super::source::{Source, Stop};
+use super::track::Track;
 use super::{Constraint, Model, NameOrIndex};
 use crate::error::{Error, Result, ensure_finite};
 use crate::math::Transform;
 use crate::time::Time;
 
-/// A pose is made in four steps: clips on the whole body, overlays, values that were set one by
-/// one, and constraints. A clip that plays on the whole body takes back the values that it
+/// Added to a node's index, it names a socket that moves and turns with the node, and has no scale.
+pub(crate) const UNSCALED: usize = 1 << 30;
+
+/// A pose is made in steps: clips on the whole body, overlays, values that were set one by one,
+/// planted feet, constraints and springs. A clip that plays on the whole body takes back the values that it
 /// animates.
 impl Model {
     /// Poses the whole body as `clip` has it at `time`, holding the clip's end beyond that.
     /// Whatever the clip does not animate is at rest.
     pub fn set_clip(&mut self, clip: impl Into<NameOrIndex>, time: impl Into<Time>) -> Result<()> {
-        let stop = Stop { clip: self.find_clip(clip)? as u32, at: 0.0, turn: 0.0 };
+        let stop = Stop::new(self.find_clip(clip)?);
         let cursor = time.into().checked("the time in a clip")?;
         self.cut_to(Track { cursor, ..Track::new(Source::Clip(stop)) });
+        self.adjustments.iter_mut().for_each(|own| own.orders.interrupted = None);
         Ok(())
     }
 
@@ -116,26 +124,105 @@ impl Model {
         joint: impl Into<NameOrIndex>,
         constraint: impl Into<Option<Constraint>>,
     ) -> Result<()> {
-        let (joint, constraint) = (joint.into(), constraint.into());
-        let node = &self.data.nodes[self.find_node(joint.clone())?];
-        if let Some(constraint) = constraint {
-            constraint.check()?;
-            if constraint.reaches
-                && node.parent.and_then(|parent| self.data.nodes[parent].parent).is_none()
-            {
-                let problem = "has no grandparent, so it is not the end of a two-bone limb";
-                return Err(Error::invalid(format!("the joint {:?}", joint.to_string()), problem));
+        let joint = joint.into();
+        let end = self.find_node(joint.clone())?;
+        let parent = |node: usize| self.data.nodes[node].parent;
+        match constraint.into() {
+            None => {
+                let slot = self.data.nodes[end].slot;
+                put(&mut self.adjust().1.constraints, slot, None);
+                Ok(())
+            }
+            Some(constraint) if !constraint.reaches => {
+                self.put_limb(self.chain([end])?, constraint)
+            }
+            Some(constraint) => {
+                match parent(end).and_then(|middle| Some((parent(middle)?, middle))) {
+                    Some((top, middle)) => self.constrain_chain([top, middle, end], constraint),
+                    None => Err(Error::invalid(
+                        format!("the joint {:?}", joint.to_string()),
+                        "has no grandparent, so it is not the end of a two-bone limb",
+                    )),
+                }
             }
         }
-        let slot = node.slot;
-        put(&mut self.adjust().1.constraints, slot, constraint);
+    }
+
+    /// IK over any number of joints, listed from the top down: those before the last turn so that
+    /// the last [reaches](Constraint::reach) the target. The constraint belongs to the last.
+    ///
+    /// Each must descend from the one before it. Joints that lie between two, such as twist bones,
+    /// do not bend.
+    pub fn constrain_chain(
+        &mut self,
+        joints: impl IntoIterator<Item = impl Into<NameOrIndex>>,
+        constraint: Constraint,
+    ) -> Result<()> {
+        let chain = self.chain(joints)?;
+        if chain.len() < 2 || !constraint.reaches {
+            return Err(Error::invalid("a chain", "needs two or more joints, and a `reach`"));
+        }
+        self.put_limb(chain, constraint)
+    }
+
+    /// The slots of `joints`, each of which must descend from the one before.
+    pub(super) fn chain(
+        &self,
+        joints: impl IntoIterator<Item = impl Into<NameOrIndex>>,
+    ) -> Result<Arc<[usize]>> {
+        let mut above = None;
+        let slots = joints.into_iter().map(Into::into).map(|joint: NameOrIndex| {
+            let node = self.find_node(joint.clone())?;
+            match above.replace(node).is_none_or(|above| self.descends(node, above)) {
+                true => Ok(self.data.nodes[node].slot),
+                false => Err(Error::invalid(
+                    format!("the joint {:?}", joint.to_string()),
+                    "does not descend from the one before it in the chain",
+                )),
+            }
+        });
+        slots.collect()
+    }
+
+    /// A node's parent, that one's parent, and so on.
+    pub(super) fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
+        let parent = |&node: &usize| self.data.nodes[node].parent;
+        std::iter::successors(parent(&node), parent)
+    }
+
+    pub(super) fn descends(&self, node: usize, ancestor: usize) -> bool {
+        self.ancestors(node).any(|above| above == ancestor)
+    }
+
+    fn put_limb(&mut self, chain: Arc<[usize]>, constraint: Constraint) -> Result<()> {
+        constraint.check()?;
+        let end = chain[chain.len() - 1];
+        put(&mut self.adjust().1.constraints, end, Some(Limb { constraint, chain }));
         Ok(())
     }
 
-    pub(crate) fn constraint(&self, node: usize) -> Option<Constraint> {
+    fn limb(&self, node: usize) -> Option<&Limb> {
         let slot = self.data.nodes.get(node)?.slot;
         let constraints = &self.adjustments.as_ref()?.constraints;
-        constraints.iter().find(|(own, _)| *own == slot).map(|&(_, constraint)| constraint)
+        constraints.iter().find(|(own, _)| *own == slot).map(|(_, limb)| limb)
+    }
+
+    pub(crate) fn constraint(&self, node: usize) -> Option<Constraint> {
+        self.limb(node).map(|limb| limb.constraint)
+    }
+
+    /// Changes the constraint that a joint has, keeping its chain.
+    pub(crate) fn change_constraint(
+        &mut self,
+        node: usize,
+        change: impl FnOnce(&mut Constraint),
+    ) -> Result<()> {
+        let Limb { mut constraint, chain } = self.limb(node).cloned().ok_or_else(|| {
+            let problem = "has no constraint; give it one with Model::constrain";
+            Error::invalid(format!("joint {node}"), problem)
+        })?;
+        change(&mut constraint);
+        self.put_limb(chain, constraint)
     }
 
     pub(crate) fn is_hidden(&self, node: usize) -> bool {
@@ -166,6 +253,7 @@ impl Model {
     /// Plays `track` alone on the whole body.
     #[inline]
     pub(crate) fn cut_to(&mut self, track: Track) {
+        self.interrupt();
         self.yield_to(&track.source);
         self.playback.cut_to(track);
         self.invalidate();
@@ -186,10 +274,6 @@ impl Model {
     pub(crate) fn playback_mut(&mut self) -> (&ModelData, &mut Playback) {
         self.invalidate();
         (&self.data, &mut self.playback)
-    }
-
-    pub(crate) fn has_overlays(&self) -> bool {
-        self.adjustments.as_ref().is_some_and(|adjustments| !adjustments.overlays.is_empty())
     }
 
     pub(crate) fn adjust(&mut self) -> (&ModelData, &mut Adjustments) {

@@ -1,52 +1,33 @@
 //! One clip, or one blend of clips, and how far it has played.
 
-use std::sync::Arc;
+use glam::Vec2;
 
 use super::data::ModelData;
 use super::pose::Locals;
-use super::travel::Travel;
+use super::source::{Source, Stop, neighbours};
+use super::travel::{Root, Travel};
+use crate::error::{Error, Result};
 use crate::event::Signal;
 use crate::time::Time;
 
-/// One pass of a blend, on its own cursor. Its clips are all the same fraction through.
+/// One pass of a blend, on its own cursor. Its synced clips are all the same fraction through.
 const CYCLE: Time = Time::millis(1000);
 
-/// A clip, and the value of the parameter at which a blend shows it alone.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Stop {
-    pub clip: u32,
-    pub at: f32,
-    /// How far it turns the joint that root motion follows.
-    pub turn: f32,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Source {
-    Clip(Stop),
-    /// At least one, in rising order.
-    Blend(Arc<[Stop]>),
-}
-
-impl Source {
-    pub fn stops(&self) -> &[Stop] {
-        match self {
-            Self::Clip(stop) => std::slice::from_ref(stop),
-            Self::Blend(stops) => stops,
-        }
-    }
-}
+/// The most passes whose markers one step may send.
+const MOST_PASSES: i64 = 10_000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Track {
     pub source: Source,
     /// How far it has played, over all its passes.
     pub cursor: Time,
+    /// The same, for the unsynced clips of a blend.
+    pub unsynced_cursor: Time,
     /// Negative plays backward.
     pub rate: f32,
-    pub parameter: f32,
+    pub parameter: Vec2,
     pub looping: bool,
-    /// The node whose travel moves the whole model.
-    pub root: Option<u32>,
+    pub root: Option<Root>,
 }
 
 /// One clip at one time.
@@ -54,7 +35,7 @@ pub(super) struct Sample {
     pub stop: Stop,
     pub time: Time,
     pub weight: f32,
-    root: Option<u32>,
+    root: Option<Root>,
 }
 
 impl Sample {
@@ -63,7 +44,7 @@ impl Sample {
     pub fn write(&self, data: &ModelData, locals: &mut Locals) {
         data.baked(self.stop.clip as usize).sample(self.time, locals);
         if let Some(root) = self.root {
-            data.subtract(data.travel(&self.stop, root as usize, self.time), root as usize, locals);
+            data.subtract(data.travel(&self.stop, root, self.time), root.node as usize, locals);
         }
     }
 }
@@ -71,17 +52,15 @@ impl Sample {
 impl Track {
     /// `source` once, from its start.
     pub fn new(source: Source) -> Self {
-        Self { source, cursor: Time::ZERO, rate: 1.0, parameter: 0.0, looping: false, root: None }
-    }
-
-    /// The stops on either side of the parameter, and the share of the second.
-    fn neighbours(&self) -> (&Stop, &Stop, f32) {
-        let stops = self.source.stops();
-        let above = stops.partition_point(|stop| stop.at <= self.parameter);
-        let (low, high) = (&stops[above.saturating_sub(1)], &stops[above.min(stops.len() - 1)]);
-        let share =
-            if high.at > low.at { (self.parameter - low.at) / (high.at - low.at) } else { 0.0 };
-        (low, high, share)
+        Self {
+            source,
+            cursor: Time::ZERO,
+            unsynced_cursor: Time::ZERO,
+            rate: 1.0,
+            parameter: Vec2::ZERO,
+            looping: false,
+            root: None,
+        }
     }
 
     /// One pass, on the cursor.
@@ -89,22 +68,39 @@ impl Track {
     pub fn period(&self, data: &ModelData) -> Time {
         match &self.source {
             Source::Clip(stop) => data.clips[stop.clip as usize].duration,
-            Source::Blend(_) => CYCLE,
+            Source::Line(_) | Source::Plane(_) => CYCLE,
         }
     }
 
     /// How far the cursor goes in a second, in seconds.
     pub fn pace(&self, data: &ModelData) -> f64 {
-        let Source::Blend(_) = self.source else { return self.rate.into() };
-        let (low, high, share) = self.neighbours();
-        let [low, high] = [low, high].map(|stop| data.clips[stop.clip as usize].duration);
-        // A pose has no pace of its own, and leaves it to its neighbour.
-        let seconds = match (low.as_seconds_f64(), high.as_seconds_f64()) {
-            (0.0, 0.0) => return 0.0,
-            (0.0, only) | (only, 0.0) => only,
-            (low, high) => low + (high - low) * f64::from(share),
+        // A pose or an unsynced clip has no say, and leaves the pace to the others.
+        let seconds = |stop: &Stop| match stop.unsynced {
+            true => 0.0,
+            false => data.clips[stop.clip as usize].duration.as_seconds_f64(),
         };
-        f64::from(self.rate) / seconds
+        let cycle = match &self.source {
+            Source::Clip(_) => 1.0,
+            Source::Line(stops) => {
+                let (low, high, share) = neighbours(stops, self.parameter.x);
+                match (seconds(low), seconds(high)) {
+                    (0.0, only) | (only, 0.0) => only,
+                    (low, high) => low + (high - low) * f64::from(share),
+                }
+            }
+            Source::Plane(_) => {
+                let (mut sum, mut total) = (0.0, 0.0);
+                self.source.shares(self.parameter, |stop, share| {
+                    let share = if seconds(stop) > 0.0 { share.into() } else { 0.0 };
+                    (sum, total) = (sum + seconds(stop) * share, total + share);
+                });
+                if total > 0.0 { sum / total } else { 0.0 }
+            }
+        };
+        // Where only unsynced clips show, a pass lasts as long as the leading one.
+        let leader = || data.clips[self.leader().clip as usize].duration.as_seconds_f64();
+        let cycle = if cycle > 0.0 { cycle } else { leader() };
+        if cycle > 0.0 { f64::from(self.rate) / cycle } else { 0.0 }
     }
 
     /// The passes completed at `cursor`, and the time in the next. A pass includes its end.
@@ -117,41 +113,66 @@ impl Track {
         (passes, cursor - period * passes)
     }
 
+    /// One of a blend's unsynced clips, as a loop of its own.
+    fn unsynced(&self, stop: &Stop) -> Self {
+        let (source, cursor) =
+            (Source::Clip(Stop { unsynced: false, ..*stop }), self.unsynced_cursor);
+        Self { source, cursor, looping: true, ..*self }
+    }
+
+    /// The time in one of its clips, when the cursor is `time` into a pass.
     #[inline]
-    pub(super) fn samples(&self, data: &ModelData, visit: impl FnMut(Sample)) {
-        self.samples_at(data, self.locate(self.cursor, self.period(data)).1, visit);
+    fn time_in(&self, data: &ModelData, stop: &Stop, time: Time) -> Time {
+        let duration = || data.clips[stop.clip as usize].duration;
+        match self.source {
+            Source::Clip(_) => time,
+            _ if stop.unsynced => self.unsynced(stop).locate(self.unsynced_cursor, duration()).1,
+            _ => duration().scaled(time.as_seconds_f64()),
+        }
     }
 
     #[inline]
-    fn samples_at(&self, data: &ModelData, time: Time, mut visit: impl FnMut(Sample)) {
-        let root = self.root;
-        if let Source::Clip(stop) = self.source {
-            return visit(Sample { stop, time, weight: 1.0, root });
-        }
-        let (low, high, share) = self.neighbours();
-        for (&stop, weight) in [(low, 1.0 - share), (high, share)] {
-            if weight > 0.0 {
-                let time = data.clips[stop.clip as usize].duration.scaled(time.as_seconds_f64());
-                visit(Sample { stop, time, weight, root });
-            }
-        }
+    pub(super) fn samples(&self, data: &ModelData, mut visit: impl FnMut(Sample)) {
+        let time = self.locate(self.cursor, self.period(data)).1;
+        self.source.shares(self.parameter, |&stop, weight| {
+            visit(Sample { stop, time: self.time_in(data, &stop, time), weight, root: self.root });
+        });
     }
 
     /// Plays on for `step`, and gives the way that its root goes meanwhile.
     pub fn advance(&mut self, data: &ModelData, step: Time) -> Travel {
-        let (before, period, pace) = (self.cursor, self.period(data), self.pace(data));
-        self.cursor += if pace == 1.0 { step } else { step.scaled(pace) };
+        let (before, period) = (self.cursor, self.period(data));
+        let at_pace = |pace| if pace == 1.0 { step } else { step.scaled(pace) };
+        self.cursor += at_pace(self.pace(data));
         if !self.looping {
             self.cursor = self.cursor.clamp(Time::ZERO, period);
         }
-        let Some(root) = self.root else { return Travel::default() };
+        let mut travel = self.root.map(|root| self.travel_since(data, root, before));
+        if !matches!(self.source, Source::Clip(_)) {
+            if let Some(travel) = &mut travel {
+                self.source.shares(self.parameter, |stop, share| {
+                    if stop.unsynced {
+                        travel.add(self.unsynced(stop).advance(data, step), share);
+                    }
+                });
+            }
+            self.unsynced_cursor += at_pace(self.rate.into());
+        }
+        travel.unwrap_or_default()
+    }
+
+    /// The way that the clips which follow the cursor have gone since it was at `before`.
+    fn travel_since(&self, data: &ModelData, root: Root, before: Time) -> Travel {
         let travelled = |time| {
             let mut mean = Travel::default();
-            self.samples_at(data, time, |sample| {
-                mean.add(data.travel(&sample.stop, root as usize, sample.time), sample.weight);
+            self.source.shares(self.parameter, |stop, share| {
+                if !stop.unsynced {
+                    mean.add(data.travel(stop, root, self.time_in(data, stop, time)), share);
+                }
             });
             mean
         };
+        let period = self.period(data);
         let (from, to) = (self.locate(before, period), self.locate(self.cursor, period));
         let passes = travelled(period).repeated(to.0.saturating_sub(from.0));
         travelled(from.1).inverse().then(passes).then(travelled(to.1))
@@ -159,75 +180,103 @@ impl Track {
 
     /// How long until it ends, unless it loops or stands still.
     pub fn remaining(&self, data: &ModelData) -> Option<Time> {
-        let pace = self.pace(data);
-        let ahead = if pace < 0.0 { self.cursor } else { self.period(data) - self.cursor };
-        (!self.looping && pace != 0.0).then(|| ahead.scaled(1.0 / pace.abs()))
+        self.remaining_in_pass(data).filter(|_| !self.looping)
     }
 
-    /// The clip with the greater share, or the lower of two with the same.
-    fn leader(&self) -> usize {
-        let (low, high, share) = self.neighbours();
-        if share > 0.5 { high } else { low }.clip as usize
+    /// How long until it ends or goes round, unless it stands still.
+    pub(super) fn remaining_in_pass(&self, data: &ModelData) -> Option<Time> {
+        let (pace, period) = (self.pace(data), self.period(data));
+        let time = self.locate(self.cursor, period).1;
+        let ahead = if pace < 0.0 { time } else { period - time };
+        (pace != 0.0).then(|| ahead.scaled(1.0 / pace.abs()))
+    }
+
+    /// How many passes it has played, in the direction in which it plays now.
+    pub fn passes(&self, data: &ModelData) -> f64 {
+        let period = self.period(data);
+        if period == Time::ZERO {
+            return 1.0;
+        }
+        let passes = self.cursor.ticks() as f64 / period.ticks() as f64;
+        if self.rate < 0.0 { 1.0 - passes } else { passes }
+    }
+
+    /// The stop with the greatest share, or the first of several with the same.
+    #[inline]
+    fn leader(&self) -> Stop {
+        let mut best = (self.source.stops()[0], 0.0);
+        self.source.shares(self.parameter, |&stop, share| {
+            if share > best.1 {
+                best = (stop, share);
+            }
+        });
+        best.0
     }
 
     /// The leading clip, and the time in it.
     #[inline]
     pub fn position(&self, data: &ModelData) -> (usize, Time) {
-        let time = self.locate(self.cursor, self.period(data)).1;
-        match self.source {
-            Source::Clip(stop) => (stop.clip as usize, time),
-            Source::Blend(_) => {
-                let clip = self.leader();
-                (clip, data.clips[clip].duration.scaled(time.as_seconds_f64()))
-            }
-        }
+        let (stop, time) = (self.leader(), self.locate(self.cursor, self.period(data)).1);
+        (stop.clip as usize, self.time_in(data, &stop, time))
     }
 
-    /// Visits the leading clip's markers that the cursor has reached since `before`, in that
-    /// order, each with its place on the cursor.
+    /// Visits the leading clip's markers that it has reached since it was `before`, in that order,
+    /// each with how long after that it lies.
     ///
     /// A marker right at either end belongs to the stretch that arrives there, unless `ends`
     /// says that playing starts or stops at that end.
     pub fn markers_since(
         &self,
         data: &ModelData,
-        before: Time,
+        before: &Self,
         ends: Ends,
         mut visit: impl FnMut(Time, &Signal),
-    ) {
-        let clip = &data.clips[self.leader()];
+    ) -> Result<()> {
+        let leader = self.leader();
+        let clip = &data.clips[leader.clip as usize];
         if clip.markers.is_empty() {
-            return;
+            return Ok(());
         }
-        let (period, forward) = (self.period(data), self.rate >= 0.0);
-        let span = before.min(self.cursor)..=before.max(self.cursor);
-        let loops = self.looping && period > Time::ZERO;
+        let (track, before) = match leader.unsynced {
+            true => (&self.unsynced(&leader), before.unsynced_cursor),
+            false => (self, before.cursor),
+        };
+        let (period, forward, pace) = (track.period(data), track.rate >= 0.0, track.pace(data));
+        let span = before.min(track.cursor)..=before.max(track.cursor);
+        let loops = track.looping && period > Time::ZERO;
         let pass_at = |time: Time| if loops { time.ticks().div_euclid(period.ticks()) } else { 0 };
         let (first, last) = (pass_at(*span.start() - Time::TICK), pass_at(*span.end()));
+        if last.saturating_sub(first) > MOST_PASSES {
+            let problem = format!(
+                "is {}, too fast for its markers: it would loop over {MOST_PASSES} times in a step",
+                self.rate
+            );
+            return Err(Error::invalid(format!("the rate of {clip:?}"), problem));
+        }
         for step in 0..=last - first {
             let pass = if forward { first + step } else { last - step };
             for index in 0..clip.markers.len() {
                 let index = if forward { index } else { clip.markers.len() - 1 - index };
                 let (time, signal) = &clip.markers[index];
-                let within = match self.source {
+                let within = match track.source {
                     Source::Clip(_) => *time,
-                    Source::Blend(_) => {
-                        CYCLE.scaled(time.ticks() as f64 / clip.duration.ticks().max(1) as f64)
-                    }
+                    _ => CYCLE.scaled(time.ticks() as f64 / clip.duration.ticks().max(1) as f64),
                 };
                 let place = period * pass + within;
                 // At the seam of a loop, one pass is closing and the next is yet to come.
                 let closes = loops && within == if forward { period } else { Time::ZERO };
-                let counts = match place {
-                    _ if place == before => ends.starts && !closes,
-                    _ if place == self.cursor && ends.stops && loops => closes,
-                    _ => span.contains(&place),
-                };
-                if counts {
-                    visit(place, signal);
+                match place {
+                    _ if place == before && ends.starts && !closes => visit(Time::ZERO, signal),
+                    _ if place == before => {}
+                    _ if place == track.cursor && ends.stops && loops && !closes => {}
+                    _ if span.contains(&place) => {
+                        visit((place - before).scaled(1.0 / pace), signal)
+                    }
+                    _ => {}
                 }
             }
         }
+        Ok(())
     }
 }
 

@@ -7,11 +7,19 @@ use glam::{Affine3A, DQuat, DVec3, Quat, Vec3};
 use super::curve::{Curve, Spot};
 use super::data::ModelData;
 use super::pose::Locals;
-use super::track::Stop;
+use super::source::Stop;
 use crate::math::Transform;
 use crate::time::Time;
 
-/// A turn about +Y and then a level shift, in double precision so that long walks stay true.
+/// The joint whose travel moves the whole model.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Root {
+    pub node: u32,
+    /// Whether its height counts too.
+    pub climbs: bool,
+}
+
+/// A turn about +Y and then a shift, in double precision so that long walks stay true.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Travel {
     pub turn: f64,
@@ -90,21 +98,26 @@ impl ModelData {
         let turn = curve.times.iter().fold(0.0, |turn, &time| {
             let change = at(time) * undo;
             let twist = 2.0 * change.xyz().dot(up.as_dvec3()).atan2(change.w);
+            // Near upside down, as in a somersault, the least lean would count as a half turn.
+            if change.w.hypot(change.xyz().dot(up.as_dvec3())) < 0.5 {
+                return turn;
+            }
             turn + (twist - turn + PI).rem_euclid(TAU) - PI
         });
         // A cycle whose ends differ by rounding is meant to go straight.
         if turn.abs() < 1e-3 { 0.0 } else { turn as f32 }
     }
 
-    /// How far a clip has carried `node` by `time`. Its turn is spread evenly over the clip, so
+    /// How far a clip has carried `root` by `time`. Its turn is spread evenly over the clip, so
     /// that hips which sway do not shake the character's heading.
-    pub(super) fn travel(&self, stop: &Stop, node: usize, time: Time) -> Travel {
-        let clip = stop.clip as usize;
+    pub(super) fn travel(&self, stop: &Stop, root: Root, time: Time) -> Travel {
+        let (clip, node) = (stop.clip as usize, root.node as usize);
         let curve = self.curve(clip, Spot::Position(self.nodes[node].slot));
         let ground = |time| {
             let moved = |curve: &Curve| curve.vector(curve.key_at(time), time).truncate().as_vec3();
             let local = curve.map_or(self.nodes[node].rest.position, moved);
-            self.rest_parent(node).transform_point3(local).with_y(0.0).as_dvec3()
+            let place = self.rest_parent(node).transform_point3(local);
+            if root.climbs { place } else { place.with_y(0.0) }.as_dvec3()
         };
         let turn = f64::from(stop.turn) * f64::from(time.fraction_of(self.clips[clip].duration));
         let spin = Travel { turn, shift: DVec3::ZERO };

@@ -111,6 +111,24 @@ impl Asset {
         if let Content::Model(model) = &self.content { Some(model) } else { None }
     }
 
+    /// Its model, once `borrow` has given that the clips of the model in `library`.
+    pub(crate) fn with_clips_of(
+        mut self,
+        library: &Self,
+        borrow: impl FnOnce(Model, &Model) -> Result<Model>,
+    ) -> Result<Self> {
+        let no_model = |asset: &Self| {
+            asset.blame(Error::invalid("the file", "is not a model, so it shares no clips"))
+        };
+        let own = self.model().ok_or_else(|| no_model(&self))?;
+        let theirs = library.model().ok_or_else(|| no_model(library))?;
+        let known = own.warnings().len();
+        let model = borrow(own.clone(), theirs).map_err(|error| library.blame(error))?;
+        self.warnings.extend_from_slice(&model.warnings()[known..]);
+        self.files.extend_from_slice(&library.files);
+        Ok(Self { content: Content::Model(model.into()), ..self })
+    }
+
     pub(super) fn clip_names(&self) -> Vec<Option<&str>> {
         match &self.content {
             Content::Model(model) => model.clips().iter().map(|clip| clip.name()).collect(),

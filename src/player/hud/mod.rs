@@ -78,6 +78,8 @@ pub(super) struct Status<'a> {
     pub clips: &'a [String],
     pub clip: Option<usize>,
     pub layers: &'a [LayerRow],
+    /// The current state of each state machine.
+    pub states: &'a [String],
     pub switches: &'a HashSet<Switch>,
     /// The first row that shows, of the clips and of the layers.
     pub scroll: [usize; 2],
@@ -117,6 +119,7 @@ pub(super) fn draw(sheet: &mut Sheet, status: &Status) {
             bar::draw(sheet, status);
         });
     }
+    notices::states(sheet, status);
     notices::draw(sheet, status);
     if status.is_on(Switch::Help) {
         help::draw(sheet, status);

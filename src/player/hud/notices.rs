@@ -5,7 +5,7 @@ use glam::vec2;
 use super::sheet::{Sheet, rect};
 use super::theme::*;
 use super::{Status, Target};
-use crate::player::action::{Action, Button};
+use crate::player::action::{Action, Button, Switch};
 
 const HEIGHT: f32 = 32.0;
 
@@ -27,6 +27,19 @@ pub(super) fn title(sheet: &mut Sheet, status: &Status) {
     }
     if status.view_moved {
         prompt(sheet, ["Reset view", "0"], GAP, Action::ResetView);
+    }
+}
+
+/// Where each state machine is, above the bar. It stays while the game is played.
+pub(super) fn states(sheet: &mut Sheet, status: &Status) {
+    let mut left = GAP;
+    for state in status.states.iter().filter(|_| !status.is_on(Switch::Bare)) {
+        let text = sheet.fitted(state, BODY, sheet.size.x * 0.2);
+        let width = sheet.width(&text, BODY) + 28.0;
+        let area = rect(left, sheet.size.y - BAR - GAP - HEIGHT, width, HEIGHT);
+        sheet.panel(area, 10.0);
+        sheet.text(&text, BODY.colored(SOFT), vec2(left + 14.0, area.center().y));
+        left += width + 6.0;
     }
 }
 

@@ -1,5 +1,6 @@
 //! The player from input to engine, with no window.
 
+mod games;
 mod slides;
 mod sound;
 

@@ -143,7 +143,6 @@ impl Mixer {
 
     /// Works out the derived values, and `with_passing` adds the passing motions.
     pub fn show_provisional(&mut self, now: Time, with_passing: bool, scene: &mut Scene) {
-        scene.withdraw();
         let (tables, runs, passing) = (&mut self.tables, &self.runs, &mut self.scratch);
         if runs.provisional().is_empty() && !scene.has_derived(None) {
             return scene.settle();

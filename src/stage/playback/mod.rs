@@ -236,6 +236,10 @@ impl Playback {
             self.mixer.show_all(self.state.now, scene, None);
         }
         if !self.state.is_held {
+            scene.withdraw();
+            if with_passing {
+                scene.provisionally(|scene| self.show_between_frames(self.state.now, scene));
+            }
             self.mixer.show_provisional(self.state.now, with_passing, scene);
         }
     }

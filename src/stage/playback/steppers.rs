@@ -3,8 +3,8 @@
 use super::flow::{PendingEdit, are_gone};
 use super::track::{KeyWait, Score, Status, StepperState};
 use super::{EventBuffer, Lists, Playback, TrackId};
-use crate::animation::Position;
 use crate::animation::score::{Action, AnyStepper, StepperItem};
+use crate::animation::{Frame, Position};
 use crate::event::{AnimationId, Cue, EventKind};
 use crate::scene::Scene;
 use crate::time::{FrameRate, Length, Time};
@@ -209,6 +209,30 @@ impl Playback {
             score,
         };
         Some((turn, call))
+    }
+
+    /// Lets each stepper that is on its way to its next frame show how far it has come.
+    pub fn show_between_frames(&self, now: Time, scene: &mut Scene) {
+        for turn in &self.lists.steppers {
+            let now = self.layers[turn.track].clock().own_time(now);
+            self.show_stepper_between(turn, now, scene);
+        }
+    }
+
+    /// `now` is on the clock of the stepper's track.
+    fn show_stepper_between(&self, turn: &Turn, now: Time, scene: &mut Scene) -> Option<()> {
+        let (stepper, rate) = (self.running(turn)?, scene.frame_rate());
+        let number = stepper.shown.filter(|&shown| shown + 1 == stepper.number)?;
+        let since = now - rate.time_of(stepper.due.checked_sub(1)?);
+        if since > Time::TICK {
+            let score = self.score(turn.track);
+            let length = stepper.length(stepper_item(&score, stepper.item));
+            let time = stepper.phase + rate.time_of(number) + since;
+            let position = Position::Step { number, last: false };
+            let mut frame = Frame { scene, time, length, position, signals: None, host: None };
+            stepper.object.as_ref()?.between_frames(&mut frame, since);
+        }
+        Some(())
     }
 
     /// Takes a stepper's object from its layer, to call it.

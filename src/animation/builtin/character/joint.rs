@@ -2,12 +2,11 @@
 
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
-use crate::animation::{Animation, AnimationObject, Frame, FrameState};
-use crate::error::{Error, Result, ensure_finite};
-use crate::graphics::rig::Spot;
+use crate::animation::{Animation, AnimationObject, Derive, Moment, ScoreBuilder};
+use crate::error::{Result, ensure_finite};
+use crate::graphics::rig::{Spot, UNSCALED};
 use crate::graphics::{Constraint, Model, NameOrIndex};
 use crate::scene::{Handle, NodeId, NodeProperties, Property, Scene};
-use crate::time::Length;
 
 /// A joint, or any other node, of a [`Model`] in a scene. [`Handle::joint`] finds one.
 ///
@@ -30,6 +29,12 @@ impl Joint {
     /// Its index in its model, which is also its socket for [`Scene::attach`].
     pub fn index(self) -> usize {
         self.index
+    }
+
+    /// A socket for [`Scene::attach`] that moves and turns with it, and has neither its scale nor
+    /// that of [`Model::fit`]. A prop there keeps its own size, in the units of the model's node.
+    pub fn unscaled_socket(self) -> usize {
+        self.index | UNSCALED
     }
 
     /// From its coordinates to the world's, unless the model is gone.
@@ -79,10 +84,14 @@ impl Joint {
         self.constraint("constraint's weight", |constraint| &mut constraint.weight)
     }
 
-    /// Keeps the [`target`](Self::target) on another node for ever. It is a stepper, so it sees
-    /// where every motion of the frame has left that node.
+    /// Keeps the [`target`](Self::target) on another node for ever. It is a derived value, so it
+    /// sees where the frame has left that node, even one that hangs from another model's IK.
     pub fn follow(self, node: impl Into<NodeId>) -> Animation {
-        Animation::new(Follow { target: self.target(), node: node.into() })
+        let (node, target) = (node.into(), self.target());
+        let own = target.clone();
+        let place =
+            move |scene: &Scene| scene.world_position(node).unwrap_or_else(|| own.get(scene));
+        Animation::new(Follow { node, derive: target.derive(place) })
     }
 
     fn property<T: 'static>(
@@ -127,37 +136,54 @@ impl Joint {
             Some(model.constraint(node).as_mut().map_or_else(T::default, |own| *field(own)))
         };
         self.property(name, get, move |model, node, value| {
-            let mut constraint = model.constraint(node).ok_or_else(|| {
-                Error::invalid(
-                    format!("joint {node}"),
-                    "has no constraint; give it one with Model::constrain",
-                )
-            })?;
-            *field(&mut constraint) = value;
-            model.constrain(node, constraint)
+            model.change_constraint(node, |constraint| *field(constraint) = value)
         })
     }
 }
 
+/// A derived target, which needs its node to exist when it is bound.
 #[derive(Clone)]
 struct Follow {
-    target: Property<Vec3>,
     node: NodeId,
+    derive: Derive<Vec3>,
 }
 
 impl AnimationObject for Follow {
-    fn next_frame(&mut self, frame: &mut Frame<'_>) -> FrameState {
-        if let Some(position) = frame.scene().world_position(self.node) {
-            self.target.write(frame.scene(), position);
+    fn describe(&self, score: &mut ScoreBuilder<'_>) -> Result<Moment> {
+        self.node.position().require(score.scene())?;
+        self.derive.describe(score)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::puppet;
+    use super::*;
+    use crate::graphics::Composite;
+    use crate::scene::Place;
+
+    #[test]
+    fn a_prop_has_its_joints_scale_unless_its_socket_is_unscaled() {
+        let (mut scene, hero) = puppet();
+        let [arm, hand] = ["arm", "hand"].map(|name| hero.joint(&scene, name).unwrap());
+        arm.scale().write(&mut scene, Vec3::splat(3.0));
+        arm.rotation().write(&mut scene, Quat::from_rotation_z(std::f32::consts::FRAC_PI_2));
+        for (socket, height) in [(hand.index(), 6.0), (hand.unscaled_socket(), 4.0)] {
+            let prop = scene.add(Composite.at(1.0, 0.0, 0.0));
+            scene.attach(prop, hero, socket);
+            assert!(scene.world_position(prop).unwrap().abs_diff_eq(Vec3::Y * height, 1e-5));
         }
-        FrameState::Next
     }
 
-    fn length(&self) -> Length {
-        Length::Endless
-    }
-
-    fn bind(&mut self, scene: &Scene) -> Result<()> {
-        self.node.position().require(scene).and(self.target.require(scene)).map(drop)
+    #[test]
+    fn a_target_needs_a_constraint_and_keeps_its_chain() {
+        let (mut scene, hero) = puppet();
+        let hand = hero.joint(&scene, "hand").unwrap();
+        hand.target().write(&mut scene, Vec3::Z);
+        assert!(scene.take_error().unwrap_err().to_string().contains("has no constraint"));
+        let model = scene.get_mut(hero).unwrap();
+        model.constrain_chain(["arm", "hand"], Constraint::reach(Vec3::Y)).unwrap();
+        hand.target().write(&mut scene, Vec3::Z * 4.0);
+        assert!(hand.world(&scene).unwrap().translation.abs_diff_eq(Vec3::Z.into(), 1e-5));
     }
 }

@@ -4,8 +4,12 @@ mod joint;
 mod live;
 mod looping;
 mod motion;
-mod recipe;
+mod options;
 mod script;
+mod state;
+#[cfg(test)]
+mod testing;
 
 pub use joint::Joint;
+pub(super) use live::change;
 pub use motion::ClipMotion;

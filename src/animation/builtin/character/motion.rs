@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use super::recipe::{Clips, Recipe};
+use glam::Vec2;
+
+use super::options::{ClipOptions, Clips};
 use super::script::Script;
-use crate::animation::Motion;
+use crate::animation::{Animation, Motion};
 use crate::error::{Error, Result};
 use crate::event::Signal;
 use crate::graphics::rig::{Overlay, Owner, Playback, Target as Aim, Track};
@@ -44,8 +46,10 @@ use crate::time::Time;
 #[must_use = "a clip does nothing until it is played or started"]
 pub struct ClipMotion {
     pub(super) model: Handle<Model>,
-    pub(super) recipe: Arc<Recipe>,
+    pub(super) options: Arc<ClipOptions>,
     pub(super) extent: Extent,
+    /// Whether a general repeat is to play it as it is.
+    pub(super) is_pass_of_loop: bool,
     duration: Time,
     /// Set by `bind`.
     track: Option<Track>,
@@ -91,50 +95,83 @@ impl Handle<Model> {
         self,
         clips: impl IntoIterator<Item = (f32, impl Into<NameOrIndex>)>,
     ) -> ClipMotion {
-        let clips = clips.into_iter().map(|(at, clip)| (at, clip.into()));
-        ClipMotion::new(self, Clips::Blend(clips.collect()))
+        let clips = clips.into_iter().map(|(at, clip)| (Vec2::X * at, clip.into()));
+        ClipMotion::new(self, Clips::Line(clips.collect()))
+    }
+
+    /// Clips mixed by a [point](ClipMotion::parameter_2d) in a plane, such as a velocity for
+    /// strafing, each with the point at which it plays alone:
+    /// `[([0.0, 0.0], "idle"), ([0.0, 2.0], "ahead"), ([2.0, 0.0], "right")]`.
+    ///
+    /// They may lie anywhere. Shares change gradually, and the clips keep in step as in
+    /// [`blend`](Self::blend).
+    pub fn blend_2d(
+        self,
+        clips: impl IntoIterator<Item = (impl Into<Vec2>, impl Into<NameOrIndex>)>,
+    ) -> ClipMotion {
+        let clips = clips.into_iter().map(|(at, clip)| (at.into(), clip.into()));
+        ClipMotion::new(self, Clips::Plane(clips.collect()))
     }
 }
 
 impl ClipMotion {
     fn new(model: Handle<Model>, clips: Clips) -> Self {
-        let recipe = Arc::new(Recipe::new(clips));
+        let options = Arc::new(ClipOptions::new(clips));
         Self {
             model,
-            recipe,
+            options,
             extent: Extent::Pass,
+            is_pass_of_loop: false,
             duration: Time::ZERO,
             track: None,
             details: None,
         }
     }
 
-    pub(super) fn changed(mut self, change: impl FnOnce(&mut Recipe)) -> Self {
-        change(Arc::make_mut(&mut self.recipe));
+    pub(super) fn changed(mut self, change: impl FnOnce(&mut ClipOptions)) -> Self {
+        change(Arc::make_mut(&mut self.options));
         self
     }
 
     /// Cross-fades to it from whatever is playing, which plays on meanwhile. That may be another
     /// fade, and there is no jump. An overlay fades in for this long, and out again at its end.
     pub fn fade(self, duration: impl Into<Time>) -> Self {
-        self.changed(|recipe| recipe.fade = duration.into())
+        self.changed(|options| options.fade = duration.into())
     }
 
     /// Plays it `rate` times as fast, with any fade as long as before. Below zero it plays
     /// backward, from its end.
     pub fn rate(self, rate: f32) -> Self {
-        self.changed(|recipe| recipe.rate = rate)
+        self.changed(|options| options.rate = rate)
     }
 
     /// Starts this far into the clip. A pass of a loop then runs from there round to there.
     pub fn starting_at(self, time: impl Into<Time>) -> Self {
-        self.changed(|recipe| recipe.start = Some(time.into()))
+        self.changed(|options| options.start = Some(time.into()))
     }
 
     /// A blend's parameter: a number, or keys. With keys, the blend loops until the last of them.
     pub fn parameter(self, value: impl Into<Channel<f32>>) -> Self {
-        let keys = value.into().into_curve(Aim::Values(Owner::Morph(0), 0), |value| [value]);
-        self.changed(|recipe| recipe.parameter = Some(keys))
+        let keys = value.into().into_curve(Aim::Values(Owner::Morph(0), 0), |x| [x, 0.0]);
+        self.changed(|options| options.parameter = Some(keys))
+    }
+
+    /// As [`parameter`](Self::parameter), for a blend of two dimensions.
+    pub fn parameter_2d(self, point: impl Into<Channel<Vec2>>) -> Self {
+        let keys = point.into().into_curve(Aim::Values(Owner::Morph(0), 0), |at| at.to_array());
+        self.changed(|options| options.parameter = Some(keys))
+    }
+
+    /// Lets one of a blend's clips loop at its own pace, out of phase with the others, so that a
+    /// long idle does not slow the walk that it is mixed with.
+    pub fn unsynced(self, clip: impl Into<NameOrIndex>) -> Self {
+        self.changed(|options| options.unsynced.push(clip.into()))
+    }
+
+    /// Makes it loop when it is started, queued or held by a state. On a stage, use
+    /// [`forever`](Self::forever), [`repeat`](Self::repeat) or [`loop_for`](Self::loop_for).
+    pub fn looping(self) -> Self {
+        self.changed(|options| options.looping = true)
     }
 
     /// Takes the way that `joint` goes over the ground (X, Z and turns about Y) out of the pose,
@@ -142,46 +179,50 @@ impl ClipMotion {
     ///
     /// Name the topmost joint that the clip moves.
     pub fn root_motion(self, joint: impl Into<NameOrIndex>) -> Self {
-        self.changed(|recipe| recipe.root = Some(joint.into()))
+        self.changed(|options| options.root = Some(joint.into()))
+    }
+
+    /// Makes its [root motion](Self::root_motion) take the joint's height too, as for a climb.
+    pub fn with_height(self) -> Self {
+        self.changed(|options| options.climbs = true)
     }
 
     /// Plays it over the whole-body clip, changing only what it animates, and lets go at its end.
     /// [`masked`](Self::masked), [`additive`](Self::additive), [`weight`](Self::weight) and
     /// [`hold`](Self::hold) each imply this.
     pub fn overlay(self) -> Self {
-        self.changed(|recipe| _ = recipe.layering())
+        self.changed(|options| _ = options.layering())
     }
 
     /// Confines the overlay to `joint` and its descendants. Each further call adds another joint.
     pub fn masked(self, joint: impl Into<NameOrIndex>) -> Self {
-        self.changed(|recipe| recipe.layering().masks.push(joint.into()))
+        self.changed(|options| options.layering().masks.push(joint.into()))
     }
 
     /// Adds how the clip differs from its first frame to the pose beneath. A clip that is a single
     /// pose adds how it differs from the rest pose.
     pub fn additive(self) -> Self {
-        self.changed(|recipe| recipe.layering().additive = true)
+        self.changed(|options| options.layering().additive = true)
     }
 
     /// How much the overlay counts, in 0..=1. An additive one may go beyond 1.
     pub fn weight(self, weight: f32) -> Self {
-        self.changed(|recipe| recipe.layering().weight = weight)
+        self.changed(|options| options.layering().weight = weight)
     }
 
     /// Keeps the overlay's last pose after its end.
     pub fn hold(self) -> Self {
-        self.changed(|recipe| recipe.layering().hold = true)
+        self.changed(|options| options.layering().hold = true)
     }
 
     fn measure(&self, model: &Model, track: &Track) -> Result<Time> {
-        let (data, keyed) = (model.data(), self.recipe.keyed_until());
-        let settled =
-            Track { parameter: self.recipe.parameter_at(keyed).unwrap_or(0.0), ..track.clone() };
+        let (data, keyed) = (model.data(), self.options.keyed_until());
+        let settled = Track { parameter: self.options.parameter_at(keyed), ..track.clone() };
         let pace = settled.pace(data).abs();
         let pass = if pace == 0.0 { Time::ZERO } else { track.period(data).scaled(1.0 / pace) };
         // A pose takes no time, and can still be held for ever.
         let pass =
-            if pass == Time::ZERO && self.recipe.endless { Time::millis(1000) } else { pass };
+            if pass == Time::ZERO && self.options.endless { Time::millis(1000) } else { pass };
         Ok(match self.extent {
             Extent::Passes(None) => Time::MAX,
             Extent::Span(duration) => duration.checked("the time to loop a clip for")?,
@@ -245,25 +286,26 @@ impl Motion for ClipMotion {
     }
 
     fn bind(&mut self, scene: &Scene) -> Result<()> {
-        let (model, recipe) = (scene.require(self.model)?, &*self.recipe);
-        let track = recipe.track(model)?;
-        let overlay = recipe.overlay(model, &track)?.filter(|_| self.extent != Extent::Beat);
+        let (model, options) = (scene.require(self.model)?, &*self.options);
+        let track = options.track(model)?;
+        let overlay = options.overlay(model, &track)?.filter(|_| self.extent != Extent::Beat);
         self.duration = self.measure(model, &track)?;
 
         let mut playback = Playback::default();
         playback.cut_to(track.clone());
         let (script, keyed) =
-            (Script::new(model.data(), recipe.parameter.clone(), playback), recipe.keyed_until());
+            (Script::new(model.data(), options.parameter.clone(), playback), options.keyed_until());
         let markers = match self.extent {
-            Extent::Pass => script.markers(model.data(), Time::ZERO, self.duration),
+            Extent::Pass => script.markers(model.data(), Time::ZERO, self.duration)?,
             Extent::Passes(_) | Extent::Span(_) if keyed == Time::ZERO => Vec::new(),
             Extent::Passes(_) | Extent::Span(_) => {
-                script.markers(model.data(), Time::ZERO, keyed.min(self.duration))
+                script.markers(model.data(), Time::ZERO, keyed.min(self.duration))?
             }
-            Extent::Beat => script.markers(model.data(), keyed, keyed + self.duration),
+            Extent::Beat => script.markers(model.data(), keyed, keyed + self.duration)?,
         };
-        let simple =
-            recipe.is_memoryless() && recipe.rate == 1.0 && matches!(recipe.clips, Clips::One(_));
+        let simple = options.is_memoryless()
+            && options.rate == 1.0
+            && matches!(options.clips, Clips::One(_));
         let (script, origin) =
             ((!simple).then(|| Arc::new(script)), scene.transform(self.model).unwrap_or_default());
         let needed = !simple || !markers.is_empty();
@@ -279,21 +321,77 @@ impl Motion for ClipMotion {
             return;
         };
         details.origin = scene.transform(self.model).unwrap_or_default();
-        if self.recipe.fade > Time::ZERO && self.recipe.layering.is_none() {
+        if self.options.fade > Time::ZERO && self.options.layering.is_none() {
             let mut playback = model.playback().clone();
-            playback.fade_to(track.clone(), self.recipe.fade, false);
-            let keys = self.recipe.parameter.clone();
+            playback.fade_to(model.data(), track.clone(), self.options.fade, false);
+            let keys = self.options.parameter.clone();
             details.script = Some(Arc::new(Script::new(model.data(), keys, playback)));
         }
     }
 
     fn target(&self) -> Option<Target> {
         // What it fades from may have root motion.
-        let moves = self.recipe.root.is_some() || self.recipe.fade > Time::ZERO;
+        let moves = self.options.root.is_some() || self.options.fade > Time::ZERO;
         Some(Target::new(self.model, if moves { "" } else { "pose" }))
+    }
+
+    fn repeated(&self, passes: Option<u32>) -> Option<Animation> {
+        let is_single = self.extent == Extent::Pass && !self.is_pass_of_loop;
+        is_single.then(|| self.clone().looped(Extent::Passes(passes)))
     }
 
     fn markers(&self) -> Vec<(Time, Signal)> {
         self.details.as_ref().map(|details| details.markers.clone()).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{Vec3, vec2};
+
+    use super::super::testing::{arm, puppet, show};
+    use super::*;
+
+    #[test]
+    fn a_point_in_a_plane_mixes_the_clips_around_it() {
+        let (mut scene, hero) = puppet();
+        let strafing = hero.blend_2d([([0., 0.], "low"), ([2., 0.], "high"), ([0., 2.], "lift")]);
+        _ = show(strafing.clone().parameter_2d(vec2(0.5, 0.0)), 0.5, &mut scene);
+        assert_eq!(arm(&scene, hero), 4.0);
+        let keys = Channel::linear([(0.0, Vec2::ZERO), (1.5, vec2(0.0, 3.0))]);
+        _ = show(strafing.parameter_2d(keys), 0.5, &mut scene);
+        assert!((arm(&scene, hero) - 2.5).abs() < 1e-4);
+    }
+
+    #[test]
+    fn an_unsynced_clip_keeps_its_pace_and_leaves_the_others_theirs() {
+        let (mut scene, hero) = puppet();
+        let gaits =
+            hero.blend([(0.0, "breathe"), (1.0, "walk")]).parameter(0.5).root_motion("hips");
+        assert_eq!(show(gaits.clone(), 0.0, &mut scene).duration(), Time::millis(2000));
+        assert_eq!(show(gaits.unsynced("breathe"), 0.5, &mut scene).duration(), Time::millis(1000));
+        assert!((arm(&scene, hero) - 0.25).abs() < 1e-6);
+        assert_eq!(scene.position(hero).unwrap().z, 0.25);
+    }
+
+    #[test]
+    fn root_motion_takes_the_height_only_when_asked() {
+        let (mut scene, hero) = puppet();
+        let hips =
+            |scene: &Scene| scene.get(hero).unwrap().local_transform("hips").unwrap().position;
+        _ = show(hero.clip("climb").root_motion("hips"), 0.5, &mut scene);
+        assert_eq!((scene.position(hero), hips(&scene)), (Some(Vec3::Z * 0.5), Vec3::Y));
+        _ = show(hero.clip("climb").root_motion("hips").with_height(), 0.5, &mut scene);
+        assert_eq!((scene.position(hero), hips(&scene)), (Some(Vec3::Y + Vec3::Z), Vec3::ZERO));
+    }
+
+    #[test]
+    fn a_turn_counts_in_full_through_the_fades_into_it_and_out_of_it() {
+        let (mut scene, hero) = puppet();
+        let going = |clip| hero.clip(clip).root_motion("hips");
+        _ = show(going("low"), 1.0, &mut scene);
+        _ = show(going("turn").fade(0.3), 0.6, &mut scene);
+        _ = show(going("walk").fade(0.4), 1.0, &mut scene);
+        assert!((scene.transform(hero).unwrap().rotation * Vec3::Z).abs_diff_eq(Vec3::X, 1e-4));
     }
 }

@@ -4,9 +4,11 @@
 //! way travelled and a blend's phase are integrals, so those stretches are stepped through once,
 //! in advance, and any time is one short step from a stored state.
 
+use super::options::point_at;
+use crate::error::Result;
 use crate::event::Signal;
 use crate::graphics::Model;
-use crate::graphics::rig::{Curve, Ends, ModelData, Playback, Spot, Travel};
+use crate::graphics::rig::{Curve, Ends, ModelData, Playback, Travel};
 use crate::math::Transform;
 use crate::scene::{Handle, Scene};
 use crate::time::Time;
@@ -28,7 +30,7 @@ pub(super) struct Script {
 
 impl Script {
     pub fn new(data: &ModelData, keys: Option<Curve>, mut playback: Playback) -> Self {
-        playback.live = false;
+        (playback.live, playback.written) = (false, true);
         let rooted =
             || playback.shares().map(|(track, _)| track).filter(|track| track.root.is_some());
         let travels = rooted().next().is_some();
@@ -68,6 +70,7 @@ impl Script {
         scene: &mut Scene,
     ) {
         let Some(model) = scene.get_mut(handle) else { return };
+        model.interrupt();
         if let Some(track) = &self.states[0].0.current {
             model.yield_to(&track.source);
         }
@@ -83,7 +86,7 @@ impl Script {
 
     /// The markers that the current track reaches from `from` to `to`, with their times since
     /// `from`.
-    pub fn markers(&self, data: &ModelData, from: Time, to: Time) -> Vec<(Time, Signal)> {
+    pub fn markers(&self, data: &ModelData, from: Time, to: Time) -> Result<Vec<(Time, Signal)>> {
         let mut markers = Vec::new();
         for (index, (state, _)) in self.states.iter().enumerate() {
             let base = self.step * index as i64;
@@ -95,28 +98,61 @@ impl Script {
                 continue;
             };
             track.advance(data, start - base);
-            let (before, pace) = (track.cursor, track.pace(data));
+            let before = track.clone();
             track.advance(data, end - start);
-            track.markers_since(
-                data,
-                before,
-                Ends { starts: start == from, stops: end == to },
-                |place, signal| {
-                    let since = if place == before {
-                        Time::ZERO
-                    } else {
-                        (place - before).scaled(1.0 / pace)
-                    };
-                    markers.push(((start + since).min(end) - from, signal.clone()));
-                },
-            );
+            let ends = Ends { starts: start == from, stops: end == to };
+            track.markers_since(data, &before, ends, |since, signal| {
+                markers.push(((start + since).min(end) - from, signal.clone()));
+            })?;
         }
-        markers
+        Ok(markers)
     }
 }
 
 fn set_parameter(playback: &mut Playback, keys: Option<&Curve>, time: Time) {
     if let Some((track, keys)) = playback.current.as_mut().zip(keys) {
-        track.parameter = keys.value(Spot::Value(0), time).x;
+        track.parameter = point_at(keys, time);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::ClipMotion;
+    use super::super::testing::puppet;
+    use super::*;
+    use crate::graphics::Channel;
+
+    fn script(clip: &ClipMotion, model: &Model) -> Script {
+        let mut playback = Playback::default();
+        playback.cut_to(clip.options.track(model).unwrap());
+        Script::new(model.data(), clip.options.parameter.clone(), playback)
+    }
+
+    #[test]
+    fn the_way_travelled_is_the_integral_of_a_changing_speed() {
+        let (scene, hero) = puppet();
+        let model = scene.get(hero).unwrap();
+        let speeding = Channel::linear([(0.0, 0.0), (2.0, 1.0)]);
+        let gaits = hero.blend([(0.0, "low"), (1.0, "walk")]).parameter(speeding);
+        let script = script(&gaits.root_motion("hips"), model);
+        for (seconds, way) in [(1.0, 0.25), (2.0, 1.0), (1000.0, 999.0)] {
+            let travel = script.show(model.data(), seconds.into(), &mut Playback::default());
+            assert!((travel.shift.z - way).abs() < 1e-4, "{travel:?}");
+        }
+    }
+
+    #[test]
+    fn markers_lie_where_the_leading_clip_reaches_them() {
+        let (scene, hero) = puppet();
+        let model = scene.get(hero).unwrap();
+        let times = |clip: ClipMotion| {
+            let markers =
+                script(&clip.looping(), model).markers(model.data(), Time::ZERO, 5.0.into());
+            markers.map(|all| all.iter().map(|(time, _)| time.as_seconds()).collect::<Vec<_>>())
+        };
+        assert_eq!(times(hero.clip("walk").rate(0.25)).unwrap(), [0.0, 2.0, 4.0]);
+        let gaits = hero.blend([(0.0, "breathe"), (1.0, "walk")]).parameter(0.25);
+        assert_eq!(times(gaits.unsynced("breathe")).unwrap(), [1.5, 4.5]);
+        assert!(times(hero.clip("walk").rate(1e9)).is_err());
     }
 }

@@ -2,8 +2,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::timing::{Pace, Timing};
-use crate::animation::{Animation, Compose, Motion};
+use crate::animation::{Animation, Compose, MachineState, Motion, marker};
 use crate::error::{Error, Result};
+use crate::event::Signal;
+use crate::graphics::reel::Reel;
 use crate::graphics::{Cels, NameOrIndex};
 use crate::scene::{Handle, Scene, Target};
 use crate::time::Time;
@@ -30,11 +32,15 @@ use crate::time::Time;
 #[derive(Clone)]
 #[must_use = "an animation does nothing until it is played"]
 pub struct Flipbook<T> {
-    object: Handle<T>,
+    pub(super) object: Handle<T>,
     choice: Choice,
     pace: Pace,
     blend: Blend,
     bounces: bool,
+    looping: bool,
+    /// Signals, each on one of the cels that are played.
+    signals: Vec<(usize, Signal)>,
+    done: Option<Signal>,
     /// Laid out by `bind`.
     steps: Option<Arc<Steps>>,
 }
@@ -57,13 +63,26 @@ enum Blend {
 struct Steps {
     cels: Vec<usize>,
     timing: Timing,
+    tag: Option<usize>,
+    /// In order of time.
+    markers: Vec<(Time, Signal)>,
 }
 
 impl<T: Cels> Handle<T> {
     /// Plays every cel, each for its own duration.
     pub fn flipbook(self) -> Flipbook<T> {
         let (choice, pace, blend) = (Choice::All, Pace::Own, Blend::Off);
-        Flipbook { object: self, choice, pace, blend, bounces: false, steps: None }
+        Flipbook {
+            object: self,
+            choice,
+            pace,
+            blend,
+            bounces: false,
+            looping: false,
+            signals: Vec::new(),
+            done: None,
+            steps: None,
+        }
     }
 }
 
@@ -105,6 +124,25 @@ impl<T: Cels> Flipbook<T> {
         Self { blend: Blend::Once, ..self }
     }
 
+    /// Sends a signal on the nth cel that it plays, on every pass. Unlike [`Compose::action`], this
+    /// leaves it a flipbook, which can be started live.
+    pub fn on_cel(mut self, nth: usize, signal: impl Into<Signal>) -> Self {
+        self.signals.push((nth, signal.into()));
+        self
+    }
+
+    /// Makes it loop when it is started, queued or held by a state. On a stage, use
+    /// [`Compose::forever`] or [`Compose::repeat`].
+    pub fn looping(self) -> Self {
+        Self { looping: true, ..self }
+    }
+
+    /// Sends `signal` when it has played to its end, live or as a state. One that is cut short sends
+    /// nothing.
+    pub fn when_done(self, signal: impl Into<Signal>) -> Self {
+        Self { done: Some(signal.into()), ..self }
+    }
+
     /// [`Compose::ping_pong`], except that a blended flipbook blends towards the cel that really
     /// comes next. Its actions then count through all 2n − 2 cels.
     pub fn ping_pong(self) -> Animation {
@@ -115,13 +153,13 @@ impl<T: Cels> Flipbook<T> {
     }
 
     fn lay_out(&self, object: &T) -> Result<Steps> {
-        let count = object.cel_count();
+        let (count, mut tag) = (object.cel_count(), None);
         let mut cels: Vec<usize> = match &self.choice {
             Choice::All => (0..count).collect(),
             Choice::Cels(cels) => cels.clone(),
-            Choice::Tag(tag) => {
-                let tags = object.tags();
-                tags[tag.find("tag", tags.iter().map(|tag| Some(tag.name())))?].cels().collect()
+            Choice::Tag(name) => {
+                let index = name.find("tag", object.tags().iter().map(|tag| Some(tag.name())))?;
+                object.tags()[*tag.insert(index)].cels().collect()
             }
         };
         let highest =
@@ -142,7 +180,40 @@ impl<T: Cels> Flipbook<T> {
             timing = Timing::incremental(order.iter().map(duration))?;
             cels = order.into_iter().map(|step| cels[step]).collect();
         }
-        Ok(Steps { cels, timing })
+        let markers = self.signals.iter().map(|(nth, signal)| match *nth < cels.len() {
+            true => Ok((timing.start(*nth), signal.clone())),
+            false => {
+                let what = format!("the cel of the signal {signal:?}");
+                Err(Error::out_of_range(what, *nth as u64, cels.len() as u64))
+            }
+        });
+        let mut markers = markers.collect::<Result<Vec<_>>>()?;
+        markers.sort_by_key(|marker| marker.0);
+        Ok(Steps { cels, timing, tag, markers })
+    }
+
+    /// It as a live sprite plays it.
+    pub(super) fn reel(&self, object: &T) -> Result<Reel> {
+        let Steps { cels, timing, tag, markers } = self.lay_out(object)?;
+        Ok(Reel {
+            duration: timing.start(cels.len()),
+            cels: (0..).zip(cels).map(|(step, cel)| (cel, timing.start(step))).collect(),
+            tag,
+            looping: self.looping,
+            markers: markers.into(),
+            done: self.done.clone(),
+        })
+    }
+}
+
+impl<T: Cels> From<Flipbook<T>> for MachineState {
+    fn from(flipbook: Flipbook<T>) -> Self {
+        match flipbook.done.clone() {
+            _ if flipbook.looping => flipbook.forever(),
+            Some(done) => flipbook.then(marker(done)),
+            None => Animation::new(flipbook),
+        }
+        .into()
     }
 }
 
@@ -152,7 +223,7 @@ impl<T: Cels> Motion for Flipbook<T> {
     }
 
     fn apply(&self, time: Time, scene: &mut Scene) {
-        let Some(Steps { cels, timing }) = self.steps.as_deref() else { return };
+        let Some(Steps { cels, timing, .. }) = self.steps.as_deref() else { return };
         let step = timing.step_at(time);
         let next = match self.blend {
             Blend::Off => None,
@@ -175,6 +246,18 @@ impl<T: Cels> Motion for Flipbook<T> {
 
     fn target(&self) -> Option<Target> {
         Some(Target::new(self.object, "cel"))
+    }
+
+    fn overwrites_target(&self) -> bool {
+        true
+    }
+
+    fn captures(&self) -> bool {
+        false
+    }
+
+    fn markers(&self) -> Vec<(Time, Signal)> {
+        self.steps.as_ref().map(|steps| steps.markers.clone()).unwrap_or_default()
     }
 
     fn cels(&self) -> Option<Vec<Time>> {

@@ -1,0 +1,79 @@
+//! Drawing a stepper's nodes between frames.
+
+use crate::animation::{AnimationObject, Frame, FrameState};
+use crate::error::Result;
+use crate::math::Interpolate;
+use crate::scene::{NodeId, NodeProperties, Scene};
+use crate::time::{Length, Time};
+
+/// A stepper, and the nodes that go evenly from each of its frames to the next.
+#[derive(Clone)]
+pub(super) struct Smoothing<T> {
+    pub stepper: T,
+    pub nodes: std::sync::Arc<[NodeId]>,
+}
+
+impl<T: AnimationObject> AnimationObject for Smoothing<T> {
+    /// A copy of the stepper makes its next frame in a copy of the scene. So nothing lags, and
+    /// nothing overshoots a wall.
+    fn between_frames(&self, frame: &mut Frame<'_>, since: Time) {
+        self.stepper.between_frames(frame, since);
+        let (fraction, mut ahead) = (since.fraction_of(frame.step()), frame.scene().snapshot());
+        let mut muted = Frame { scene: &mut ahead, signals: None, host: None, ..*frame };
+        self.stepper.clone().next_frame(&mut muted.child(frame.number() + 1, frame.length()));
+        for &node in &*self.nodes {
+            if let Some((from, to)) = frame.scene().transform(node).zip(ahead.transform(node)) {
+                frame.scene().set_transform(node, from.interpolate(&to, fraction));
+            }
+        }
+    }
+
+    fn bind(&mut self, scene: &Scene) -> Result<()> {
+        self.nodes.iter().try_for_each(|node| node.position().require(scene).map(drop))?;
+        self.stepper.bind(scene)
+    }
+
+    fn next_frame(&mut self, frame: &mut Frame<'_>) -> FrameState {
+        self.stepper.next_frame(frame)
+    }
+
+    fn previous_frame(&mut self, frame: &mut Frame<'_>) -> FrameState {
+        self.stepper.previous_frame(frame)
+    }
+
+    fn length(&self) -> Length {
+        self.stepper.length()
+    }
+
+    fn frame_count(&self) -> Option<u64> {
+        self.stepper.frame_count()
+    }
+
+    fn is_seekable(&self) -> bool {
+        self.stepper.is_seekable()
+    }
+
+    fn is_reversible(&self) -> bool {
+        self.stepper.is_reversible()
+    }
+
+    fn begin(&mut self, scene: &Scene) {
+        self.stepper.begin(scene);
+    }
+
+    fn rewind(&mut self, scene: &mut Scene) {
+        self.stepper.rewind(scene);
+    }
+
+    fn pause(&mut self, scene: &mut Scene) {
+        self.stepper.pause(scene);
+    }
+
+    fn resume(&mut self, scene: &mut Scene) {
+        self.stepper.resume(scene);
+    }
+
+    fn heap_bytes(&self) -> usize {
+        self.stepper.heap_bytes()
+    }
+}
