@@ -127,7 +127,6 @@ impl DrawList {
 
 /// One step of painting. Everything is blended source-over, premultiplied, in sRGB.
 #[derive(Clone, Debug)]
-#[expect(clippy::large_enum_variant, reason = "boxing would allocate on every frame")]
 pub(crate) enum Command {
     /// Clears the depth buffer and sets the camera and lights for what follows.
     Pass(Pass),

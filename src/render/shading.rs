@@ -27,6 +27,8 @@
 //! - A shadow map is read under its widest blur, for how far away the casters are, and then again
 //!   under the blur that this distance calls for.
 
+use std::f32::consts::FRAC_1_SQRT_2;
+
 use glam::{Vec3, Vec4};
 
 use crate::draw::{DrawList, Finish, MeshDraw};
@@ -132,8 +134,8 @@ pub(crate) const SOFT_BOXES: [SoftBox; 3] = [
         radiance: Vec3::new(1.8, 1.9, 2.1),
     },
     SoftBox {
-        middle: Vec3::new(0.0, 0.7071, -0.7071),
-        sides: [Vec4::new(1.0, 0.0, 0.0, 0.6), Vec4::new(0.0, 0.7071, 0.7071, 0.16)],
+        middle: Vec3::new(0.0, FRAC_1_SQRT_2, -FRAC_1_SQRT_2),
+        sides: [Vec4::new(1.0, 0.0, 0.0, 0.6), Vec4::new(0.0, FRAC_1_SQRT_2, FRAC_1_SQRT_2, 0.16)],
         radiance: Vec3::new(1.6, 1.6, 1.6),
     },
 ];

@@ -122,10 +122,13 @@ impl Planner<'_> {
             match &self.scratch.pending[index] {
                 (Command::EndGroup, _) => ended += 1,
                 (Command::BeginGroup(_), _) => ended = ended.saturating_sub(1),
-                (Command::Mesh(draw), area) if ended == 0 && !draw.is_blended() => {
-                    if self.target.camera.extent_of_mesh(draw, self.list).depths[1] >= depth {
-                        self.push(Command::Mesh(draw.occluder()), *area);
-                    }
+                (Command::Mesh(draw), area)
+                    if ended == 0
+                        && !draw.is_blended()
+                        && self.target.camera.extent_of_mesh(draw, self.list).depths[1]
+                            >= depth =>
+                {
+                    self.push(Command::Mesh(draw.occluder()), *area);
                 }
                 _ => {}
             }

@@ -299,6 +299,9 @@ impl Planner<'_> {
         let anchor = (covered.min.xy() / texel / 1024.0).floor() * 1024.0;
         let area =
             Area::around(covered.min.xy() / texel - anchor, covered.max.xy() / texel - anchor);
+        if area.is_empty() {
+            return None;
+        }
         let area = area.grown(Vec2::splat(8.0));
         // A thin caster's pattern of samples repeats every two texels.
         let area = Area { min: area.min & !1, ..area };
