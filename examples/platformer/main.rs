@@ -76,7 +76,7 @@ impl Rules {
         };
         let ahead = self.hero.x().get(scene) + run * 2.0;
         let jump = LEDGES.iter().any(|ledge| (ahead - ledge[usize::from(run < 0.0)]).abs() < 0.3);
-        Input { run, jump, shoot: seconds % 4.0 < 2.0 }
+        Input { run, jump, shoot: seconds % 4.0 < 1.3 }
     }
 
     fn run_and_jump(&self, scene: &mut Scene, input: Input, step: f32) {
@@ -102,8 +102,7 @@ impl Rules {
         let facing = self.hero.scale_x().get(scene);
         let muzzle = self.hero.position().get(scene) + vec3(0.5 * facing, -3.0 * PIXEL, 0.0);
         let bullet = scene.add(self.bullet.clone().at_point(muzzle).scaled([facing, 1.0, 1.0]));
-        // The flipbook never ends by itself; it ends with its bullet.
-        frame.play(bullet.flipbook().fps(20.0).forever());
+        frame.play(bullet.flipbook().fps(20.0).repeat(6));
         frame.play(bullet.x().by(9.0 * facing).over(0.6).then(edit(move |scene| {
             if scene.contains(bullet) {
                 scene.remove(bullet);
