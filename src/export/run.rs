@@ -41,14 +41,14 @@ impl Export<'_> {
         let mut report = Report { frames: 0, files: Vec::new(), warnings: Vec::new() };
         let (total, mut staged) = (passes.iter().map(Pass::frames).sum(), Vec::new());
         for pass in &passes {
-            guarded(|| slides::set_waits(views, pass.shows_waits()))?;
+            guarded(|| slides::set_waits(views, pass.shows_waits(), self.rate))?;
             let written = pass.write(&mut self, views, report.frames..total, &mut report.warnings);
             // An interrupt reaches ffmpeg too, so whatever failed then failed because of it.
             super::encoder::check_cancel(self.cancel.as_deref())?;
             staged.extend(written?);
             report.frames += pass.frames();
         }
-        guarded(|| slides::set_waits(views, false))?;
+        guarded(|| slides::set_waits(views, false, None))?;
         report.files = staged.into_iter().map(Staged::commit).collect::<Result<_>>()?;
         Ok(report)
     }
@@ -96,7 +96,7 @@ impl Export<'_> {
         let has_animation = !self.formats().all(Format::is_still);
         let mut passes: Vec<Pass> = Vec::new();
         for (path, format) in &self.outputs {
-            slides::set_waits(views, format.shows_waits())?;
+            slides::set_waits(views, format.shows_waits(), self.rate)?;
             // A still beside an animation shows the animation's first frame.
             let is_first_only = format.is_still() && has_animation;
             let count = if is_first_only { 1 } else { views.len() };

@@ -234,6 +234,11 @@ impl Schedule {
         passes.map(move |pass| period * pass..period * (pass + 1))
     }
 
+    /// The rate at which its frames are counted.
+    pub fn rate(&self) -> FrameRate {
+        self.rate
+    }
+
     pub fn is_reversed(&self) -> bool {
         self.reverse
     }

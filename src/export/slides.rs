@@ -6,15 +6,20 @@
 use super::Frames;
 use super::run::View;
 use super::schedule::Schedule;
-use crate::engine::{Engine, Mark};
+use crate::engine::Engine;
 use crate::error::Result;
 use crate::event::WAIT;
-use crate::time::Time;
+use crate::time::{FrameRate, Time};
 
-/// Makes engines that pass over their waits for a key do so at once, or if `shown`, in a frame.
-pub(super) fn set_waits(views: &mut [View<'_>], shown: bool) -> Result<()> {
+/// Makes engines that pass over their waits for a key do so at once, or if `shown`, in one
+/// frame at the output's `rate`, if that is not their own.
+pub(super) fn set_waits(
+    views: &mut [View<'_>],
+    shown: bool,
+    rate: Option<FrameRate>,
+) -> Result<()> {
     views.iter_mut().try_for_each(|view| {
-        let length = shown.then(|| view.engine.frame_rate().time_of(1));
+        let length = shown.then(|| rate.unwrap_or(view.engine.frame_rate()).time_of(1));
         match view.engine.stage().wait_length == length {
             true => Ok(()),
             false => view.engine.revise(|stage| stage.wait_length = length),
@@ -22,21 +27,24 @@ pub(super) fn set_waits(views: &mut [View<'_>], shown: bool) -> Result<()> {
     })
 }
 
-/// The waits that an engine has found so far.
-pub(super) fn waits(engine: &Engine) -> impl Iterator<Item = &Mark> {
-    engine.markers().iter().filter(|marker| marker.name() == WAIT)
+/// The frame, at `rate`, of each wait that an engine has found so far.
+pub(super) fn waits(engine: &Engine, rate: FrameRate) -> impl Iterator<Item = u64> {
+    let waits = engine.markers().iter().filter(|marker| marker.name() == WAIT);
+    waits.map(move |wait| rate.frames_in(wait.time()))
 }
 
 /// Of a run of frames, each wait for a key, or if there is none the end of each chapter; and then
 /// the last.
 pub(super) fn among(frames: &Schedule, engine: &mut Engine) -> Result<Frames> {
-    let (rate, first) = (engine.frame_rate(), engine.frame_rate().frames_in(frames.start()));
+    let (rate, first) = (frames.rate(), frames.rate().frames_in(frames.start()));
     let last = first + frames.count - 1;
     // What follows a stepper is known only once it has been reached.
     engine.seek(frames.furthest())?;
-    let mut chosen: Vec<_> = waits(engine).map(Mark::frame).collect();
+    let mut chosen: Vec<_> = waits(engine, rate).collect();
     if chosen.is_empty() {
-        chosen.extend(engine.chapters().iter().filter_map(|next| next.frame().checked_sub(1)));
+        chosen.extend(
+            engine.chapters().iter().filter_map(|next| rate.frames_in(next.time()).checked_sub(1)),
+        );
     }
     chosen.retain(|frame| (first..last).contains(frame));
     chosen.dedup();

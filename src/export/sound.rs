@@ -194,8 +194,8 @@ impl<'a> Accompaniment<'a> {
     pub fn waits(&self) -> Vec<Time> {
         let mut placed = Vec::new();
         for part in &self.parts {
-            let rate = part.mixer.engine().frame_rate();
-            for frame in super::slides::waits(part.mixer.engine()).map(|wait| wait.frame()) {
+            let rate = part.schedule.rate();
+            for frame in super::slides::waits(part.mixer.engine(), rate) {
                 placed.extend(
                     part.place(rate.time_of(frame)..rate.time_of(frame + 1)).map(|at| at.start),
                 );

@@ -30,7 +30,8 @@ fn talk() -> Engine {
 #[ignore = "needs Poppler"]
 fn a_pdf_has_a_page_for_each_wait_and_a_bookmark_for_each_chapter() {
     let folder = Folder::new();
-    folder.export("talk.pdf").run(&mut talk()).unwrap();
+    // At a rate below the stage's own, each wait must still have a frame.
+    folder.export("talk.pdf").frame_rate(FrameRate::new(3.0).unwrap()).run(&mut talk()).unwrap();
     let line = format!("-png -r 4.8 @ {}", folder.path("p").display());
     output_of("pdftoppm", &line, &folder.path("talk.pdf"));
     assert_eq!(folder.names(), ["p-1.png", "p-2.png", "p-3.png", "talk.pdf"]);
