@@ -243,3 +243,23 @@ fn random_overlapping_tweens_give_what_a_model_of_the_rules_does() {
         }
     }
 }
+
+#[test]
+fn a_relative_motion_adds_once_however_often_it_is_started_again() {
+    // Two motions of one node are kept in a list, in which each restart leaves a stale entry.
+    for restarts in 1..12 {
+        let (mut engine, node, id) = engine(|n| n.y().to(1.0).with(n.x().by(2.0)));
+        engine.pause();
+        engine.edit(move |stage| (0..restarts).for_each(|_| stage.rewind(id))).unwrap();
+        engine.seek(0.5).unwrap();
+        assert_eq!(x(&engine, node), 1.0, "after {restarts}");
+    }
+}
+
+#[test]
+fn a_reversed_relative_motion_holds_its_first_value_beside_another_motion() {
+    let late = |n: Node| wait(1.0).then(n.x().by(2.0).reverse()).repeat(2);
+    let both = |n: Node| n.y().to(1.0).over(4.0).with(late(n));
+    assert_eq!(x_at(late, [0.5, 1.5, 2.5]), [2.0, 1.0, 2.0]);
+    assert_eq!(x_at(both, [0.5, 1.5, 2.5]), [2.0, 1.0, 2.0]);
+}

@@ -47,7 +47,7 @@ pub(crate) trait AnyMotion: Stored + Any + Send + Sync {
     /// The name of its type, or of the first motion inside it.
     fn name(&self) -> &'static str;
 
-    /// See [`Motion::add_change`].
+    /// See [`Motion::add_change`]. [`BEFORE`] has no change, but for a reverse, which holds its end.
     fn add_change(&mut self, time: Time, _sign: f32, scene: &mut Scene) {
         self.show(time, scene, None);
     }
@@ -127,7 +127,9 @@ impl<M: Motion> AnyMotion for BoundMotion<M> {
     }
 
     fn add_change(&mut self, time: Time, sign: f32, scene: &mut Scene) {
-        self.0.add_change(time, sign, scene);
+        if time >= Time::ZERO {
+            self.0.add_change(time, sign, scene);
+        }
     }
 
     fn heap_bytes(&self) -> usize {

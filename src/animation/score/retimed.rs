@@ -218,10 +218,9 @@ impl AnyMotion for Retimed {
 
     fn add_change(&mut self, time: Time, sign: f32, scene: &mut Scene) {
         let (now, slots) = (self.plan.map.inner_time(time), &self.plan.slots);
-        let started = slots.partition_point(|slot| slot.start <= now);
-        for nth in 0..started {
-            let at = if sign < 0.0 { started - 1 - nth } else { nth };
-            if slots[at].is_relative() || now < slots[at].end() {
+        for nth in 0..slots.len() {
+            let at = if sign < 0.0 { slots.len() - 1 - nth } else { nth };
+            if slots[at].is_relative() || (slots[at].start..slots[at].end()).contains(&now) {
                 self.motions[at].add_change(slots[at].time(now), sign, scene);
             }
         }

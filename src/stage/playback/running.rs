@@ -324,10 +324,11 @@ impl RunIndex {
     fn enter_ordered(&mut self, id: u32) {
         self.is_untidy |=
             self.ordered.last().is_some_and(|&last| self[last].key() >= self[id].key());
+        // The list may still hold this id from its last use, so it is tidied after the push.
+        self.ordered.push(id);
         if self.ordered.len() > 2 * self.runs.len() {
             self.tidy();
         }
-        self.ordered.push(id);
     }
 
     fn enter_batch(&mut self, id: u32, tables: &mut MotionTables) -> bool {

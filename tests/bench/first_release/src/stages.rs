@@ -2,7 +2,7 @@
 //!
 //! It leaves out the results that have been corrected since the first release: no relative motion
 //! shares its property with another motion, and no node or layer is removed. Nor does it watch the
-//! own frames of an animation that is paused or cut from outside, for which the first release could
+//! own frames of an animation that is paused or cut short, for which the first release could
 //! report a frame that had not been reached.
 //!
 //! Three more cases differ and are left out: an entrance that follows something of unknown length,
@@ -132,7 +132,7 @@ pub fn transcript(seed: u64) -> Vec<String> {
     let Maker { mut random, stage, nodes, text, .. } = maker;
     let mut engine = Engine::new(stage).unwrap();
     let (sender, own_frames) = std::sync::mpsc::channel();
-    for own in (0..2).filter(|_| !is_edited) {
+    for own in (0..2).filter(|_| !is_edited && !text.contains("c11")) {
         let sender = sender.clone();
         _ = engine.on_frame(ids[0], own, move |event, _| sender.send((own, event.frame())).unwrap());
     }
