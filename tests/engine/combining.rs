@@ -263,3 +263,14 @@ fn a_reversed_relative_motion_holds_its_first_value_beside_another_motion() {
     assert_eq!(x_at(late, [0.5, 1.5, 2.5]), [2.0, 1.0, 2.0]);
     assert_eq!(x_at(both, [0.5, 1.5, 2.5]), [2.0, 1.0, 2.0]);
 }
+
+#[test]
+fn a_reversed_relative_motion_starts_again_from_the_same_value_after_a_pause() {
+    let (mut engine, node, id) = engine(|n| n.x().by(2.0).reverse());
+    engine.advance(0.5).unwrap();
+    engine.pause();
+    for order in [Stage::pause, Stage::resume, Stage::rewind] {
+        engine.edit(move |stage| order(stage, id)).unwrap();
+    }
+    assert_eq!(x(&engine, node), 2.0);
+}

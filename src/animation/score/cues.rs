@@ -8,6 +8,9 @@ use crate::event::{Cue, EventKind};
 use crate::scene::NodeId;
 use crate::time::{FrameRate, Time};
 
+/// Takes a stretch of a part's time, and the way from that time to the time outside.
+type Visit<'a> = dyn FnMut(Option<TimeSpan>, &dyn Fn(Time) -> Time) + 'a;
+
 /// A cue, and the node whose removal silences it.
 pub(crate) struct Marker {
     pub cue: Cue,
@@ -85,11 +88,7 @@ impl CueSheet {
 
     /// Calls `visit` with each stretch of the part's time that is crossed within `span`, and with
     /// `None` where a further pass starts.
-    fn cross(
-        &self,
-        span: TimeSpan,
-        visit: &mut dyn FnMut(Option<TimeSpan>, &dyn Fn(Time) -> Time),
-    ) {
+    fn cross(&self, span: TimeSpan, visit: &mut Visit) {
         let is_joined = self.subject.sheet.as_ref().is_some_and(|sheet| sheet.map.ends_at_start());
         self.map.cross(span, &mut |mut crossing| {
             if crossing.is_restart {

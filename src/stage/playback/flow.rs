@@ -109,8 +109,8 @@ impl Playback {
         }
         self.mixer.runs.prefetch_track(furthest.track);
         score(16).map(prefetch);
-        score(12).map(|score| prefetch(&*score.items));
-        row(8).map(|row| self.mixer.tables.prefetch(row));
+        score(12).inspect(|score| prefetch(&*score.items));
+        row(8).inspect(|&row| self.mixer.tables.prefetch(row));
         if let Some(node) = row(4).and_then(|row| self.mixer.tables.node(row)) {
             scene.prefetch(node);
             self.mixer.runs.prefetch_node(node.slot());

@@ -175,7 +175,7 @@ impl Mixer {
         }
         *self.tables.capture(row) = state;
         match facts.node().filter(|_| facts.blend == Blend::Relative) {
-            _ if !facts.captures => return self.tables.get_mut(row).begin(scene),
+            _ if !facts.captures => self.tables.get_mut(row).begin(scene),
             None => self.at_exact_time(facts.node(), time, scene, |this, scene| {
                 this.tables.get_mut(row).begin(scene)
             }),
@@ -324,9 +324,14 @@ impl Mixer {
         let facts = self.tables.get(row).facts();
         let meets_others = facts.blend == Blend::Relative
             && self.meeting(row, facts.node(), false).next().is_some();
+        let capture = *self.tables.capture(row);
         match facts.node() {
-            _ if *self.tables.capture(row) == Capture::Pending || facts.blend.is_provisional() => {}
+            _ if capture == Capture::Pending || facts.blend.is_provisional() => {}
             Some(node) if meets_others && !is_backward => self.take_back(row, node, length, scene),
+            // It will capture its base again, and a reverse's first value is not its base.
+            _ if capture == Capture::Stale && facts.blend == Blend::Relative && !is_backward => {
+                self.tables.get_mut(row).show_base(scene);
+            }
             _ => self.tables.get_mut(row).show(
                 if is_backward { length } else { BEFORE },
                 scene,

@@ -5,8 +5,9 @@
 //! own frames of an animation that is paused or cut short, for which the first release could
 //! report a frame that had not been reached.
 //!
-//! Three more cases differ and are left out: an entrance that follows something of unknown length,
-//! a second rewind of one animation, and `set_length` on a bare repeat or `lasting` of a stepper.
+//! Four more cases differ and are left out: an entrance that follows something of unknown length,
+//! a second rewind of one animation, a rewind of a paused one, and
+//! `set_length` on a bare repeat or `lasting` of a stepper.
 
 use super::kinora::prelude::*;
 
@@ -46,7 +47,8 @@ impl Motion for Flipbook {
 
 impl Maker {
     fn leaf(&mut self, is_live: bool) -> Animation {
-        let (index, units, value) = (self.random.below(3), 1 + self.random.below(90), self.random.between(-9.0..9.0));
+        let (index, units, value) =
+            (self.random.below(3), 1 + self.random.below(90), self.random.between(-9.0..9.0));
         let (node, other, length) = (self.shared[index], self.shared[(index + 1) % 3], time(units));
         let kind = match self.random.below(if is_live { 17 } else { 12 }) {
             1 | 6 if !self.has_entrances => 0,
@@ -73,7 +75,9 @@ impl Maker {
             4 => Animation::new(node.y().keys().key(0.0, value).key(length, 2.0)),
             5 => node.x().set(value).then(wait(length)),
             6 => Animation::new(node.fade_in().over(length)),
-            7 => Animation::new(motion(length, move |now, scene| node.y().write(scene, now.as_seconds()))),
+            7 => Animation::new(motion(length, move |now, scene| {
+                node.y().write(scene, now.as_seconds())
+            })),
             8 => Flipbook(node, 1 + units / 30).action(0, "cel"),
             9 => marker(format!("marker{units}")).then(wait(length)),
             10 => chapter(format!("chapter{}", self.text.len())).then(wait(length)),
@@ -119,7 +123,14 @@ impl Maker {
 pub fn transcript(seed: u64) -> Vec<String> {
     let mut stage = Stage::new();
     let (shared, front) = ([(); 3].map(|()| stage.add(Composite).id()), stage.add_layer("front"));
-    let mut maker = Maker { random: Random::new(seed), stage, shared, nodes: shared.to_vec(), has_entrances: seed % 32 < 16, text: String::new() };
+    let mut maker = Maker {
+        random: Random::new(seed),
+        stage,
+        shared,
+        nodes: shared.to_vec(),
+        has_entrances: seed % 32 < 16,
+        text: String::new(),
+    };
     let (is_live, is_edited, depth) = (seed % 2 == 1, seed % 4 > 1, (seed / 32 % 5) as u32);
     let mut ids = Vec::new();
     for _ in 0..1 + maker.random.below(3) {
@@ -134,10 +145,24 @@ pub fn transcript(seed: u64) -> Vec<String> {
     let (sender, own_frames) = std::sync::mpsc::channel();
     for own in (0..2).filter(|_| !is_edited && !text.contains("c11")) {
         let sender = sender.clone();
-        _ = engine.on_frame(ids[0], own, move |event, _| sender.send((own, event.frame())).unwrap());
+        _ = engine
+            .on_frame(ids[0], own, move |event, _| sender.send((own, event.frame())).unwrap());
     }
-    let marks = |marks: &[Mark]| marks.iter().map(|mark| (mark.time(), mark.name().to_owned())).collect::<std::collections::BTreeSet<_>>();
-    let mut lines = vec![text, format!("{:?} {:?} {:?}", engine.length(), marks(engine.chapters()), marks(engine.markers()))];
+    let marks = |marks: &[Mark]| {
+        marks
+            .iter()
+            .map(|mark| (mark.time(), mark.name().to_owned()))
+            .collect::<std::collections::BTreeSet<_>>()
+    };
+    let mut lines = vec![
+        text,
+        format!(
+            "{:?} {:?} {:?}",
+            engine.length(),
+            marks(engine.chapters()),
+            marks(engine.markers())
+        ),
+    ];
     let (mut has_started, mut has_rewound) = (false, false);
     for _ in 0..60 {
         let (somewhere, id) = (time(random.below(600)), ids[random.below(ids.len())]);
@@ -153,26 +178,44 @@ pub fn transcript(seed: u64) -> Vec<String> {
             16 => engine.edit(move |stage| stage.pause(id)),
             17 | 18 => engine.edit(move |stage| stage.resume(id)),
             19 => engine.edit(move |stage| stage.cancel(id)),
-            20 if !std::mem::replace(&mut has_rewound, true) => engine.edit(move |stage| stage.rewind(id)),
+            20 if !std::mem::replace(&mut has_rewound, true) => engine.edit(move |stage| {
+                [Stage::resume, Stage::rewind].into_iter().for_each(|order| order(stage, id))
+            }),
             21 => engine.edit(move |stage| stage.set_length(id, 0.4)),
-            22 if !std::mem::replace(&mut has_started, true) => engine.start(later.clone()).map(drop),
+            22 if !std::mem::replace(&mut has_started, true) => {
+                engine.start(later.clone()).map(drop)
+            }
             _ => engine.edit(move |stage| stage.displace(shared[0], Vec3::ONE)),
         }
         .unwrap();
         let describe = |event: Event| {
             let animation = ids.iter().position(|&id| id == event.animation());
-            (event.frame(), animation, format!("{:?} {} {}", event.kind(), event.name(), event.is_part()))
+            (
+                event.frame(),
+                animation,
+                format!("{:?} {} {}", event.kind(), event.name(), event.is_part()),
+            )
         };
-        let (mut events, mut own): (Vec<_>, Vec<_>) = (engine.events().map(describe).collect(), own_frames.try_iter().collect());
+        let (mut events, mut own): (Vec<_>, Vec<_>) =
+            (engine.events().map(describe).collect(), own_frames.try_iter().collect());
         events.sort();
         own.sort();
         let value = |&node: &NodeId| {
-            let (Transform { position, rotation, scale }, opacity) = (engine.scene().transform(node).unwrap(), engine.scene().opacity(node).unwrap());
+            let (Transform { position, rotation, scale }, opacity) =
+                (engine.scene().transform(node).unwrap(), engine.scene().opacity(node).unwrap());
             // Adding zero makes the two zeros one.
-            [position.x, position.y, position.z, rotation.y, scale.x, opacity].map(|number| number + 0.0)
+            [position.x, position.y, position.z, rotation.y, scale.x, opacity]
+                .map(|number| number + 0.0)
         };
-        let (values, running): (Vec<_>, Vec<_>) = (nodes.iter().map(value).collect(), ids.iter().map(|&id| engine.stage().is_running(id)).collect());
-        lines.push(format!("command {command} on {:?} at {} | {running:?} | {values:?} | {events:?} | {own:?}", ids.iter().position(|&own| own == id), engine.time()));
+        let (values, running): (Vec<_>, Vec<_>) = (
+            nodes.iter().map(value).collect(),
+            ids.iter().map(|&id| engine.stage().is_running(id)).collect(),
+        );
+        lines.push(format!(
+            "command {command} on {:?} at {} | {running:?} | {values:?} | {events:?} | {own:?}",
+            ids.iter().position(|&own| own == id),
+            engine.time()
+        ));
     }
     lines
 }

@@ -22,7 +22,9 @@ pub const ALL: [Workload; 13] = [
     ("a frame back among 5,000 tweens, us", || frame_back(5000)),
     ("a frame back among 50,000 tweens, us", || frame_back(50_000)),
     ("a skeleton played, ns a joint", || skeletons(|engine, _| engine.advance(frames(1)))),
-    ("a skeleton sought, ns a joint", || skeletons(|engine, random| engine.seek_frame(random.below(900) as u64))),
+    ("a skeleton sought, ns a joint", || {
+        skeletons(|engine, random| engine.seek_frame(random.below(900) as u64))
+    }),
     ("a stepper rewound, ns", steppers_rewound),
     ("a timeline of 300 scenes, us a scene", || timeline(300)),
     ("a timeline of 3,000 scenes, us a scene", || timeline(3000)),
@@ -37,7 +39,9 @@ fn position(node: NodeId) -> Animation {
 }
 
 fn rotation(node: NodeId) -> Animation {
-    let leg = |to| node.rotation().to(Quat::from_rotation_z(to)).over(frames(LIFE)).ease(Ease::CubicInOut);
+    let leg = |to| {
+        node.rotation().to(Quat::from_rotation_z(to)).over(frames(LIFE)).ease(Ease::CubicInOut)
+    };
     sequence([1.0, 2.0, 3.0].map(leg))
 }
 
@@ -105,8 +109,17 @@ fn frame_back(tweens: u32) -> f64 {
 fn skeletons(go: fn(&mut Engine, &mut Random) -> super::kinora::Result<()>) -> f64 {
     let (mut builder, mut clip) = (ModelBuilder::new(), Clip::new("sway"));
     for joint in 0..24_usize {
-        builder.node(format!("joint {joint}").as_str(), joint.checked_sub(1), Transform { position: Vec3::Y, ..Transform::IDENTITY });
-        let keys = (0..25).map(|key| (f64::from(key) / 24.0, Quat::from_rotation_z((key as f32 * 0.26 + joint as f32).sin() * 0.2)));
+        builder.node(
+            format!("joint {joint}").as_str(),
+            joint.checked_sub(1),
+            Transform { position: Vec3::Y, ..Transform::IDENTITY },
+        );
+        let keys = (0..25).map(|key| {
+            (
+                f64::from(key) / 24.0,
+                Quat::from_rotation_z((key as f32 * 0.26 + joint as f32).sin() * 0.2),
+            )
+        });
         clip = clip.rotation(joint, Channel::linear(keys));
     }
     builder.clip(clip);
@@ -119,7 +132,9 @@ fn skeletons(go: fn(&mut Engine, &mut Random) -> super::kinora::Result<()>) -> f
     let seconds = cpu_seconds(|| {
         for _ in 0..300 {
             go(&mut engine, &mut random).unwrap();
-            models.iter().for_each(|&model| _ = black_box(engine.scene().get(model).unwrap().socket(23)));
+            models
+                .iter()
+                .for_each(|&model| _ = black_box(engine.scene().get(model).unwrap().socket(23)));
         }
     });
     seconds * 1e9 / (300.0 * 1000.0 * 24.0)
