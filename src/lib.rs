@@ -88,18 +88,43 @@ pub use time::{FrameRate, Length, Time};
 pub mod prelude {
     pub use glam::{Affine2, Affine3A, Quat, Vec2, Vec3, vec2, vec3};
 
-    pub use crate::animation::*;
+    pub use crate::animation::{
+        Animation, AnimationController, AnimationObject, Blend, CameraMove, ClipMotion, Compose,
+        ControllerKey, DrawOn, Flipbook, Frame, FrameState, Interruption, IntoValue, Joint,
+        Keyframes, LiveSprite, MachineControl, MachineState, Motion, NodeVerbs, Running, Set,
+        StateBehavior, StateChange, StateMachine, Stepper, TimeValue, Tween, chapter, edit,
+        edit_frame, marker, motion, parallel, sequence, stagger, step, wait, wait_for_key,
+    };
     pub use crate::draw::{
         BlendMode, Cap, Effects, FillRule, Filter, Gradient, Image, Join, MaskMode, Material, Mesh,
         MeshData, Paint, Path, PathBuilder, Stroke, ToneMap,
     };
-    pub use crate::engine::*;
-    pub use crate::graphics::*;
+    pub use crate::engine::{CallbackId, Engine, History, Mark, PlayState, Remote, Transport};
+    #[cfg(feature = "svg")]
+    pub use crate::graphics::Svg;
+    #[cfg(feature = "text")]
+    pub use crate::graphics::{Align, Font, Reveal, Text};
+    pub use crate::graphics::{
+        Arrow, Assembly, Background, BezierSurface, Bloom, Camera, Cel, Cels, Channel, Circle,
+        CircleArc, Clip, Composite, Constraint, DepthOfField, Ellipse, Environment, Exposure,
+        Frustum, Ground, HitBox, JointMap, Light, Line, MeshFrames, Model, ModelBuilder,
+        ModelCamera, ModelNode, NameOrIndex, PixelCamera, Points, Polygon, Rectangle, Shape, Slice,
+        Solid, SpringBones, Sprite, Studio, Style, Styled, Tag, TagDirection,
+    };
     pub use crate::math::color::*;
-    pub use crate::math::*;
-    pub use crate::scene::*;
+    pub use crate::math::{
+        Aabb, Angle, Axis, Color, Ease, Interpolate, Offset, Random, Rect, Spring, Transform,
+        color, degrees, radians, turns,
+    };
+    pub use crate::scene::{
+        Affected, Anchor, Canvas, Configure, EffectProperties, GraphicObject, Handle, NodeEffects,
+        NodeId, NodeProperties, Place, Placed, Property, Scale, Scene, Spawn, Target, Value,
+        WithEffects,
+    };
     pub use crate::sound::{Cue, Cues, Sound};
-    pub use crate::stage::*;
+    pub use crate::stage::{
+        Beat, Hit, Layer, LayerFolder, LayerId, Ray, Stage, Timeline, Transition, View, beats,
+    };
     pub use crate::{AnimationId, Direction, Event, EventKind, FrameRate, Length, Signal, Time};
 }
 

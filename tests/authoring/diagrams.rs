@@ -152,7 +152,11 @@ fn random_stage(seed: u64) -> Stage {
     stage.add(Text::new("code").next_to(code.part("a"), Side::BOTTOM, 0.5));
     let trail = stage.add(Trail::behind(dot).fading_after(0.3));
     let drift = row.y().to(-1.0).over(2.5);
-    stage.play(if seed % 2 == 0 { drift.with(trail.record(2.0)) } else { Animation::new(drift) });
+    stage.play(if seed.is_multiple_of(2) {
+        drift.with(trail.record(2.0))
+    } else {
+        Animation::new(drift)
+    });
     for _ in 0..14 {
         let (pick, number) = (random.bits() as usize, random.between(0.0..3.0));
         let effect = match random.bits() % 10 {

@@ -249,7 +249,7 @@ fn a_relative_motion_adds_once_however_often_it_is_started_again() {
     // Two motions of one node are kept in a list, in which each restart leaves a stale entry.
     for restarts in 1..12 {
         let (mut engine, node, id) = engine(|n| n.y().to(1.0).with(n.x().by(2.0)));
-        engine.pause();
+        engine.pause().unwrap();
         engine.edit(move |stage| (0..restarts).for_each(|_| stage.rewind(id))).unwrap();
         engine.seek(0.5).unwrap();
         assert_eq!(x(&engine, node), 1.0, "after {restarts}");
@@ -268,7 +268,7 @@ fn a_reversed_relative_motion_holds_its_first_value_beside_another_motion() {
 fn a_reversed_relative_motion_starts_again_from_the_same_value_after_a_pause() {
     let (mut engine, node, id) = engine(|n| n.x().by(2.0).reverse());
     engine.advance(0.5).unwrap();
-    engine.pause();
+    engine.pause().unwrap();
     for order in [Stage::pause, Stage::resume, Stage::rewind] {
         engine.edit(move |stage| order(stage, id)).unwrap();
     }
