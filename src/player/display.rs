@@ -19,6 +19,15 @@ mod system {
             Default::default()
         }
 
+        pub fn x11_gl(&self) -> miniquad::conf::LinuxX11Gl {
+            Default::default()
+        }
+
+        /// What the window reports for one notch of the mouse's wheel.
+        pub fn wheel_notch(&self) -> f32 {
+            if cfg!(windows) { 120.0 } else { 10.0 }
+        }
+
         pub fn wait_for_input(&self, _: Duration) -> Option<bool> {
             None
         }
@@ -34,7 +43,7 @@ mod system {
     use std::path::PathBuf;
     use std::time::Duration;
 
-    use miniquad::conf::LinuxBackend;
+    use miniquad::conf::{LinuxBackend, LinuxX11Gl};
 
     use crate::error::{Error, Result};
     use crate::player::library::function;
@@ -71,6 +80,48 @@ mod system {
                     probe: Some(open(std::ptr::null())).filter(|probe| !probe.is_null())?,
                 })
             }
+        }
+
+        /// Whether GLX offers OpenGL 3.1. Only Mesa can be asked, and other drivers all do.
+        fn has_desktop_gl(&self) -> bool {
+            const LIBRARY: &CStr = c"libGL.so.1";
+            const COMPATIBILITY_VERSION: c_int = 0x818B;
+            type Query = extern "C" fn(Connection, c_int, c_int, c_int, *mut [c_int; 3]) -> c_int;
+            // SAFETY: each type is the one in Xlib.h, glx.h or glxext.h.
+            let functions = || unsafe {
+                Some((
+                    function::<extern "C" fn(Connection, *mut c_int, *mut c_int) -> c_int>(
+                        LIBRARY,
+                        c"glXQueryExtension",
+                    )?,
+                    function::<extern "C" fn(Connection, c_int) -> *const c_char>(
+                        LIBRARY,
+                        c"glXQueryExtensionsString",
+                    )?,
+                    function::<extern "C" fn(*const c_char) -> Option<Query>>(
+                        LIBRARY,
+                        c"glXGetProcAddressARB",
+                    )?,
+                    function::<extern "C" fn(Connection) -> c_int>(
+                        c"libX11.so.6",
+                        c"XDefaultScreen",
+                    )?,
+                ))
+            };
+            let Some((has_glx, extensions, address, screen)) = functions() else { return false };
+            if has_glx(self.probe, &mut 0, &mut 0) == 0 {
+                return false;
+            }
+            let screen = screen(self.probe);
+            let listed = Some(extensions(self.probe, screen)).filter(|list| !list.is_null());
+            // SAFETY: the list ends in a null, and lasts as long as the connection.
+            let listed = listed.map(|list| unsafe { CStr::from_ptr(list) }.to_string_lossy());
+            let is_mesa = listed.is_some_and(|list| list.contains("GLX_MESA_query_renderer"));
+            let mut version = [0; 3];
+            let query = address(c"glXQueryRendererIntegerMESA".as_ptr()).filter(|_| is_mesa);
+            query.is_none_or(|query| {
+                query(self.probe, screen, 0, COMPATIBILITY_VERSION, &mut version) == 0
+            }) || version >= [3, 1, 0]
         }
     }
 
@@ -109,6 +160,19 @@ mod system {
 
         pub fn backend(&self) -> LinuxBackend {
             if self.0.is_some() { LinuxBackend::X11Only } else { LinuxBackend::WaylandOnly }
+        }
+
+        /// miniquad gets desktop OpenGL through GLX, and OpenGL ES through EGL.
+        pub fn x11_gl(&self) -> LinuxX11Gl {
+            match self.0.as_ref().is_none_or(X11::has_desktop_gl) {
+                true => LinuxX11Gl::GLXWithEGLFallback,
+                false => LinuxX11Gl::EGLWithGLXFallback,
+            }
+        }
+
+        /// What the window reports for one notch of the mouse's wheel. Wayland gives a distance.
+        pub fn wheel_notch(&self) -> f32 {
+            if self.0.is_some() { 1.0 } else { 10.0 }
         }
 
         /// Sleeps until the window has an event or `most` has passed, and says whether it has one.

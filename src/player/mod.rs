@@ -163,7 +163,7 @@ impl Player {
 
     /// Opens the window and plays until the user quits. Call it once, on the main thread.
     ///
-    /// With no display, or none with OpenGL 3.3, it returns
+    /// With no display, or none with OpenGL 3.1 or ES 3, it returns
     /// [`Error::NoDisplay`](crate::Error::NoDisplay). If the piece has failed while playing, it
     /// returns that error when the window closes.
     ///

@@ -42,6 +42,7 @@ pub(super) fn run(session: Session, watched: Option<Watched>) -> Result<()> {
         icon: None,
         platform: Platform {
             linux_backend: display.backend(),
+            linux_x11_gl: display.x11_gl(),
             linux_wm_class: "kinora",
             blocking_event_loop: true,
             ..Platform::default()
@@ -63,8 +64,8 @@ pub(super) fn run(session: Session, watched: Option<Watched>) -> Result<()> {
             if let Some(corner) = last.and_then(|last| last.corner) {
                 window::set_window_position(corner.x, corner.y);
             }
-            // X11 takes a window's size in pixels, and the other systems in points.
-            if cfg!(target_os = "linux")
+            // X11 and Windows take a window's size in pixels, and the other systems in points.
+            if cfg!(any(windows, target_os = "linux"))
                 && last.is_none()
                 && window::screen_size().0 <= size.x as f32
                 && window::dpi_scale() > 1.0
@@ -311,14 +312,7 @@ impl EventHandler for Window {
     }
 
     fn mouse_wheel_event(&mut self, _: f32, y: f32) {
-        let notch = if cfg!(windows) {
-            120.0
-        } else if cfg!(target_os = "macos") {
-            10.0
-        } else {
-            1.0
-        };
-        self.send(Input::Wheel((y / notch).clamp(-1.0, 1.0)));
+        self.send(Input::Wheel((y / self.display.wheel_notch()).clamp(-1.0, 1.0)));
     }
 
     fn mouse_leave_event(&mut self) {

@@ -107,6 +107,20 @@ fn every_drawable_agrees_on_opengl_es() {
     compare(Api::Es3, gallery());
 }
 
+#[test]
+#[ignore = "needs EGL and Mesa"]
+fn every_drawable_agrees_on_opengl_3_1() {
+    const VERSION: &str = "MESA_GL_VERSION_OVERRIDE";
+    if std::env::var_os(VERSION).is_some() {
+        return compare(Api::Gl31, gallery());
+    }
+    let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+    again.args(["--ignored", "every_drawable_agrees_on_opengl_3_1"]).env(VERSION, "3.1");
+    let output = again.output().unwrap();
+    let said = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success() && said.contains("1 passed"), "{said}");
+}
+
 /// What a stage shows at `seconds`.
 fn at(stage: Stage, seconds: f64) -> DrawList {
     let (mut engine, mut list) = (Engine::new(stage).unwrap(), DrawList::new(480, 270));

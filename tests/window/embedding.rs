@@ -179,3 +179,12 @@ fn the_miniquad_example_hides_pip_and_keeps_its_own_drawing() {
 fn the_macroquad_example_hides_pip_and_keeps_its_own_drawing() {
     pip_walks_between_the_wall_and_the_hedge("embed_macroquad");
 }
+
+#[test]
+#[ignore = "needs EGL and Mesa"]
+fn the_hosts_polygon_offset_is_put_back() {
+    let mut list = DrawList::new(SIDE, SIDE);
+    wall().draw(&mut list, &View::default());
+    let draw = |gpu: &mut Headless| drop(gpu.image(&list));
+    assert_eq!(Headless::new(Api::Core33).polygon_offset_after([2.0, -3.0], draw), [2.0, -3.0]);
+}

@@ -1,4 +1,5 @@
-//! An OpenGL context with no window, through Mesa's surfaceless EGL.
+//! An OpenGL context with no window, through Mesa's surfaceless EGL, or on the EGL device whose
+//! number is in `KINORA_EGL_DEVICE`.
 #![allow(unsafe_code)]
 
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -9,11 +10,14 @@ use kinora::miniquad::{GlContext, gl};
 use kinora::render::GpuRenderer;
 
 const PLATFORM_SURFACELESS: egl::Enum = 0x31DD;
+const PLATFORM_DEVICE: egl::Enum = 0x313F;
 
 type Egl = egl::DynamicInstance<egl::EGL1_5>;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Api {
+    /// Mesa gives a later version unless `MESA_GL_VERSION_OVERRIDE` holds it to this.
+    Gl31,
     Core33,
     Es3,
 }
@@ -41,22 +45,35 @@ fn library() -> &'static Egl {
     })
 }
 
+fn device(number: usize) -> egl::NativeDisplayType {
+    type Query = extern "system" fn(i32, *mut egl::NativeDisplayType, *mut i32) -> u32;
+    let address = library().get_proc_address("eglQueryDevicesEXT").expect("EGL lists no devices");
+    // SAFETY: that is the function's type in eglext.h.
+    let query: Query = unsafe { std::mem::transmute(address) };
+    let (mut devices, mut count) = ([egl::DEFAULT_DISPLAY; 32], 0);
+    query(devices.len() as i32, devices.as_mut_ptr(), &mut count);
+    *devices[..count as usize].get(number).unwrap_or_else(|| panic!("EGL has {count} devices"))
+}
+
 impl Headless {
     pub fn new(api: Api) -> Self {
         static TURN: Mutex<()> = Mutex::new(());
         let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         let egl = library();
-        // SAFETY: this platform takes the default display and no native one.
-        let display = unsafe {
-            egl.get_platform_display(
-                PLATFORM_SURFACELESS,
-                egl::DEFAULT_DISPLAY,
-                &[egl::ATTRIB_NONE],
-            )
-        }
-        .expect("EGL has no surfaceless platform");
+        let (platform, native) = match std::env::var("KINORA_EGL_DEVICE") {
+            Ok(number) => (PLATFORM_DEVICE, device(number.parse().expect("a device's number"))),
+            Err(_) => (PLATFORM_SURFACELESS, egl::DEFAULT_DISPLAY),
+        };
+        // SAFETY: each platform is given the kind of display that it takes.
+        let display = unsafe { egl.get_platform_display(platform, native, &[egl::ATTRIB_NONE]) }
+            .expect("EGL lacks that platform");
         egl.initialize(display).unwrap();
         let (kind, bit, attributes): (_, _, &[i32]) = match api {
+            Api::Gl31 => (
+                egl::OPENGL_API,
+                egl::OPENGL_BIT,
+                &[egl::CONTEXT_MAJOR_VERSION, 3, egl::CONTEXT_MINOR_VERSION, 1, egl::NONE],
+            ),
             Api::Core33 => (
                 egl::OPENGL_API,
                 egl::OPENGL_BIT,
@@ -104,6 +121,23 @@ impl Headless {
             gl::glEnable(gl::GL_SCISSOR_TEST);
             gl::glScissor(x, y, width, height);
         }
+    }
+
+    /// The polygon offset after `draw`, which finds it set to `offset`.
+    pub fn polygon_offset_after(
+        &mut self,
+        offset: [f32; 2],
+        draw: impl FnOnce(&mut Self),
+    ) -> [f32; 2] {
+        // SAFETY: the context is current, and the call takes no pointer.
+        unsafe { gl::glPolygonOffset(offset[0], offset[1]) };
+        draw(self);
+        let address = library().get_proc_address("glGetFloatv").unwrap();
+        // SAFETY: that is the function's type, and each of these names has one value.
+        let get: extern "system" fn(u32, *mut f32) = unsafe { std::mem::transmute(address) };
+        let mut found = [f32::NAN; 2];
+        [0x8038, 0x2A00].into_iter().zip(&mut found).for_each(|(name, value)| get(name, value));
+        found
     }
 
     pub fn image(&mut self, list: &DrawList) -> Image {

@@ -154,3 +154,26 @@ fn a_display_that_refuses_the_connection_is_no_panic() {
     let screen = Screen::new(&["-auth", secret.path().to_str().unwrap()]);
     assert!(refusal(Some(screen.name())).contains("cannot reach"));
 }
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, EGL and Mesa"]
+fn the_window_opens_on_opengl_3_1_and_where_there_is_only_es() {
+    for (server, version) in [(&[][..], "3.1"), (&[], "2.1"), (&["-extension", "GLX"], "4.5")] {
+        let screen = Screen::new(server);
+        write_sheet(screen.folder.path(), 1);
+        let mut play = screen.command(KINORA);
+        play.args(["play", "cels.json"]).env("MESA_GL_VERSION_OVERRIDE", version);
+        let mut player = Running(play.spawn().unwrap());
+        screen.expect("a picture", |image| {
+            assert!(
+                player.0.try_wait().unwrap().is_none(),
+                "it ended with {server:?} and {version}"
+            );
+            (0..image.width())
+                .any(|x| image.pixel(x, 300).is_some_and(|pixel| pixel[1..3] == [1, 200]))
+        });
+        screen.window();
+        screen.xdotool("key q");
+        assert!(player.exit_status().success());
+    }
+}

@@ -36,7 +36,7 @@ use crate::draw::{DrawList, Image};
 use crate::error::{Error, Result};
 use crate::render::passes::{Output, Passes, Step, Work};
 
-/// Draws a [`DrawList`] with OpenGL 3.3 or OpenGL ES 3, in a miniquad or macroquad program.
+/// Draws a [`DrawList`] with OpenGL 3.1 or OpenGL ES 3, in a miniquad or macroquad program.
 ///
 /// A mesh, image or path goes to the GPU when it is first drawn, and is freed by the first call
 /// after its last clone has gone. Each call leaves the context's state as it found it. Give every

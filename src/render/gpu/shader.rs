@@ -76,7 +76,7 @@ impl Shaders {
             Entry::Occupied(entry) => Ok(*entry.get()),
             Entry::Vacant(entry) => {
                 let shift = row_length(gl).ilog2();
-                let [vertex, fragment] = sources(features, gl.embedded, shift);
+                let [vertex, fragment] = sources(features, gl.preamble, shift);
                 Ok(*entry.insert(gl.program(&vertex, &fragment)?))
             }
         }
@@ -88,8 +88,8 @@ impl Shaders {
 }
 
 /// The vertex shader and the fragment shader.
-fn sources(features: Features, embedded: bool, table_shift: u32) -> [String; 2] {
-    let mut head = String::from(if embedded { "#version 300 es\n" } else { "#version 330 core\n" });
+fn sources(features: Features, preamble: &str, table_shift: u32) -> [String; 2] {
+    let mut head = String::from(preamble);
     let _ = writeln!(head, "#define TABLE_SHIFT {table_shift}");
     for (_, name) in Features::NAMED.iter().filter(|(feature, _)| features.has(*feature)) {
         let _ = writeln!(head, "#define {name}");
@@ -158,7 +158,7 @@ mod tests {
     #[test]
     fn the_sources_are_ascii_as_strict_drivers_demand() {
         for features in [Features::MESH, Features::PATHS, Features::FILTER] {
-            assert!(sources(features, true, 11).iter().all(|source| source.is_ascii()));
+            assert!(sources(features, "", 11).iter().all(|source| source.is_ascii()));
         }
     }
 }

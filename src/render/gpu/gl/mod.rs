@@ -9,7 +9,7 @@ mod host;
 mod program;
 mod target;
 
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -27,16 +27,27 @@ const GL_OUT_OF_MEMORY: u32 = 0x0505;
 const GL_SRGB8_ALPHA8: u32 = 0x8C43;
 const RGBA8: [u32; 3] = [GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE];
 
+/// The parts of OpenGL 3.3 that the renderer uses, as 3.1 and 3.2 offer them. On Windows, miniquad
+/// asks for 3.1, and NVIDIA's driver gives exactly that.
+const EARLY_EXTENSIONS: [&str; 3] =
+    ["GL_ARB_explicit_attrib_location", "GL_ARB_instanced_arrays", "GL_ARB_shader_bit_encoding"];
+const EARLY_PREAMBLE: &str = "#version 140
+#extension GL_ARB_explicit_attrib_location : require
+#extension GL_ARB_shader_bit_encoding : require
+";
+
 /// How many texture units the renderer uses.
 pub(super) const UNITS: usize = 18;
 
-/// Proof that this thread has a current GL 3.3 or GLES 3 context whose functions are loaded.
+/// Proof that this thread has a current GL 3.1 or GLES 3 context whose functions are loaded.
 ///
 /// That is what every call in this module relies on, besides what its own comment says.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Gl {
     /// Whether this is OpenGL ES or WebGL.
     pub embedded: bool,
+    /// What every shader starts with.
+    pub preamble: &'static str,
     pub max_texture_size: u32,
     pub samples: i32,
     thread: PhantomData<*const ()>,
@@ -91,16 +102,41 @@ pub(super) struct Raster {
 impl Gl {
     pub fn new(context: &dyn RenderingBackend) -> Result<Self> {
         let info = context.info();
-        let glsl = info.glsl_support;
-        if info.backend != Backend::OpenGl || !(glsl.v330 || glsl.v300es) {
-            let found = info.gl_version_string;
-            return Err(Error::Gpu(format!("OpenGL 3.3 or ES 3 is needed, and this is {found:?}")));
+        let (glsl, found) = (info.glsl_support, info.gl_version_string);
+        let is_early = found.starts_with("3.1") || found.starts_with("3.2");
+        if info.backend != Backend::OpenGl || !(glsl.v330 || glsl.v300es || is_early) {
+            return Err(Error::Gpu(format!("OpenGL 3.1 or ES 3 is needed, and this is {found:?}")));
         }
+        let preamble = match (glsl.v300es, is_early) {
+            (true, _) => "#version 300 es\n",
+            (_, true) => EARLY_PREAMBLE,
+            _ => "#version 330 core\n",
+        };
+        let embedded = glsl.v300es;
         let mut gl =
-            Self { embedded: glsl.v300es, max_texture_size: 0, samples: 0, thread: PhantomData };
+            Self { embedded, preamble, max_texture_size: 0, samples: 0, thread: PhantomData };
+        if let Some(lacked) =
+            EARLY_EXTENSIONS.iter().find(|name| is_early && !gl.has_extension(name))
+        {
+            return Err(Error::Gpu(format!(
+                "OpenGL 3.3 or {lacked} is needed, and this is {found:?}"
+            )));
+        }
         gl.max_texture_size = gl.integer(GL_MAX_TEXTURE_SIZE) as u32;
         gl.samples = gl.integer(GL_MAX_SAMPLES).min(4);
         Ok(gl)
+    }
+
+    fn has_extension(self, name: &str) -> bool {
+        const GL_EXTENSIONS: u32 = 0x1F03;
+        const GL_NUM_EXTENSIONS: u32 = 0x821D;
+        (0..self.integer(GL_NUM_EXTENSIONS) as u32).any(|index| {
+            // SAFETY: the index is in range, and what the driver gives ends in a null.
+            unsafe {
+                let listed = glGetStringi(GL_EXTENSIONS, index);
+                !listed.is_null() && CStr::from_ptr(listed.cast()).to_bytes() == name.as_bytes()
+            }
+        })
     }
 
     /// A piece of state that has up to four values.
