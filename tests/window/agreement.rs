@@ -15,6 +15,8 @@ const MEAN: f64 = 0.1;
 const OUTLIER: u8 = 24;
 /// The greatest share of outliers. They lie on edges, where a sample falls either way.
 const OUTLIERS: f64 = 0.002;
+/// A model whose sampler picks the nearest texel, which can also fall either way, and its share.
+const UNFILTERED: (&str, f64) = ("gltf/CesiumMan.glb", 0.0025);
 
 #[derive(Debug)]
 struct Difference {
@@ -81,7 +83,9 @@ fn compare(api: Api, lists: impl IntoIterator<Item = (String, DrawList)>) {
             difference.mean,
             difference.outliers * 100.0
         );
-        if !difference.is_tolerable() {
+        let is_excused =
+            name == UNFILTERED.0 && difference.mean <= MEAN && difference.outliers <= UNFILTERED.1;
+        if !difference.is_tolerable() && !is_excused {
             failures.push((name, difference));
         }
     }
