@@ -10,7 +10,7 @@ const PERMISSIVE: [&str; 8] =
 /// Whether an SPDX expression, of choices joined by `AND`, can be met with permissive licences.
 fn is_permissive(expression: &str) -> bool {
     expression.replace('/', " OR ").split(" AND ").all(|choices| {
-        choices.trim_matches(['(', ')']).split(" OR ").any(|one| PERMISSIVE.contains(&one))
+        choices.trim_matches(['(', ')']).split(" OR ").any(|one| PERMISSIVE.contains(&one.trim()))
     })
 }
 

@@ -118,6 +118,8 @@ fn a_saved_change_shows_at_the_same_playhead_and_a_broken_one_shows_over_the_las
     save(template.replace("Stage::new()", "Stage::old()"));
     let mut watch = screen.command(KINORA);
     watch.args(["watch", "--start", "Roll"]).current_dir(&project).env_remove("CARGO_TARGET_DIR");
+    // A backtrace would make the error's panel tall enough to cover the card.
+    watch.env_remove("RUST_BACKTRACE");
     let mut watch = Running(watch.stderr(std::process::Stdio::null()).spawn().unwrap());
     screen.expect("the first build's error", has_error);
     save(template);

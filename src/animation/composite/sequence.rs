@@ -107,10 +107,9 @@ mod tests {
     #[test]
     fn an_overlap_reaches_over_steppers_of_known_length_only() {
         let stepper = || step(|_| FrameState::Next);
-        assert_eq!(
-            signals(wait(1.0).then(stepper().over(1.0)).then_early(1.5, marker("a"))),
-            ["a@0.5"]
-        );
+        let known = wait(1.0).then(stepper().over(1.0));
+        // The second is the stepper's own end, which has no name.
+        assert_eq!(signals(known.then_early(1.5, marker("a"))), ["a@0.5", "@2"]);
         assert!(bound(stepper().then(wait(1.0)).then_early(1.5, marker("a"))).is_err());
         assert!(bound(wait(1.0).then_early(1.5, marker("a"))).is_err());
     }

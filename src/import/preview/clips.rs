@@ -65,7 +65,7 @@ fn closest(wanted: &str, names: &[Option<&str>]) -> Option<usize> {
             None => return None,
         };
         let own = words(name.rsplit('|').next().unwrap_or(name));
-        Some((rank, calm::is_violent(name), own.len(), all.concat().len()))
+        Some((rank, calm::is_violent(name), own.len(), own.concat().len(), all.concat().len()))
     };
     let short = |name: &&str| name.len() <= 256;
     let ranked =
