@@ -34,7 +34,7 @@ pub struct Frame<'a> {
 }
 
 /// What a stepper or an edit can ask of the stage that it plays on.
-pub(crate) trait Host {
+pub(crate) trait Host: Send + Sync {
     fn play(&mut self, animation: Animation, scene: &mut Scene) -> AnimationId;
     fn control(&mut self, animation: AnimationId, control: Control);
     /// Notes that the caller waits for a key, and says whether one has come since it last asked.

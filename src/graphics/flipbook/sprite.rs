@@ -42,6 +42,10 @@ pub struct Sprite {
     projector: Option<Box<Projector>>,
 }
 
+// Programs may rely on these, which a trait object among its fields would take away.
+impl std::panic::UnwindSafe for Sprite {}
+impl std::panic::RefUnwindSafe for Sprite {}
+
 #[derive(Clone, Debug)]
 struct Sheet {
     size: UVec2,

@@ -45,6 +45,10 @@ pub struct Flipbook<T> {
     steps: Option<Arc<Steps>>,
 }
 
+// Programs may rely on these, which a trait object among its fields would take away.
+impl<T> std::panic::UnwindSafe for Flipbook<T> {}
+impl<T> std::panic::RefUnwindSafe for Flipbook<T> {}
+
 #[derive(Clone, Debug)]
 enum Choice {
     All,
