@@ -21,6 +21,8 @@
 //! To extend it, implement [`GraphicObject`](scene::GraphicObject), [`Motion`](animation::Motion)
 //! or [`AnimationObject`](animation::AnimationObject). The manual is the package's `docs` folder.
 
+// See `math::portable`.
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 // Each private helper serves some feature, which a smaller build may leave out.
 #![cfg_attr(
     not(all(

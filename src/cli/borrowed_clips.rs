@@ -8,6 +8,7 @@ use super::flags::Flags;
 use crate::error::Result;
 use crate::graphics::{JointMap, Model};
 use crate::import::Asset;
+use crate::math::portable::PortableQuat;
 
 pub(super) fn flag() -> Arg {
     Arg::new("clips-from")
@@ -37,7 +38,7 @@ fn borrow(model: Model, library: &Model) -> Result<Model> {
         source == target
             && rests.is_some_and(|(theirs, own)| {
                 theirs.position.distance(own.position) <= 0.01 * own.position.length() + 1e-5
-                    && theirs.rotation.angle_between(own.rotation) < 0.02
+                    && theirs.rotation.portable_angle_between(own.rotation) < 0.02
             })
     });
     if is_same { model.with_clips(library) } else { model.with_retargeted_clips(library, &map) }

@@ -1,5 +1,7 @@
 use glam::Vec3;
 
+use crate::math::portable::PortableInverse;
+
 /// A light as a renderer sees it: in world coordinates, with its colour in linear light already
 /// multiplied by its intensity.
 ///
@@ -51,7 +53,7 @@ pub(crate) const STUDIO_KEY: usize = 1;
 
 /// The lights of a layer that has none of its own. They turn with the camera.
 pub(crate) fn studio_lights(view: &glam::Affine3A) -> [LightSource; 3] {
-    let to_world = view.inverse();
+    let to_world = view.portable_inverse();
     let from = |eye: Vec3, color: Vec3| LightSource::Directional {
         color,
         direction: -to_world.transform_vector3(eye).normalize_or(Vec3::Z),

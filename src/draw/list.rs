@@ -8,6 +8,7 @@ use super::{
     MeshPart, Optics, Paint, Path, Topology, studio_lights,
 };
 use crate::error::Warning;
+use crate::math::portable::PortableInverse;
 use crate::math::{Aabb, Color, Rect};
 
 /// One frame's picture, recorded by objects and read by a renderer.
@@ -274,7 +275,7 @@ impl Pass {
 
     /// Where the camera is in the world.
     pub fn eye(&self) -> Vec3 {
-        self.view.inverse().translation.into()
+        self.view.portable_inverse().translation.into()
     }
 
     pub fn is_perspective(&self) -> bool {

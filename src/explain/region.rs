@@ -8,6 +8,7 @@ use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 use super::{TextPart, Typeset};
 use crate::draw::Path;
 use crate::error::{Error, Warning};
+use crate::math::portable::PortableInverse;
 use crate::math::{Aabb, Rect};
 use crate::scene::{Canvas, GraphicObject, Handle, NodeId, NodeProperties, Property, Scene};
 
@@ -127,13 +128,13 @@ pub(super) fn relative(scene: &Scene, node: NodeId, space: Option<NodeId>) -> Op
         .any(|start| lineage(start).take_while(|&node| Some(node) != shared).any(is_tied))
     {
         let space = space.map_or(Some(Affine3A::IDENTITY), |space| scene.world(space))?;
-        return Some(space.inverse() * scene.world(node)?).filter(Affine3A::is_finite);
+        return Some(space.portable_inverse() * scene.world(node)?).filter(Affine3A::is_finite);
     }
     let to_shared = |start| {
         let mut below = lineage(start).take_while(|&node| Some(node) != shared);
         below.try_fold(Affine3A::IDENTITY, |inner, node| Some(scene.local(node)? * inner))
     };
-    Some(to_shared(space)?.inverse() * to_shared(Some(node))?).filter(Affine3A::is_finite)
+    Some(to_shared(space)?.portable_inverse() * to_shared(Some(node))?).filter(Affine3A::is_finite)
 }
 
 fn flattened(place: Affine3A) -> glam::Affine2 {

@@ -3,6 +3,7 @@ use glam::{Affine3A, Mat4, Vec3};
 use crate::draw::{FillRule, Paint, Path};
 use crate::error::Result;
 use crate::math::Rect;
+use crate::math::portable::PortableInverse;
 use crate::scene::{Canvas, GraphicObject, Handle, Property};
 
 /// A colour or gradient behind everything else in its layer, wherever the camera looks.
@@ -35,7 +36,8 @@ impl GraphicObject for Background {
             Paint::Solid(color) => canvas.background(*color),
             gradient => {
                 let far = far_plane(&canvas.projection());
-                let to_object = canvas.world().inverse() * canvas.view().inverse();
+                let to_object =
+                    canvas.world().portable_inverse() * canvas.view().portable_inverse();
                 canvas.transformed(to_object * far, |canvas| {
                     canvas.fill(&self.frame, gradient, FillRule::NonZero);
                 });

@@ -1,6 +1,7 @@
 use glam::{Affine3A, Vec3};
 
 use crate::math::Transform;
+use crate::math::portable::PortableInverse;
 use crate::scene::{Canvas, GraphicObject, Place, Placed};
 
 /// A point of view. It stands at its node's position and looks along the node's −Z, with +Y up,
@@ -32,7 +33,7 @@ impl Camera {
     /// The view from a node with this world transform.
     pub(crate) fn view_from(world: &Affine3A) -> Affine3A {
         let rotation = Transform::facing(-world.matrix3.z_axis, world.matrix3.y_axis);
-        Affine3A::from_rotation_translation(rotation, world.translation.into()).inverse()
+        Affine3A::from_rotation_translation(rotation, world.translation.into()).portable_inverse()
     }
 }
 

@@ -1,6 +1,7 @@
 use glam::{Mat4, Vec2, Vec4};
 
 use crate::error::{Error, Result, ensure_finite};
+use crate::math::portable::PortableFloat;
 use crate::math::{Angle, Interpolate};
 use crate::scene::{Canvas, GraphicObject};
 
@@ -31,7 +32,7 @@ impl Frustum {
     /// A perspective with this vertical field of view, as wide as the picture.
     pub fn perspective(field: Angle, near: f32, far: f32) -> Self {
         let valid = field.as_degrees() > 0.0 && field.as_degrees() < 180.0;
-        let slope = if valid { (field.as_radians() / 2.0).tan() } else { 0.0 };
+        let slope = if valid { (field.as_radians() / 2.0).portable_tan() } else { 0.0 };
         Self { half_height: Vec2::Y * slope, ..Self::orthographic(0.0, near, far) }
     }
 

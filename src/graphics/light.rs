@@ -2,6 +2,7 @@ use glam::Vec3;
 
 use crate::draw::LightSource;
 use crate::error::{Error, Result, ensure_finite, ensure_size};
+use crate::math::portable::PortableFloat;
 use crate::math::{Angle, Color};
 use crate::scene::{Canvas, GraphicObject, Handle, Property};
 
@@ -91,7 +92,7 @@ impl Light {
             Kind::Directional => LightSource::Directional { color, direction },
             Kind::Point => LightSource::Point { color, position, range },
             Kind::Spot { inner, outer } => {
-                let cone = [inner, outer].map(|angle| angle.as_radians().cos());
+                let cone = [inner, outer].map(|angle| angle.as_radians().portable_cos());
                 LightSource::Spot { color, position, range, direction, cone }
             }
         }

@@ -5,6 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::{Vec2, Vec3, vec2, vec3};
 
 use crate::draw::MeshData;
+use crate::math::portable::PortableFloat;
 
 const AROUND: u32 = 48;
 
@@ -42,7 +43,7 @@ fn add_face(data: &mut MeshData, normal: Vec3, up: Vec3, size: Vec3) {
 fn add_lathe(data: &mut MeshData, rows: u32, profile: impl Fn(f32) -> (Vec2, Vec2)) {
     add_patch(data, [AROUND, rows], |uv| {
         // The last column repeats the first exactly, so the seam has no cracks.
-        let (sin, cos) = (uv.x.fract() * TAU - PI).sin_cos();
+        let (sin, cos) = (uv.x.fract() * TAU - PI).portable_sin_cos();
         let spin = |flat: Vec2| vec3(flat.x * sin, flat.y, flat.x * cos);
         let (point, normal) = profile(uv.y);
         (spin(point), spin(normal))
@@ -68,7 +69,7 @@ pub(super) fn plane(width: f32, depth: f32) -> MeshData {
 pub(super) fn sphere(radius: f32) -> MeshData {
     let mut data = MeshData::default();
     add_lathe(&mut data, AROUND / 2, |down| {
-        let normal = vec2((down * PI).sin().max(0.0), (down * PI).cos());
+        let normal = vec2((down * PI).portable_sin().max(0.0), (down * PI).portable_cos());
         (normal * radius, normal)
     });
     data
@@ -91,7 +92,7 @@ pub(super) fn taper(top: f32, bottom: f32, height: f32) -> MeshData {
 pub(super) fn torus(radius: f32, tube: f32) -> MeshData {
     let mut data = MeshData::default();
     add_lathe(&mut data, AROUND / 2, |around| {
-        let normal = Vec2::from((around.fract() * TAU).sin_cos());
+        let normal = Vec2::from((around.fract() * TAU).portable_sin_cos());
         (Vec2::X * radius + normal * tube, normal)
     });
     data

@@ -1,5 +1,7 @@
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec3A, Vec4};
 
+use crate::math::portable::PortableVec4;
+
 /// An axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Aabb {
@@ -56,7 +58,8 @@ impl Aabb {
     pub(crate) fn is_outside(&self, to_clip: &Mat4) -> bool {
         let rows = to_clip.transpose();
         let (center, half) = (self.center().extend(1.0), (self.size() * 0.5).extend(0.0));
-        let beyond = |plane: Vec4| plane.dot(center) + plane.abs().dot(half) < 0.0;
+        let beyond =
+            |plane: Vec4| plane.portable_dot(center) + plane.abs().portable_dot(half) < 0.0;
         [rows.x_axis, rows.y_axis, rows.z_axis]
             .into_iter()
             .any(|row| beyond(rows.w_axis + row) || beyond(rows.w_axis - row))

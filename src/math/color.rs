@@ -2,6 +2,8 @@
 
 use glam::{Mat3, Vec3};
 
+use crate::math::portable::PortableFloat;
+
 /// A colour in sRGB with straight alpha, each part in 0..=1.
 ///
 /// ```
@@ -104,7 +106,7 @@ impl Color {
 
     fn to_oklab(self) -> Vec3 {
         let lms = from_rows(&RGB_TO_LMS) * Vec3::from_slice(&self.to_linear());
-        from_rows(&LMS_TO_LAB) * lms.map(f32::cbrt)
+        from_rows(&LMS_TO_LAB) * lms.map(f32::portable_cbrt)
     }
 
     fn from_oklab(lab: Vec3, alpha: f32) -> Self {
@@ -116,7 +118,7 @@ impl Color {
 
 /// One sRGB channel as linear light.
 pub(crate) fn decode_srgb(value: f32) -> f32 {
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).portable_powf(2.4) }
 }
 
 /// One channel of linear light as sRGB.
@@ -124,7 +126,7 @@ pub(crate) fn encode_srgb(value: f32) -> f32 {
     match value {
         1.0 => 1.0,
         ..=0.0031308 => value * 12.92,
-        _ => 1.055 * value.powf(1.0 / 2.4) - 0.055,
+        _ => 1.055 * value.portable_powf(1.0 / 2.4) - 0.055,
     }
 }
 

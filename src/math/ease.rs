@@ -2,6 +2,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 
 use super::Spring;
 use crate::error::{Error, Result, ensure_finite};
+use crate::math::portable::PortableFloat;
 
 macro_rules! eases {
     ($($curve:ident $what:literal: $start:ident $end:ident $both:ident;)*) => {
@@ -131,7 +132,7 @@ eases! {
 // Robert Penner's curves, each in its "in" form. Two are tuned differently when used at both ends.
 
 fn sine(t: f32, _: bool) -> f32 {
-    1.0 - (t * FRAC_PI_2).cos()
+    1.0 - (t * FRAC_PI_2).portable_cos()
 }
 
 fn quad(t: f32, _: bool) -> f32 {
@@ -151,7 +152,7 @@ fn quint(t: f32, _: bool) -> f32 {
 }
 
 fn expo(t: f32, _: bool) -> f32 {
-    (10.0 * (t - 1.0)).exp2()
+    (10.0 * (t - 1.0)).portable_exp2()
 }
 
 fn circ(t: f32, _: bool) -> f32 {
@@ -165,7 +166,7 @@ fn back(t: f32, both: bool) -> f32 {
 
 fn elastic(t: f32, both: bool) -> f32 {
     let period = if both { 0.45 } else { 0.3 };
-    expo(t, both) * ((1.0 - t) / period * TAU).cos()
+    expo(t, both) * ((1.0 - t) / period * TAU).portable_cos()
 }
 
 fn bounce(t: f32, _: bool) -> f32 {
@@ -191,7 +192,7 @@ fn bezier(points: [f32; 4], t: f32) -> f32 {
     // x rises with s, so bisection always converges, even where the curve stands upright.
     let mut s = 0.5;
     for halving in 2..34 {
-        s += 0.5_f64.powi(halving).copysign(f64::from(t) - curve(x1, x2, s));
+        s += 0.5_f64.portable_powi(halving).copysign(f64::from(t) - curve(x1, x2, s));
     }
     curve(y1, y2, s) as f32
 }

@@ -1,6 +1,7 @@
 use glam::{Mat3, Quat, Vec2, Vec3, Vec4};
 
 use super::{Angle, Color, Rect, Transform, radians};
+use crate::math::portable::{PortableQuat, PortableVec4};
 
 /// A value that can be tweened.
 pub trait Interpolate: Clone + PartialEq + Send + Sync + 'static {
@@ -90,11 +91,11 @@ impl Offset for Angle {
 /// At a steady rate, the short way round.
 impl Interpolate for Quat {
     fn interpolate(&self, other: &Self, t: f32) -> Self {
-        self.normalize().slerp(other.normalize(), t).normalize()
+        self.portable_normalize().portable_slerp(other.portable_normalize(), t).portable_normalize()
     }
 
     fn is_valid(&self) -> bool {
-        self.normalize().is_finite()
+        self.portable_normalize().is_finite()
     }
 }
 

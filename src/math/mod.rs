@@ -5,6 +5,7 @@ mod bounds;
 pub mod color;
 mod ease;
 mod interpolate;
+pub(crate) mod portable;
 mod position;
 pub(crate) mod processor;
 mod random;

@@ -1,6 +1,7 @@
 use std::f64::consts::TAU;
 
 use crate::error::{Error, Result};
+use crate::math::portable::PortableFloat;
 
 /// A damped spring let go from rest, solved in closed form so that it can be sought.
 ///
@@ -76,20 +77,24 @@ impl Spring {
         let (phase, ratio) = (f64::from(self.frequency) * seconds, f64::from(self.ratio));
         let root = (1.0 - ratio * ratio).abs().sqrt();
         if root < 1e-3 {
-            (1.0 + phase) * (-phase).exp()
+            (1.0 + phase) * (-phase).portable_exp()
         } else if ratio < 1.0 {
-            let (sin, cos) = (root * phase).sin_cos();
-            (-ratio * phase).exp() * (cos + ratio / root * sin)
+            let (sin, cos) = (root * phase).portable_sin_cos();
+            (-ratio * phase).portable_exp() * (cos + ratio / root * sin)
         } else {
             let (slow, fast) = (1.0 / (ratio + root), ratio + root);
-            (fast * (-slow * phase).exp() - slow * (-fast * phase).exp()) / (2.0 * root)
+            (fast * (-slow * phase).portable_exp() - slow * (-fast * phase).portable_exp())
+                / (2.0 * root)
         }
     }
 
     fn envelope(&self, seconds: f64) -> f64 {
         let (phase, ratio) = (f64::from(self.frequency) * seconds, f64::from(self.ratio));
         match ratio < 1.0 {
-            true => (-ratio * phase).exp() * (1.0 - ratio * ratio).sqrt().recip().min(1.0 + phase),
+            true => {
+                (-ratio * phase).portable_exp()
+                    * (1.0 - ratio * ratio).sqrt().recip().min(1.0 + phase)
+            }
             false => self.distance(seconds),
         }
     }

@@ -1,5 +1,7 @@
 use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3};
 
+use crate::math::portable::PortableVec4;
+
 /// One of the three coordinate axes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Axis {
@@ -75,7 +77,7 @@ impl Transform {
             .map(|up| up.normalize_or_zero().cross(back))
             .find(|right| right.length_squared() > 1e-10)
             .map_or(Vec3::X, Vec3::normalize);
-        Quat::from_mat3(&Mat3::from_cols(right, back.cross(right), back)).normalize()
+        Quat::from_mat3(&Mat3::from_cols(right, back.cross(right), back)).portable_normalize()
     }
 }
 

@@ -9,6 +9,7 @@ use super::hud::LayerRow;
 use crate::draw::{Command, DrawList, Pass};
 use crate::engine::Engine;
 use crate::math::Rect;
+use crate::math::portable::{PortableFloat, PortableInverse};
 use crate::scene::NodeId;
 use crate::stage::{LayerFolder, LayerId, View};
 
@@ -213,14 +214,14 @@ impl Viewing {
             else {
                 return;
             };
-            let camera = sight.pass.view.inverse();
+            let camera = sight.pass.view.portable_inverse();
             let forward = camera.transform_vector3(Vec3::NEG_Z).normalize_or(Vec3::NEG_Z);
             let center =
                 engine.scene().bounds(sight.layer).map_or(Vec3::ZERO, |bounds| bounds.center());
             let eye = Vec3::from(camera.translation);
             let pivot = eye + forward * (center - eye).dot(forward).abs();
             let right = camera.transform_vector3(Vec3::X).normalize_or(Vec3::X);
-            let elevation = forward.y.clamp(-1.0, 1.0).asin();
+            let elevation = forward.y.clamp(-1.0, 1.0).portable_asin();
             self.orbit = Some(Orbit { subject, pivot, right, elevation, angles: Vec2::ZERO });
         }
         if let Some(Orbit { angles, elevation, .. }) = &mut self.orbit {
@@ -238,7 +239,7 @@ impl Viewing {
     /// Enlarges the picture about the point `at`.
     pub fn zoom(&mut self, notches: f32, at: Vec2, area: Rect) {
         let zoom = self.reframe.matrix2.x_axis.x;
-        let factor = (zoom * ZOOM_STEP.powf(notches)).clamp(ZOOM[0], ZOOM[1]) / zoom;
+        let factor = (zoom * ZOOM_STEP.portable_powf(notches)).clamp(ZOOM[0], ZOOM[1]) / zoom;
         let fixed = (at - area.center()) / area.size() * vec2(2.0, -2.0);
         let change =
             Affine2::from_scale_angle_translation(Vec2::splat(factor), 0.0, fixed * (1.0 - factor));

@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::{Affine3A, Mat3A, Vec3, Vec3A, Vec4};
 
 use crate::draw::{DrawList, MeshDraw};
+use crate::math::portable::PortableVec3;
 
 /// The vertices of some meshes.
 #[derive(Default)]
@@ -118,7 +119,8 @@ struct Turn {
 impl Turn {
     #[inline]
     fn of(&Mat3A { x_axis: x, y_axis: y, z_axis: z }: &Mat3A) -> Self {
-        let cofactors = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y));
+        let cofactors =
+            Mat3A::from_cols(y.portable_cross(z), z.portable_cross(x), x.portable_cross(y));
         let handedness = if x.dot(cofactors.x_axis) < 0.0 { -1.0 } else { 1.0 };
         Self { normals: cofactors * handedness, handedness }
     }

@@ -33,6 +33,7 @@ use glam::{Vec3, Vec4};
 
 use crate::draw::{DrawList, Finish, MeshDraw};
 use crate::math::Color;
+use crate::math::portable::{PortableFloat, PortableMatrix};
 
 /// Where the four samples of a pixel lie, from its top left corner: the standard rotated grid.
 /// A fragment is shaded once, at the centroid of the samples that it covers.
@@ -149,7 +150,7 @@ pub(crate) const STUDIO_METAL: f32 = 0.45;
 
 /// The level of a pyramid of blurs that has a standard deviation of `sigma` of its base's texels.
 pub(crate) fn level_for(sigma: f32) -> f32 {
-    0.5 * (1.0 + sigma * sigma / LEVEL_VARIANCE).log2()
+    0.5 * (1.0 + sigma * sigma / LEVEL_VARIANCE).portable_log2()
 }
 
 /// The standard deviation in pixels of the view through glass of roughness 1, in a picture of this
@@ -178,12 +179,12 @@ impl Layers {
         let linear = |color: Color| Vec3::from_slice(&color.to_linear()).max(Vec3::ZERO);
         let eta = if finish.ior > 0.0 { finish.ior.max(1.0).recip() } else { 0.0 };
         let joint = list.joints[draw.joints.clone()].first().copied().unwrap_or_default();
-        let scale = (draw.transform * joint).matrix3.determinant().abs().cbrt();
+        let scale = (draw.transform * joint).matrix3.portable_determinant().abs().portable_cbrt();
         let left = linear(finish.attenuation_color).clamp(Vec3::splat(1e-6), Vec3::ONE);
         Self {
-            reflectance: linear(finish.specular_color) * ((1.0 - eta) / (1.0 + eta)).powi(2),
+            reflectance: linear(finish.specular_color) * ((1.0 - eta) / (1.0 + eta)).squared(),
             sheen: linear(finish.sheen),
-            absorption: left.map(f32::log2) / finish.attenuation_distance.max(1e-20),
+            absorption: left.map(f32::portable_log2) / finish.attenuation_distance.max(1e-20),
             thickness: finish.thickness.max(0.0) * scale,
             eta,
             frosting: frosting(finish.ior, list.size[1]),

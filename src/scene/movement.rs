@@ -7,6 +7,7 @@ use super::reads::Aspects;
 use super::{Anchor, NodeId, Scene};
 use crate::draw::{FillRule, Path};
 use crate::error::Error;
+use crate::math::portable::PortableVec4;
 use crate::math::{Angle, Axis, IntoPosition, Transform, is_flat};
 
 /// A scale factor: one number for all axes, or one for each.
@@ -69,7 +70,7 @@ impl Scene {
     pub fn rotate(&mut self, node: impl Into<NodeId>, axis: impl Into<Vec3>, angle: Angle) {
         let turn = Quat::from_axis_angle(axis.into().normalize(), angle.as_radians());
         self.change(node.into(), Aspects::ROTATION, |old| {
-            old.rotation = (turn * old.rotation).normalize()
+            old.rotation = (turn * old.rotation).portable_normalize()
         });
     }
 

@@ -6,6 +6,7 @@ use super::{Layer, LayerId, Stage};
 use crate::draw::{Clip, DrawList};
 use crate::error::Warning;
 use crate::math::Rect;
+use crate::math::portable::PortableInverse;
 use crate::scene::{Canvas, Lens, NodeId};
 use crate::time::Time;
 
@@ -69,7 +70,7 @@ impl Stage {
         let own = self.scene.focus(canvas, pair, fallback);
         let subject = view.subject.and_then(|layer| layer.chain(&self.scene).find_map(|s| s.lens));
         let moves = subject.unwrap_or(self.setup.lens)[0] == pair[0];
-        if moves { Lens { view: own.view * view.orbit.inverse(), ..own } } else { own }
+        if moves { Lens { view: own.view * view.orbit.portable_inverse(), ..own } } else { own }
     }
 
     fn draw_layer(&self, canvas: &mut Canvas, node: NodeId, outer: Inherited, view: &View) {

@@ -1,5 +1,6 @@
 use glam::{Affine2, Affine3A, Vec2};
 
+use crate::math::portable::PortableInverse;
 use crate::math::{Angle, Rect};
 use crate::scene::{Canvas, GraphicObject, Handle, NodeId, NodeProperties, Property, Scene};
 use crate::time::Time;
@@ -62,7 +63,7 @@ impl Settings {
         if self.parallax == Vec2::ONE {
             return view;
         }
-        let eye = view.inverse().translation.truncate();
+        let eye = view.portable_inverse().translation.truncate();
         view * Affine3A::from_translation((eye * (1.0 - self.parallax)).extend(0.0))
     }
 

@@ -11,6 +11,7 @@ use crate::error::Error;
 use crate::event::AnimationId;
 use crate::graphics::{Camera, Frustum, PixelCamera};
 use crate::math::degrees;
+use crate::math::portable::PortableFloat;
 use crate::scene::{GraphicObject, Handle, NodeId, Place, Scene, Spawn, Value};
 use crate::time::{FrameRate, Time};
 
@@ -52,7 +53,7 @@ pub(super) struct Setup {
 const FIELD_DEGREES: f32 = 30.0;
 
 fn add_default_lens(scene: &mut Scene, layer: NodeId) -> (Handle<Camera>, Handle<Frustum>) {
-    let distance = 4.5 / (FIELD_DEGREES / 2.0).to_radians().tan();
+    let distance = 4.5 / (FIELD_DEGREES / 2.0).to_radians().portable_tan();
     let camera = scene.add_to(layer, Camera.at_point(Vec3::Z * distance));
     (camera, scene.add_to(camera, Frustum::perspective(degrees(FIELD_DEGREES), 0.25, 1000.0)))
 }

@@ -7,6 +7,7 @@ use super::verbs::pose;
 use crate::animation::{Blend, Motion};
 use crate::error::{Error, Result, ensure_finite};
 use crate::graphics::{Camera, Frustum};
+use crate::math::portable::{PortableFloat, PortableInverse, PortableQuat};
 use crate::math::{Aabb, Angle, Ease, Interpolate, IntoPosition, Transform};
 use crate::scene::{Handle, NodeId, NodeProperties, Property, Scene, Target};
 use crate::time::Time;
@@ -69,7 +70,7 @@ impl Handle<Camera> {
         let swing = move |start: &Transform, t| {
             let turn = Quat::from_axis_angle(axis, (angle * t).as_radians());
             Transform {
-                position: center + turn * (start.position - center),
+                position: center + turn.rotate(start.position - center),
                 rotation: turn * start.rotation,
                 ..*start
             }
@@ -80,7 +81,7 @@ impl Handle<Camera> {
     /// Moves `distance` in the direction in which it looks.
     pub fn dolly(self, distance: f32) -> Tween<Transform> {
         let push = move |start: &Transform, t| Transform {
-            position: start.position + start.rotation * Vec3::NEG_Z * distance * t,
+            position: start.position + start.rotation.rotate(Vec3::NEG_Z) * distance * t,
             ..*start
         };
         pose(self.id()).relative(push).ease(SMOOTH)
@@ -106,7 +107,7 @@ impl Handle<Frustum> {
 
     /// Makes things `factor` times as large, at what looks like a steady rate.
     pub fn zoom(self, factor: f32) -> Tween<Frustum> {
-        self.shape().relative(move |start, t| start.zoomed(factor.powf(t))).ease(SMOOTH)
+        self.shape().relative(move |start, t| start.zoomed(factor.portable_powf(t))).ease(SMOOTH)
     }
 }
 
@@ -189,9 +190,10 @@ impl CameraMove {
             .parent(self.camera)
             .and_then(|parent| scene.world(parent))
             .unwrap_or_default()
-            .inverse();
+            .portable_inverse();
         let start = scene.position(self.camera)?;
-        self.path = Some([start, start + (to_parent * view.inverse()).transform_vector3(shift)]);
+        self.path =
+            Some([start, start + (to_parent * view.portable_inverse()).transform_vector3(shift)]);
         Some(())
     }
 }
@@ -242,7 +244,7 @@ impl Motion for CameraMove {
         if let Some(((start, factor), frustum)) =
             self.zoom.zip(self.frustum.and_then(|own| scene.get_mut(own)))
         {
-            *frustum = start.zoomed(factor.powf(progress));
+            *frustum = start.zoomed(factor.portable_powf(progress));
         }
     }
 
@@ -261,7 +263,7 @@ impl Motion for CameraMove {
         if let (&Aim::Zoom(factor), Some(frustum)) =
             (&self.aim, self.frustum.and_then(|own| scene.get_mut(own)))
         {
-            *frustum = frustum.zoomed(factor.powf(sign * progress));
+            *frustum = frustum.zoomed(factor.portable_powf(sign * progress));
         }
     }
 }

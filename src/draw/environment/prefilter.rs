@@ -6,6 +6,7 @@ use glam::{UVec2, Vec2, Vec3, Vec4};
 
 use super::{EnvironmentMap, Prefiltered, direction_at, octahedral};
 use crate::draw::FloatImage;
+use crate::math::portable::PortableFloat;
 
 /// For the narrow lobes, which are sampled: the side of the level, and the number of samples.
 const SAMPLED: [(u32, u32); 2] = [(128, 48), (64, 128)];
@@ -30,7 +31,7 @@ pub(super) fn prefilter(mut panorama: FloatImage) -> Prefiltered {
     let mut mipmaps: Vec<_> = std::iter::successors(Some(mirror), halved).collect();
     let patches = patches(&panorama);
     let mut levels = std::array::from_fn(|level| {
-        let alpha = (level as f32 / (EnvironmentMap::LEVELS - 1) as f32).powi(2);
+        let alpha = (level as f32 / (EnvironmentMap::LEVELS - 1) as f32).squared();
         match level.checked_sub(1).map(|narrow| SAMPLED.get(narrow)) {
             None => FloatImage::default(),
             Some(Some(&(side, samples))) => sampled(&mipmaps, alpha, side, samples),
@@ -61,8 +62,10 @@ fn read_map(map: &FloatImage, direction: Vec3) -> Vec4 {
 }
 
 fn read_panorama(panorama: &FloatImage, direction: Vec3) -> Vec4 {
-    let (u, v) =
-        (0.5 + direction.z.atan2(direction.x) / TAU, direction.y.clamp(-1.0, 1.0).acos() / PI);
+    let (u, v) = (
+        0.5 + direction.z.portable_atan2(direction.x) / TAU,
+        direction.y.clamp(-1.0, 1.0).portable_acos() / PI,
+    );
     let size = panorama.size.as_vec2();
     let at = Vec2::new(u, v) * size;
     // The first and last columns are neighbours.
@@ -84,7 +87,7 @@ fn halved(map: &FloatImage) -> Option<FloatImage> {
 
 /// GGX's distribution, times π, at the square of a cosine.
 fn distribution(alpha: f32, cosine_squared: f32) -> f32 {
-    (alpha / (cosine_squared * (alpha * alpha - 1.0) + 1.0)).powi(2)
+    (alpha / (cosine_squared * (alpha * alpha - 1.0) + 1.0)).squared()
 }
 
 /// Filtered importance sampling, after Křivánek and Colbert: each sample reads a mipmap whose
@@ -98,7 +101,7 @@ fn sampled(mipmaps: &[FloatImage], alpha: f32, side: u32, count: u32) -> FloatIm
         let up = 2.0 * cosine_squared - 1.0;
         let around = Vec2::from_angle(number as f32 * GOLDEN_ANGLE) * (1.0 - up * up).sqrt();
         let solid_angle = 4.0 * PI / (count as f32 * distribution(alpha, cosine_squared));
-        let level = (0.5 * (solid_angle / texel).log2()).round() as usize;
+        let level = (0.5 * (solid_angle / texel).portable_log2()).round() as usize;
         (around.extend(up), &mipmaps[level.min(mipmaps.len() - 1)])
     };
     let samples: Vec<_> = (0..count).map(sample).filter(|(local, _)| local.z > 0.0).collect();
@@ -123,7 +126,7 @@ fn patches(panorama: &FloatImage) -> Vec<Patch> {
     let columns: Vec<_> =
         (0..size.x).map(|x| Vec2::from_angle((angle(x, size.x) - 0.5) * TAU)).collect();
     for y in 0..size.y {
-        let (level, up) = (angle(y, size.y) * PI).sin_cos();
+        let (level, up) = (angle(y, size.y) * PI).portable_sin_cos();
         for (x, around) in (0..).zip(&columns) {
             let (at, patch) =
                 (UVec2::new(x, y) * panorama.size / size, UVec2::new(x, y) * PATCHES / size);

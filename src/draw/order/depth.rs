@@ -11,6 +11,7 @@ use glam::{Mat4, Vec2, Vec3, Vec4Swizzles};
 use super::extent::{Extent, PARALLEL, Panel};
 use super::{Class, Unit};
 use crate::draw::Pass;
+use crate::math::portable::PortableInverse;
 
 /// The last step compares every pair, so with more strata than this it is left out.
 const MOST_COMPARED: usize = 256;
@@ -26,7 +27,7 @@ pub(super) struct Eye {
 
 impl Eye {
     pub fn new(pass: &Pass) -> Self {
-        let camera = pass.view.inverse();
+        let camera = pass.view.portable_inverse();
         let backward = (!pass.is_perspective()).then(|| camera.z_axis.into());
         Self { position: camera.translation.into(), backward, matrix: pass.projection * pass.view }
     }

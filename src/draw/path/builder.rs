@@ -6,6 +6,7 @@ use kurbo::{BezPath, PathEl, Point};
 use super::{Path, to_point};
 use crate::error::{Error, ensure_finite, ensure_size};
 use crate::math::Angle;
+use crate::math::portable::PortableFloat;
 
 /// Draws a [`Path`] piece by piece, as with a pen. [`Path::builder`] makes one.
 ///
@@ -73,7 +74,7 @@ impl PathBuilder {
     pub(super) fn elliptical(mut self, center: Vec2, radii: Vec2, start: f64, sweep: f64) -> Self {
         let (center, radii) = (to_point(center), radii.as_dvec2());
         let at = |angle: f64| {
-            let (sin, cos) = angle.sin_cos();
+            let (sin, cos) = angle.portable_sin_cos();
             let tangent = kurbo::Vec2::new(-sin * radii.x, cos * radii.y);
             (center + (cos * radii.x, sin * radii.y), tangent)
         };
@@ -84,7 +85,7 @@ impl PathBuilder {
         }
         let count = (sweep.abs() / FRAC_PI_4 - 1e-6).ceil();
         let step = sweep / count;
-        let reach = (step / 4.0).tan() * 4.0 / 3.0;
+        let reach = (step / 4.0).portable_tan() * 4.0 / 3.0;
         for index in 0..count as u32 {
             let angle = start + step * f64::from(index);
             let ((from, leaving), (to, arriving)) = (at(angle), at(angle + step));

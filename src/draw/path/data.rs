@@ -4,6 +4,7 @@ use kurbo::BezPath;
 
 use super::Path;
 use crate::error::{Error, Result};
+use crate::math::portable::PortableFloat;
 
 /// An arc is cut into more curves the larger it is: at this radius, about 1,500 for a full turn.
 const MOST_RADIUS: f64 = 1e18;
@@ -39,7 +40,7 @@ pub(crate) fn arc_curves(data: &str) -> Result<u64> {
             if radius > MOST_RADIUS {
                 return Err(Error::damaged("an arc of the SVG path data", "is absurdly large"));
             }
-            curves += (radius * 12.0).powf(1.0 / 6.0) + 4.0;
+            curves += (radius * 12.0).portable_powf(1.0 / 6.0) + 4.0;
             number(&mut rest);
             // The two flags are one digit each, and need nothing after them.
             for _ in 0..2 {

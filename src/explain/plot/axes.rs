@@ -8,6 +8,7 @@ use crate::draw::Path;
 use crate::error::{Result, Warning, ensure_size};
 use crate::explain::{Input, Region, Side};
 use crate::math::IntoPosition;
+use crate::math::portable::PortableInverse;
 use crate::math::{Aabb, Rect};
 use crate::scene::{Canvas, GraphicObject, Handle, Property, Scene};
 
@@ -202,7 +203,9 @@ impl Handle<Axes> {
     /// The data at a point of the world, as the axes are now. It is NaN once they are gone.
     pub fn data_at<Kind>(self, scene: &Scene, point: impl IntoPosition<Kind>) -> Vec2 {
         let data = |(axes, world): (&Axes, Affine3A)| {
-            axes.to_data(world.inverse().transform_point3(point.into_position()).truncate())
+            axes.to_data(
+                world.portable_inverse().transform_point3(point.into_position()).truncate(),
+            )
         };
         scene.get(self).zip(scene.world(self)).map_or(Vec2::NAN, data)
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use crate::animation::IntoValue;
 use crate::error::{Error, Result, ensure_finite};
 use crate::math::Interpolate;
+use crate::math::portable::PortableFloat;
 
 /// The values at the two ends of an axis. A range stands for one. On a logarithmic axis it is
 /// tweened by ratio.
@@ -33,7 +34,7 @@ impl Interval {
     }
 
     fn warped(&self, value: f32) -> f64 {
-        if self.is_log { f64::from(value).log10() } else { value.into() }
+        if self.is_log { f64::from(value).portable_log10() } else { value.into() }
     }
 
     /// How far along it `value` is: 0 at the start and 1 at the end.
@@ -45,7 +46,7 @@ impl Interval {
     pub(super) fn value(&self, fraction: f64) -> f32 {
         let [start, end] = self.ends.map(|end| self.warped(end));
         let warped = start + (end - start) * fraction;
-        (if self.is_log { 10.0_f64.powf(warped) } else { warped }) as f32
+        (if self.is_log { 10.0_f64.portable_powf(warped) } else { warped }) as f32
     }
 
     /// How far along it the other axis crosses: at zero, or else at the end that is nearest zero.

@@ -8,6 +8,7 @@ use crate::draw::{FillRule, Paint, Path};
 use crate::error::{Result, Warning, ensure_size};
 use crate::graphics::Text;
 use crate::math::Aabb;
+use crate::math::portable::PortableInverse;
 use crate::scene::{Canvas, GraphicObject, Handle, Property};
 
 /// Three axes along the edges of a box, over a grid, with labels that face the camera. Its origin
@@ -149,7 +150,7 @@ impl GraphicObject for Axes3 {
             Ok(drawing) => drawing,
             Err(error) => return canvas.warn(Warning::new(error.to_string())),
         };
-        let (style, eye) = (&self.look.style, (canvas.view() * canvas.world()).inverse());
+        let (style, eye) = (&self.look.style, (canvas.view() * canvas.world()).portable_inverse());
         if style.drawn <= 0.0 || !eye.is_finite() {
             return;
         }

@@ -1,6 +1,7 @@
 //! Chooses the ticks of an axis, and writes their labels.
 
 use super::AxisRange;
+use crate::math::portable::PortableFloat;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Tick {
@@ -38,7 +39,7 @@ pub(super) fn choose(axis: &AxisRange, length: f32, side_by_side: bool) -> Vec<T
         return relabel(multiples(least, most, step));
     }
     if axis.interval.is_log && most / least >= 9.99 {
-        let per_decade = f64::from(length) / (most / least).log10();
+        let per_decade = f64::from(length) / (most / least).portable_log10();
         let sparser = [1, 2, 3, 5, 10, 20, 50].map(|stride| (stride, &[1][..]));
         let choices = [(1, &[1, 2, 5][..])].into_iter().chain(sparser);
         let mut choices = choices.map(|(stride, digits)| {
@@ -49,9 +50,9 @@ pub(super) fn choose(axis: &AxisRange, length: f32, side_by_side: bool) -> Vec<T
     // No step is finer than the numbers themselves.
     let finest = ((most - least) / f64::from(length.clamp(1.0, 100.0)))
         .max(least.abs().max(most.abs()) * 5e-7);
-    let first = finest.log10().floor() as i32;
+    let first = finest.portable_log10().floor() as i32;
     let steps = (first..first + 9)
-        .flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10.0_f64.powi(power)));
+        .flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10.0_f64.portable_powi(power)));
     let mut choices =
         steps.filter(|&step| step >= finest).map(|step| relabel(multiples(least, most, step)));
     choices.find(fits).unwrap_or_default()
@@ -63,10 +64,11 @@ fn multiples(least: f64, most: f64, step: f64) -> Vec<Tick> {
     let (first, last) =
         ((least / step - slack).ceil() as i64, (most / step + slack).floor() as i64);
     let is_exact = |decimals: &usize| {
-        let scaled = step * 10.0_f64.powi(*decimals as i32);
+        let scaled = step * 10.0_f64.portable_powi(*decimals as i32);
         (scaled - scaled.round()).abs() < scaled * 1e-5
     };
-    let decimals = (0..6).find(is_exact).unwrap_or((2.0 - step.log10().floor()).max(0.0) as usize);
+    let decimals =
+        (0..6).find(is_exact).unwrap_or((2.0 - step.portable_log10().floor()).max(0.0) as usize);
     let tick = |index: i64| {
         let value = index as f64 * step;
         let label = match step {
@@ -81,10 +83,10 @@ fn multiples(least: f64, most: f64, step: f64) -> Vec<Tick> {
 
 /// Every `stride`th power of ten times each of `digits`, and perhaps the other digits unlabelled.
 fn decades(least: f64, most: f64, stride: i32, digits: &[i32], has_minor: bool) -> Vec<Tick> {
-    let powers = least.log10().floor() as i32..=most.log10().ceil() as i32;
+    let powers = least.portable_log10().floor() as i32..=most.portable_log10().ceil() as i32;
     let is_plain = least >= 0.99e-3 && most <= 1.01e4;
     let tick = |(power, digit): (i32, i32)| {
-        let value = f64::from(digit) * 10.0_f64.powi(power);
+        let value = f64::from(digit) * 10.0_f64.portable_powi(power);
         let decimals = (-power).max(0) as usize;
         let write = || if is_plain { format!("{value:.decimals$}") } else { scientific(value) };
         let label = (power % stride == 0 && digits.contains(&digit)).then(write);

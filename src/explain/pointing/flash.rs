@@ -4,6 +4,7 @@ use crate::animation::Tween;
 use crate::draw::{FillRule, Path, Stroke};
 use crate::error::{Result, ensure_finite};
 use crate::explain::{Attached, Region};
+use crate::math::portable::PortableFloat;
 use crate::math::{Aabb, Color, Rect, turns};
 use crate::scene::{Canvas, GraphicObject, Handle, NodeProperties, Property, Scene};
 
@@ -70,7 +71,7 @@ impl GraphicObject for Flash {
     fn draw(&self, canvas: &mut Canvas) {
         let Some(radii) = self.radii.filter(|_| self.is_bursting()) else { return };
         let left = 1.0 - self.progress;
-        let (tail, head) = (1.0 - left.powf(1.2), 1.0 - left.powi(4));
+        let (tail, head) = (1.0 - left.portable_powf(1.2), 1.0 - left.portable_powi(4));
         let rays = (0..RAYS).map(|ray| {
             let way = Vec2::from_angle(turns(f32::from(ray) / f32::from(RAYS)).as_radians());
             Path::polyline([tail, head].map(|share| way * (radii + share * REACH)))

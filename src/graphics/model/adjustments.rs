@@ -11,6 +11,7 @@ use super::overlay::Overlay;
 use super::pose::Pose;
 use super::source::Source;
 use super::springs::Springs;
+use crate::math::portable::PortableInverse;
 
 #[derive(Debug, Default)]
 pub(crate) struct Adjustments {
@@ -123,7 +124,7 @@ impl Adjustments {
             planting.solve(data, world, pose);
         }
         for (_, limb) in &self.constraints {
-            limb.solve(data, &world.inverse(), pose);
+            limb.solve(data, &world.portable_inverse(), pose);
         }
         self.springs.bend(data, pose);
     }

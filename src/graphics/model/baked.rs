@@ -14,6 +14,7 @@ use super::kernels::{Moment, Moving, Sample, Strip};
 use super::lanes::{Block, Lanes, WIDTH, write};
 use super::pose::Locals;
 use super::vector::dispatch;
+use crate::math::portable::PortableFloat;
 use crate::time::Time;
 
 /// A table may be this many times the size of its keys, and this many bytes at most. Beyond that,
@@ -169,7 +170,7 @@ fn write_stretch(row: &mut [Lanes], lane: usize, part: Moving, from: DVec4, to: 
         let across = to - from * from.dot(to);
         if across.length() > LEAST_TURN {
             write(&mut row[4..], lane, &across.normalize().as_vec4().to_array());
-            row[8].0[lane] = across.length().atan2(from.dot(to)) as f32;
+            row[8].0[lane] = across.length().portable_atan2(from.dot(to)) as f32;
         }
     } else {
         write(&mut row[3..], lane, &(to - from).as_vec4().to_array());

@@ -12,6 +12,7 @@ use super::{Clip, Model};
 use crate::draw::{Material, Mesh};
 use crate::error::{Error, Result};
 use crate::math::Transform;
+use crate::math::portable::PortableInverse;
 
 /// Makes a [`Model`] in code. Mistakes are found by [`build`](Self::build).
 ///
@@ -213,7 +214,7 @@ impl ModelData {
                     true;
             }
             for &joint in skin.joints.iter().skip(skin.inverse_binds.len()).collect::<Vec<_>>() {
-                let inverse = self.rest_matrices[self.nodes[joint].slot + 1].inverse();
+                let inverse = self.rest_matrices[self.nodes[joint].slot + 1].portable_inverse();
                 if !inverse.is_finite() {
                     return Err(Error::invalid(
                         format!("the joint at node {joint}"),

@@ -11,6 +11,7 @@ use super::playback::eased;
 use super::pose::Pose;
 use crate::error::{Result, ensure_finite, ensure_size};
 use crate::math::Angle;
+use crate::math::portable::{PortableFloat, PortableInverse, PortableQuat};
 
 /// Bends a [`Model`](super::Model)'s pose towards a point in the world, whatever clips play.
 ///
@@ -77,11 +78,11 @@ impl Constraint {
         let allowed = self.limit * eased(((PI - angle) / behind).clamp(0.0, 1.0));
         from.cross(to)
             .try_normalize()
-            .map_or(from, |axis| Quat::from_axis_angle(axis, allowed) * from)
+            .map_or(from, |axis| Quat::from_axis_angle(axis, allowed).rotate(from))
     }
 
     fn turn(&self, pose: &mut Pose, slot: usize, change: Quat) {
-        pose.turn(slot, Quat::IDENTITY.slerp(change, self.weight.clamp(0.0, 1.0)));
+        pose.turn(slot, Quat::IDENTITY.portable_slerp(change, self.weight.clamp(0.0, 1.0)));
     }
 
     /// Works within the joint's parent, which takes care of any scale or mirror above it.
@@ -93,14 +94,15 @@ impl Constraint {
         pose: &mut Pose,
     ) -> Option<()> {
         let local = pose.locals.transform(slot);
-        let from_rest = local.to_affine().matrix3 * data.rest_matrices[slot + 1].matrix3.inverse();
+        let from_rest =
+            local.to_affine().matrix3 * data.rest_matrices[slot + 1].matrix3.portable_inverse();
         let front = (from_rest * self.direction.unwrap_or(Vec3::Z)).try_normalize()?;
         let up = (from_rest * Vec3::Y).try_normalize()?;
         let to_parent = pose.to_parent(data, slot);
         let wanted = (to_parent.transform_point3(target) - local.position).try_normalize()?;
         let wanted = self.limited(front, wanted);
         let aside = twist(up, front, wanted);
-        self.turn(pose, slot, arc(aside * front, wanted)? * aside);
+        self.turn(pose, slot, arc(aside.rotate(front), wanted)? * aside);
         Some(())
     }
 
@@ -123,16 +125,17 @@ impl Constraint {
         let hinge = hinge.unwrap_or(pole.cross(along)).normalize_or(along.any_orthonormal_vector());
         let cosine = (wanted.length_squared() - upper.length_squared() - lower.length_squared())
             / (2.0 * upper.length() * lower.length());
-        let bent =
-            Quat::from_axis_angle(hinge, cosine.clamp(-1.0, 1.0).acos()) * along * lower.length();
+        let bent = Quat::from_axis_angle(hinge, cosine.clamp(-1.0, 1.0).portable_acos())
+            .rotate(along)
+            * lower.length();
 
         let aim = self.limited((upper + lower).normalize_or(along), wanted.try_normalize()?);
         let mut swing = arc(upper + bent, aim)?;
         if self.direction.is_some() {
             // Across the limb, the middle joint points this way even when the limb is straight.
-            swing = twist(aim, aim.cross(swing * hinge), pole) * swing;
+            swing = twist(aim, aim.cross(swing.rotate(hinge)), pole) * swing;
         }
-        let to_middle = pose.to_parent(data, middle).matrix3 * to_parent.matrix3.inverse();
+        let to_middle = pose.to_parent(data, middle).matrix3 * to_parent.matrix3.portable_inverse();
         self.turn(pose, middle, arc(to_middle * lower, to_middle * bent)?);
         self.turn(pose, top, swing);
         Some(())
@@ -199,7 +202,7 @@ pub(super) fn arc(from: Vec3, to: Vec3) -> Option<Quat> {
 /// The turn about the unit `axis` that brings `from` nearest to `to`.
 fn twist(axis: Vec3, from: Vec3, to: Vec3) -> Quat {
     let (from, to) = (from.reject_from_normalized(axis), to.reject_from_normalized(axis));
-    Quat::from_axis_angle(axis, from.cross(to).dot(axis).atan2(from.dot(to)))
+    Quat::from_axis_angle(axis, from.cross(to).dot(axis).portable_atan2(from.dot(to)))
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ use std::f32::consts::PI;
 use glam::{Quat, Vec3};
 
 use super::constraint::arc;
+use crate::math::portable::{PortableFloat, PortableQuat};
 
 const MOST_ROUNDS: usize = 256;
 
@@ -28,16 +29,16 @@ pub(super) fn fabrik(joints: &mut [(Vec3, f32)], target: Vec3, pole: Option<Vec3
     // Swinging the whole chain first keeps its shape. A straight chain cannot shorten along its own
     // line, so it starts with a bow as deep as it needs to shorten.
     let swing = arc(span, aim).unwrap_or(Quat::IDENTITY);
-    joints.iter_mut().for_each(|joint| joint.0 = top + swing * (joint.0 - top));
+    joints.iter_mut().for_each(|joint| joint.0 = top + swing.rotate(joint.0 - top));
     let own: Vec3 = joints.iter().map(|joint| (joint.0 - top).reject_from_normalized(aim)).sum();
-    let side = pole.unwrap_or(own + swing * Vec3::Z * length * 1e-3);
+    let side = pole.unwrap_or(own + swing.rotate(Vec3::Z) * length * 1e-3);
     let side = side.reject_from_normalized(aim).normalize_or(aim.any_orthonormal_vector());
     let depth = (span.length_squared() - distance * distance).max(0.0).sqrt() * 0.4;
     let shrink = (distance / span.length()).min(1.0);
     let mut along = 0.0;
     for (place, bone) in &mut joints[1..] {
         along += *bone;
-        *place += side * depth * (PI * along / length).sin();
+        *place += side * depth * (PI * along / length).portable_sin();
         *place -= aim * (*place - top).dot(aim) * (1.0 - shrink);
     }
 

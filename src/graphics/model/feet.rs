@@ -10,6 +10,7 @@ use super::data::ModelData;
 use super::pose::Pose;
 use super::{Constraint, Model, NameOrIndex};
 use crate::error::{Error, Result};
+use crate::math::portable::{PortableInverse, PortableQuat};
 use crate::scene::{Handle, Property};
 
 #[derive(Clone)]
@@ -82,11 +83,12 @@ impl Planting {
     /// Bends `pose`, whose matrices are up to date before and after.
     pub fn solve(&self, data: &ModelData, world: &Affine3A, pose: &mut Pose) {
         let weight = self.weight.clamp(0.0, 1.0);
-        let (from_world, floor) = (world.inverse(), *world * pose.matrices[0]);
+        let (from_world, floor) = (world.portable_inverse(), *world * pose.matrices[0]);
         // How far the ground under a foot lies above the level that the clips expect.
         let rise = |foot: Vec3| {
             let foot = world.transform_point3(foot);
-            let level = floor.transform_point3(floor.inverse().transform_point3(foot).with_y(0.0));
+            let level =
+                floor.transform_point3(floor.portable_inverse().transform_point3(foot).with_y(0.0));
             Some(((self.ground)(Vec2::new(foot.x, foot.z)) - level.y) * weight)
                 .filter(|rise| rise.is_finite())
         };
@@ -105,13 +107,13 @@ impl Planting {
             let (before, animated) = (*pose.matrix(foot), pose.place(foot) - up * lowest);
             let Some(rise) = rise(animated) else { continue };
             let size = world.transform_vector3(pose.place(foot) - pose.place(knee)).length();
-            let lift = pose.matrices[0].inverse().transform_point3(animated).y
+            let lift = pose.matrices[0].portable_inverse().transform_point3(animated).y
                 - data.rest_matrices[foot + 1].translation.y;
             let lift = floor.transform_vector3(Vec3::Y * lift.max(0.0)).length();
             let contact = (1.0 - 2.0 * lift / size).max(0.0) * weight;
             let slope = self.normal(world.transform_point3(animated), size * 0.1);
             let tilt = arc(up, from_world.transform_vector3(slope)).unwrap_or_default();
-            let tilt = Quat::IDENTITY.slerp(tilt, contact);
+            let tilt = Quat::IDENTITY.portable_slerp(tilt, contact);
 
             let leg = [thigh, knee, foot];
             Constraint::reach(Vec3::ZERO).bend_limb(data, leg, animated + up * rise, pose);
@@ -119,7 +121,7 @@ impl Planting {
             // The foot is turned back to how the clip had it, and then tilted.
             let to_parent = pose.to_parent(data, foot);
             let wanted = to_parent * Affine3A::from_quat(tilt) * before;
-            let change = wanted * (to_parent * *pose.matrix(foot)).inverse();
+            let change = wanted * (to_parent * *pose.matrix(foot)).portable_inverse();
             if change.is_finite() {
                 pose.turn(foot, change.to_scale_rotation_translation().1);
                 pose.recompose(data);

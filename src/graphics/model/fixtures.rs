@@ -5,6 +5,7 @@ use glam::{Affine3A, Vec3};
 use super::curve::Owner;
 use crate::draw::{Finish, LightSource, Material};
 use crate::graphics::Frustum;
+use crate::math::portable::PortableFloat;
 use crate::math::{Color, radians};
 
 /// A far plane this many times as distant as the near one is as good as none.
@@ -112,8 +113,8 @@ impl Lamp {
             Shine::Directional => LightSource::Directional { color, direction },
             Shine::Point => LightSource::Point { color: near, position, range },
             Shine::Spot => {
-                let outer = values[Self::OUTER_CONE].cos();
-                let cone = [values[Self::INNER_CONE].cos().max(outer + 1e-3), outer];
+                let outer = values[Self::OUTER_CONE].portable_cos();
+                let cone = [values[Self::INNER_CONE].portable_cos().max(outer + 1e-3), outer];
                 LightSource::Spot { color: near, position, range, direction, cone }
             }
         }

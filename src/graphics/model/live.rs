@@ -10,6 +10,7 @@ use super::track::{Ends, Track};
 use super::travel::Travel;
 use crate::error::Result;
 use crate::event::Signal;
+use crate::math::portable::PortableVec4;
 use crate::math::{Angle, Transform, radians};
 use crate::time::Time;
 
@@ -105,7 +106,8 @@ pub struct RootStep {
 impl RootStep {
     /// Where the whole step takes something that is at `from`.
     pub fn applied_to(self, from: Transform) -> Transform {
-        let rotation = (from.rotation * Quat::from_rotation_y(self.turn.as_radians())).normalize();
+        let rotation =
+            (from.rotation * Quat::from_rotation_y(self.turn.as_radians())).portable_normalize();
         Transform { position: from.position + self.shift, rotation, ..from }
     }
 }

@@ -21,6 +21,7 @@ use crate::error::{Error, Result, Warning, ensure_finite};
 use crate::event::Signal;
 use crate::graphics::{Camera, Frustum};
 use crate::math::color::WHITE;
+use crate::math::portable::PortableVec3;
 use crate::math::{Aabb, Color};
 use crate::scene::{Canvas, GraphicObject, Handle, Property};
 use crate::time::Time;
@@ -392,7 +393,7 @@ impl GraphicObject for Model {
         let (x, y) = (joint.matrix3.x_axis, joint.matrix3.y_axis);
         let x = x.normalize_or(Vec3A::X);
         let y = y.reject_from_normalized(x).normalize_or(x.any_orthonormal_vector());
-        Some(Affine3A::from_cols(x, y, x.cross(y), joint.translation))
+        Some(Affine3A::from_cols(x, y, x.portable_cross(y), joint.translation))
     }
 
     fn heap_bytes(&self) -> usize {

@@ -11,6 +11,7 @@ use super::playback::eased;
 use super::pose::Locals;
 use super::track::Track;
 use crate::event::Signal;
+use crate::math::portable::{PortableFloat, PortableQuat, PortableVec4};
 use crate::time::Time;
 
 #[derive(Clone, Debug)]
@@ -125,13 +126,17 @@ fn mix(spot: Spot, from: Vec4, to: Vec4, t: f32, rest: Vec4) -> Vec4 {
     if !matches!(spot, Spot::Rotation(_)) {
         return from.lerp(to, t);
     }
-    let (from_rest, to_rest) = (from.dot(rest), to.dot(rest));
+    let (from_rest, to_rest) = (from.portable_dot(rest), to.portable_dot(rest));
     let to = to * (from_rest * to_rest).signum();
-    if from.dot(to) >= 0.0 || from_rest.abs().min(to_rest.abs()) < TURNED_ROUND {
-        return Quat::from_vec4(from).slerp(Quat::from_vec4(to), t).normalize().into();
+    if from.portable_dot(to) >= 0.0 || from_rest.abs().min(to_rest.abs()) < TURNED_ROUND {
+        return Quat::from_vec4(from)
+            .portable_slerp(Quat::from_vec4(to), t)
+            .portable_normalize()
+            .into();
     }
-    let angle = from.dot(to).acos();
-    (from * (angle * (1.0 - t)).sin() + to * (angle * t).sin()).normalize()
+    let angle = from.portable_dot(to).portable_acos();
+    (from * (angle * (1.0 - t)).portable_sin() + to * (angle * t).portable_sin())
+        .portable_normalize()
 }
 
 /// `under`, changed by `t` times the change from `reference` to `value`.
@@ -141,7 +146,7 @@ fn add(spot: Spot, under: Vec4, reference: Vec4, value: Vec4, t: f32) -> Vec4 {
             let change = Quat::from_vec4(reference).inverse() * Quat::from_vec4(value);
             let change = if change.w < 0.0 { -change } else { change };
             let change = Quat::from_scaled_axis(change.to_scaled_axis() * t);
-            (Quat::from_vec4(under) * change).normalize().into()
+            (Quat::from_vec4(under) * change).portable_normalize().into()
         }
         Spot::Scale(_) => {
             let ratio =

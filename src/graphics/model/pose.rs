@@ -9,6 +9,7 @@ use super::lanes::{Block, Rotations, WIDTH, write};
 use super::playback::Playback;
 use super::vector::dispatch;
 use crate::math::Transform;
+use crate::math::portable::{PortableInverse, PortableVec4};
 use crate::time::Time;
 
 /// Everything that clips animate: each node's placement by slot, and all other numbers.
@@ -133,7 +134,7 @@ impl Pose {
 
     /// Turns a node by `change`, which is in its parent's coordinates.
     pub fn turn(&mut self, slot: usize, change: Quat) {
-        let rotation = (change * self.locals.transform(slot).rotation).normalize();
+        let rotation = (change * self.locals.transform(slot).rotation).portable_normalize();
         if rotation.is_finite() {
             self.locals.set(Spot::Rotation(slot), rotation.into());
         }
@@ -146,7 +147,7 @@ impl Pose {
 
     /// From the model's coordinates to those of a node's parent.
     pub fn to_parent(&self, data: &ModelData, slot: usize) -> Affine3A {
-        self.matrices[data.parents[slot] as usize].inverse()
+        self.matrices[data.parents[slot] as usize].portable_inverse()
     }
 
     /// Goes straight from one clip to matrices, if that is all that `playback` has playing. It

@@ -14,6 +14,7 @@ use super::track::Track;
 use super::{Constraint, Model, NameOrIndex};
 use crate::error::{Error, Result, ensure_finite};
 use crate::math::Transform;
+use crate::math::portable::PortableVec4;
 use crate::time::Time;
 
 /// Added to a node's index, it names a socket that moves and turns with the node, and has no scale.
@@ -247,7 +248,10 @@ impl Model {
 
     pub(crate) fn set_value(&mut self, spot: Spot, value: Vec4) {
         let is_rotation = matches!(spot, Spot::Rotation(_));
-        self.adjust().1.set(spot, if is_rotation { value.normalize_or(Vec4::W) } else { value });
+        self.adjust().1.set(
+            spot,
+            if is_rotation { value.portable_try_normalize().unwrap_or(Vec4::W) } else { value },
+        );
     }
 
     /// Plays `track` alone on the whole body.

@@ -9,6 +9,7 @@ use super::data::ModelData;
 use super::pose::Pose;
 use super::{Model, NameOrIndex};
 use crate::error::{Error, Result, ensure_finite, ensure_size};
+use crate::math::portable::{PortableFloat, PortableInverse, PortableQuat};
 use crate::math::{Angle, Transform, degrees};
 
 /// How a tail, an ear or a lock of hair swings. Give it to [`Model::set_springs`].
@@ -98,7 +99,7 @@ impl Model {
         let others = bones.len();
         for (index, node) in data.nodes.iter().enumerate().filter(|(_, node)| inside[node.slot]) {
             let children = data.nodes.iter().filter(|child| child.parent == Some(index));
-            let onward = node.rest.to_affine().matrix3.inverse() * node.rest.position;
+            let onward = node.rest.to_affine().matrix3.portable_inverse() * node.rest.position;
             let mut tips = children.map(|child| child.rest.position).chain([onward]);
             if let Some(tip) = tips.find(|tip| tip.try_normalize().is_some()) {
                 let (slot, bend, world) = (node.slot, Quat::IDENTITY, Affine3A::IDENTITY);
@@ -129,7 +130,7 @@ impl Model {
             let pose = self.pose();
             let to_world = lineage
                 .next()
-                .map_or(*world, |above| above.world * pose.matrix(above.slot).inverse());
+                .map_or(*world, |above| above.world * pose.matrix(above.slot).portable_inverse());
             let parent = to_world * pose.matrices[self.data.parents[bone.slot] as usize];
             bone.step(seconds, &parent, self.locals().transform(bone.slot));
         }
@@ -140,7 +141,8 @@ impl Model {
     pub(crate) fn extrapolate_springs(&mut self, fraction: f32) {
         if self.has_springs() {
             for bone in &mut self.adjust().1.springs.bones {
-                let change = Quat::IDENTITY.slerp(bone.bend * bone.last_bend.inverse(), fraction);
+                let change =
+                    Quat::IDENTITY.portable_slerp(bone.bend * bone.last_bend.inverse(), fraction);
                 bone.bend = change * bone.bend;
             }
         }
@@ -163,7 +165,7 @@ impl Bone {
             // the body, so that a steady run does not hold the bones back.
             const SUBSTEPS: u8 = 4;
             let SpringBones { frequency, damping, gravity, limit } = self.settings;
-            let (stiffness, drag) = ((TAU * frequency).powi(2), 2.0 * damping * TAU * frequency);
+            let (stiffness, drag) = ((TAU * frequency).squared(), 2.0 * damping * TAU * frequency);
             let (step, carried) = (seconds / f32::from(SUBSTEPS), (goal - before.goal) / seconds);
             for substep in 1..=SUBSTEPS {
                 let goal = before.goal + carried * step * f32::from(substep);
@@ -172,7 +174,7 @@ impl Bone {
                     / (1.0 + drag * step + stiffness * step * step);
                 particle.place += particle.velocity * step;
             }
-            let to_parent = parent.matrix3.inverse();
+            let to_parent = parent.matrix3.portable_inverse();
             let bend = arc(to_parent * (goal - joint), to_parent * (particle.place - joint));
             let (axis, angle) = bend.unwrap_or_default().to_axis_angle();
             self.bend = Quat::from_axis_angle(axis, angle.min(limit.as_radians()));

@@ -5,6 +5,7 @@ use glam::{Affine3A, Vec3, Vec3A};
 use super::data::{ModelData, Part};
 use super::pose::Pose;
 use crate::math::Aabb;
+use crate::math::portable::PortableMatrix;
 
 /// Swaps front and back. A skin that mirrors its mesh is drawn under this, with this undone in
 /// its matrices, since renderers tell the front of a triangle by the mesh's transform alone.
@@ -49,7 +50,7 @@ impl Surface {
             self.joints
                 .extend(matrices.zip(&skin.inverse_binds).map(|(joint, bind)| *joint * *bind));
             let own = &mut self.joints[first..];
-            let mirrors = |joint: &usize| own[*joint].matrix3.determinant() < 0.0;
+            let mirrors = |joint: &usize| own[*joint].matrix3.portable_determinant() < 0.0;
             let mirrored = 2 * skin.used.iter().copied().filter(mirrors).count() > skin.used.len();
             if mirrored {
                 own.iter_mut().for_each(|joint| *joint = MIRROR * *joint);

@@ -9,6 +9,7 @@ use super::data::ModelData;
 use super::pose::Locals;
 use super::source::Stop;
 use crate::math::Transform;
+use crate::math::portable::{PortableFloat, PortableInverse, PortableMatrix, PortableVec4};
 use crate::time::Time;
 
 /// The joint whose travel moves the whole model.
@@ -74,7 +75,7 @@ impl Travel {
         let turn = self.turn * f64::from((start.scale.x * start.scale.z).signum());
         let rotation = match turn {
             0.0 => start.rotation,
-            _ => (start.rotation * DQuat::from_rotation_y(turn).as_quat()).normalize(),
+            _ => (start.rotation * DQuat::from_rotation_y(turn).as_quat()).portable_normalize(),
         };
         Transform { position: (start.position.as_dvec3() + shift).as_vec3(), rotation, ..*start }
     }
@@ -91,15 +92,16 @@ impl ModelData {
             return 0.0;
         };
         let parent = self.rest_parent(node).matrix3;
-        let up = (parent.inverse() * Vec3::Y).normalize_or(Vec3::Y) * parent.determinant().signum();
+        let up = (parent.portable_inverse() * Vec3::Y).normalize_or(Vec3::Y)
+            * parent.portable_determinant().signum();
         let at = |time| DQuat::from_vec4(curve.vector(curve.key_at(time), time));
         let undo = at(Time::ZERO).inverse();
         // Going key by key counts whole turns, which the ends alone would hide.
         let turn = curve.times.iter().fold(0.0, |turn, &time| {
             let change = at(time) * undo;
-            let twist = 2.0 * change.xyz().dot(up.as_dvec3()).atan2(change.w);
+            let twist = 2.0 * change.xyz().dot(up.as_dvec3()).portable_atan2(change.w);
             // Near upside down, as in a somersault, the least lean would count as a half turn.
-            if change.w.hypot(change.xyz().dot(up.as_dvec3())) < 0.5 {
+            if change.w.portable_hypot(change.xyz().dot(up.as_dvec3())) < 0.5 {
                 return turn;
             }
             turn + (twist - turn + PI).rem_euclid(TAU) - PI
@@ -130,12 +132,12 @@ impl ModelData {
             (self.rest_parent(node), self.nodes[node].slot, travel.inverse());
         let turn = Quat::from_rotation_y(back.turn as f32);
         let back = Affine3A::from_rotation_translation(turn, back.shift.as_vec3());
-        let within_parent = parent.inverse() * back * *parent;
+        let within_parent = parent.portable_inverse() * back * *parent;
         if within_parent.is_finite() {
             let mut local = locals.transform(slot);
             local.position = within_parent.transform_point3(local.position);
             local.rotation =
-                (Quat::from_mat3a(&within_parent.matrix3) * local.rotation).normalize();
+                (Quat::from_mat3a(&within_parent.matrix3) * local.rotation).portable_normalize();
             locals.set_transform(slot, &local);
         }
     }

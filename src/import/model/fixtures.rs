@@ -9,6 +9,7 @@ use crate::error::{Escaped, Result};
 use crate::graphics::rig::{Lamp, Lens, Owner, Shine, Target};
 use crate::graphics::{Model, ModelCamera};
 use crate::import::source::Json;
+use crate::math::portable::PortableFloat;
 use crate::time::Time;
 
 /// The most that a file's lights may give together, where 1 makes a white surface white.
@@ -113,7 +114,7 @@ pub(super) fn expose(model: &mut Model) {
             use crate::draw::LightSource::*;
             total += match light {
                 Point { color, position, .. } | Spot { color, position, .. } => {
-                    color / position.distance(bounds.center()).max(nearest).powi(2)
+                    color / position.distance(bounds.center()).max(nearest).squared()
                 }
                 Directional { color, .. } => color,
                 Ambient { .. } => Vec3::ZERO,

@@ -8,6 +8,7 @@ use crate::draw::Mesh;
 use crate::error::{Error, Result};
 use crate::graphics::rig::{Owner, Part};
 use crate::import::source::{Json, Limit};
+use crate::math::portable::PortableVec4;
 
 /// A mesh's primitives.
 #[derive(Clone)]
@@ -118,7 +119,7 @@ impl<'a> Document<'a> {
             };
             let rotation =
                 rotations.as_ref().map_or(Vec4::W, |list| Vec4::from_slice(list.get(index)));
-            let rotation = Quat::from_vec4(rotation.normalize_or(Vec4::W));
+            let rotation = Quat::from_vec4(rotation.portable_try_normalize().unwrap_or(Vec4::W));
             Some(Affine3A::from_scale_rotation_translation(
                 vector(scales, Vec3::ONE),
                 rotation,

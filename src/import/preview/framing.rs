@@ -3,6 +3,7 @@
 use glam::{Quat, UVec2, Vec2, Vec3};
 
 use crate::graphics::Frustum;
+use crate::math::portable::{PortableFloat, PortableQuat};
 use crate::math::{Aabb, Angle, degrees, radians};
 
 /// The usual vertical field: a mild perspective, like a portrait lens.
@@ -68,12 +69,12 @@ impl Framing {
         let tilt = Quat::from_rotation_x(-outlook.elevation.as_radians());
         let rotation = Quat::from_rotation_y(outlook.azimuth.as_radians()) * tilt;
         let window = Vec2::new(outlook.aspect, 1.0) * FILL;
-        let slope = window * (outlook.field.as_radians() / 2.0).tan();
+        let slope = window * (outlook.field.as_radians() / 2.0).portable_tan();
         let lean = if outlook.orthographic { Vec2::ZERO } else { slope };
         let (across, up) = (Vec3::Z * lean.x, Vec3::Z * lean.y);
         let directions =
             [across + Vec3::X, across - Vec3::X, up + Vec3::Y, up - Vec3::Y, Vec3::Z, -Vec3::Z]
-                .map(|direction| rotation * direction);
+                .map(|direction| rotation.rotate(direction));
         let level = directions.map(|direction| direction.with_y(0.0).length());
         let mut reach = [f32::MIN; 6];
         visit(&mut |point| {
@@ -113,7 +114,7 @@ impl Framing {
     /// The anchor, in the camera's own axes.
     fn seen_anchor(&self) -> Vec3 {
         let (position, rotation) = self.placement(Angle::ZERO);
-        rotation.inverse() * (self.anchor - position)
+        rotation.inverse().rotate(self.anchor - position)
     }
 
     fn pixels_per_unit(&self, size: Vec2) -> f32 {
@@ -163,8 +164,8 @@ impl Framing {
             center,
             anchor,
             eye: Vec3::Z * distance,
-            azimuth: radians(offset.x.atan2(offset.z)),
-            tilt: Quat::from_rotation_x(-offset.y.atan2(offset.with_y(0.0).length())),
+            azimuth: radians(offset.x.portable_atan2(offset.z)),
+            tilt: Quat::from_rotation_x(-offset.y.portable_atan2(offset.with_y(0.0).length())),
             frustum: frustum.zoomed(outlook.zoom),
             bounds,
             half: None,
@@ -176,7 +177,7 @@ impl Framing {
     pub fn placement(&self, further: Angle) -> (Vec3, Quat) {
         let azimuth = self.azimuth.as_radians() + further.as_radians();
         let rotation = Quat::from_rotation_y(azimuth) * self.tilt;
-        (self.center + rotation * self.eye, rotation)
+        (self.center + rotation.rotate(self.eye), rotation)
     }
 }
 

@@ -6,6 +6,7 @@ use super::bins::Bins;
 use super::coverage::Edges;
 use super::view::{GUARD, Grid, TILE_HEIGHT, TILE_WIDTH, View};
 use crate::draw::{MeshDraw, Topology};
+use crate::math::portable::PortableMatrix;
 use crate::render::passes::Drawing;
 use crate::render::pose::extent;
 use crate::render::shading::{line_width, point_size};
@@ -121,7 +122,7 @@ impl Triangles {
             let tame = within.all() && point.w > 0.0 && point.is_finite();
             Projected { corner: target.snap(point), outside: outside as u8, tame }
         }));
-        let mirrored = draw.transform.matrix3.determinant() < 0.0;
+        let mirrored = draw.transform.matrix3.portable_determinant() < 0.0;
         let sides = Sides { both: draw.material.double_sided, mirrored };
         let (faces, sorted) =
             (extent(draw).0.as_chunks::<3>().0, target.drawing.passes.sorted(draw));

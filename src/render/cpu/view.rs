@@ -3,6 +3,7 @@
 use glam::{Affine3A, DMat3, DMat4, DVec2, DVec3, DVec4, Mat4, Vec3, Vec4, Vec4Swizzles};
 
 use crate::draw::{Lighting, Pass};
+use crate::math::portable::PortableInverse;
 
 pub(super) const TILE_WIDTH: usize = 64;
 pub(super) const TILE_HEIGHT: usize = 16;
@@ -157,7 +158,8 @@ impl View {
         let precise =
             grid.viewport() * pass.projection.as_dmat4() * Mat4::from(pass.view).as_dmat4();
         let perspective = pass.is_perspective();
-        let backward = || pass.view.inverse().transform_vector3(Vec3::Z).normalize_or(Vec3::Z);
+        let backward =
+            || pass.view.portable_inverse().transform_vector3(Vec3::Z).normalize_or(Vec3::Z);
         let eye = if perspective { pass.eye() } else { backward() };
         Self {
             matrix: precise.as_mat4(),

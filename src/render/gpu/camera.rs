@@ -7,6 +7,7 @@ use super::plan::Planner;
 use super::shader::Features;
 use crate::draw::{LightSource, Pass, ToneMap};
 use crate::error::Result;
+use crate::math::portable::PortableInverse;
 use crate::render::passes::Shadow;
 
 /// The camera and lights of the current pass.
@@ -67,7 +68,8 @@ impl Planner<'_> {
             around.map(|around| columns(around.to_map, around.intensity)).unwrap_or_default();
         let (to_clip, perspective) =
             (pass.projection * Mat4::from(pass.view), pass.is_perspective());
-        let backward = pass.view.inverse().transform_vector3(Vec3::Z).normalize_or(Vec3::Z);
+        let backward =
+            pass.view.portable_inverse().transform_vector3(Vec3::Z).normalize_or(Vec3::Z);
         Ok(Camera {
             to_clip,
             perspective,

@@ -9,6 +9,7 @@ use super::shader::Features;
 use crate::draw::{self, AlphaMode, Material, MeshDraw, Role, Topology};
 use crate::error::Result;
 use crate::math::Rect;
+use crate::math::portable::PortableMatrix;
 use crate::render::passes::Output;
 use crate::render::pose::extent;
 use crate::render::shading::{Layers, SOLID_GROUND, line_width, point_size};
@@ -187,7 +188,8 @@ impl Planner<'_> {
             // Glass lies on its own eraser, and a ground may lie on a floor.
             decal: draw.is_glass() || draw.role == Role::Ground,
             cull: triangles && !material.double_sided,
-            clockwise: (draw.transform.matrix3.determinant() < 0.0) != self.camera.mirrored,
+            clockwise: (draw.transform.matrix3.portable_determinant() < 0.0)
+                != self.camera.mirrored,
         };
         let (shape, mut buffer) = self.store.mesh(self.gl, &draw.mesh)?;
         if let order @ [_, ..] = self.drawing.passes.sorted(draw) {

@@ -10,6 +10,7 @@ use super::gl::{Gl, Texture};
 use super::table::{Table, Texels};
 use crate::draw::{Path, PathData};
 use crate::error::Result;
+use crate::math::portable::PortableFloat;
 
 /// How far an edge may stray from its curve, in pixels.
 const TOLERANCE: f64 = 0.04;
@@ -42,10 +43,10 @@ impl Outlines {
         let size = path.bounds().size();
         // Beyond this a single-precision coordinate has no detail to give.
         let finest = 16_384.0 / size.max_element();
-        let level = scale.min(finest).log2().ceil() as i32;
+        let level = scale.min(finest).portable_log2().ceil() as i32;
         let Self { known, texels, edges, clock, .. } = self;
         let outline = known.entry((Arc::as_ptr(&path.0) as usize, level)).or_insert_with(|| {
-            let (address, scale) = (texels.end(), 2f64.powi(level));
+            let (address, scale) = (texels.end(), 2f64.portable_powi(level));
             flatten(path, TOLERANCE / scale, edges);
             write_bands(edges, f64::from(size.y) * scale, texels);
             let length = (texels.end() - address) as usize;

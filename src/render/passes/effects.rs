@@ -10,6 +10,7 @@ use super::planner::Planner;
 use super::{Filter, Input, Output};
 use crate::draw::{BlendMode, Command, Effects, GroupKind, Halo, MaskMode};
 use crate::math::Color;
+use crate::math::portable::PortableInverse;
 
 /// What each channel adds to the lightness of a colour, by Rec. 709.
 const LUMA: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
@@ -95,7 +96,8 @@ impl Planner<'_> {
             _ if unit.is_none() => None,
             Shape::Flat(plane) => Some(plane),
             Shape::Solid if extent.depths[0] > 0.0 => Some(
-                camera.view.inverse() * Affine3A::from_translation(Vec3::NEG_Z * extent.depths[0]),
+                camera.view.portable_inverse()
+                    * Affine3A::from_translation(Vec3::NEG_Z * extent.depths[0]),
             ),
             _ => None,
         };

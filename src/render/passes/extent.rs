@@ -9,6 +9,7 @@ use super::effects::reach;
 use super::planner::Planner;
 use crate::draw::{Command, DrawList, GroupKind, MeshDraw, Optics, Pass, Role, Topology};
 use crate::math::Aabb;
+use crate::math::portable::{PortableVec3, PortableVec4};
 use crate::render::shading::point_size;
 
 /// A pass's camera, as the frame sees it.
@@ -30,7 +31,7 @@ impl Camera {
     /// The pixels by which a unit to the right and a unit up move something so far in front of the
     /// camera.
     pub fn scale_at(&self, depth: f32) -> Mat2 {
-        let w = self.projection.row(3).dot(Vec4::new(0.0, 0.0, -depth, 1.0));
+        let w = self.projection.row(3).portable_dot(Vec4::new(0.0, 0.0, -depth, 1.0));
         let nearest = 1e-4 * self.projection.z_axis.w.abs();
         Mat2::from_cols(self.projection.x_axis.xy(), self.projection.y_axis.xy()) / w.max(nearest)
     }
@@ -114,8 +115,9 @@ impl Extent {
 }
 
 fn coplanar(a: &Affine3A, b: &Affine3A) -> bool {
-    let normal =
-        |plane: &Affine3A| Vec3::from(plane.x_axis.cross(plane.y_axis)).normalize_or_zero();
+    let normal = |plane: &Affine3A| {
+        Vec3::from(plane.x_axis.portable_cross(plane.y_axis)).normalize_or_zero()
+    };
     let slack = 1e-5 * (a.translation.abs() + b.translation.abs()).max_element();
     normal(a).cross(normal(b)).length() < 1e-4
         && normal(a).dot((a.translation - b.translation).into()).abs() <= slack

@@ -8,6 +8,7 @@ use super::area::Area;
 use super::planner::Planner;
 use super::{Filter, Output};
 use crate::draw::{AlphaMode, Command, MeshDraw, Role};
+use crate::math::portable::PortableFloat;
 use crate::render::shading::{frosting, level_for};
 
 /// Each backdrop draws the layer again. After this many, further glass shares the last.
@@ -28,7 +29,7 @@ impl Planner<'_> {
     /// Gives a mesh of glass, which is to be drawn next over `area`, something to see.
     pub fn glass(&mut self, draw: &mut MeshDraw, area: Area) {
         let level = |roughness: f32, ior: f32| {
-            level_for(frosting(ior, self.list.size[1]) * roughness.clamp(0.0, 1.0).powi(2)).ceil()
+            level_for(frosting(ior, self.list.size[1]) * roughness.clamp(0.0, 1.0).squared()).ceil()
                 as usize
         };
         let (needed, all) =

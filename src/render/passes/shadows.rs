@@ -16,6 +16,7 @@ use crate::draw::{
     AlphaMode, Command, GroupKind, LightSource, Lighting, MeshDraw, Pass, Role, STUDIO_KEY,
     Topology, studio_lights,
 };
+use crate::math::portable::PortableInverse;
 use crate::math::{Aabb, Rect, Transform};
 use crate::render::shading::{LEVEL_VARIANCE, level_for};
 
@@ -100,7 +101,7 @@ impl LightView {
     fn new(position: Vec3, direction: Vec3, cone: Option<f32>) -> Self {
         let up = if direction.y.abs() > 0.9 { Vec3::NEG_Z } else { Vec3::Y };
         let place = Affine3A::from_rotation_translation(Transform::facing(direction, up), position);
-        Self { view: place.inverse(), cone }
+        Self { view: place.portable_inverse(), cone }
     }
 
     /// A box around the part of some points' hull that the light reaches.
@@ -120,7 +121,7 @@ impl LightView {
 
     /// Where the ray through a point of its picture starts, and its direction.
     fn ray(&self, at: Vec2) -> [Vec3; 2] {
-        let (place, at) = (self.view.inverse(), Vec3::new(at.x, -at.y, 0.0));
+        let (place, at) = (self.view.portable_inverse(), Vec3::new(at.x, -at.y, 0.0));
         let [start, along] = if self.cone.is_some() { [Vec3::ZERO, at] } else { [at, Vec3::ZERO] };
         [place.transform_point3(start), place.transform_vector3(along - Vec3::Z)]
     }
@@ -134,7 +135,7 @@ fn overlap(a: Aabb, b: Aabb) -> Option<Aabb> {
 
 /// Where a ray meets the plane y = 0 of a transform, in that transform's x and z.
 fn landing([start, along]: [Vec3; 2], ground: &Affine3A) -> Option<Vec2> {
-    let local = ground.inverse();
+    let local = ground.portable_inverse();
     let (start, along) = (local.transform_point3(start), local.transform_vector3(along));
     let point = start - along * (start.y / along.y);
     (along.y < 0.0 && point.is_finite()).then(|| point.xz())
@@ -230,7 +231,8 @@ impl Planner<'_> {
         on_meshes: bool,
     ) -> Option<Aabb> {
         let casters = &mut self.scratch.casters;
-        let to_ground = receivers.ground.filter(|_| !on_meshes).map(|ground| ground.inverse());
+        let to_ground =
+            receivers.ground.filter(|_| !on_meshes).map(|ground| ground.portable_inverse());
         for caster in casters.iter_mut() {
             let is_buried =
                 to_ground.is_some_and(|local| caster.bounds.transformed(&local).max.y <= 0.0);
@@ -437,7 +439,7 @@ fn density(draw: &MeshDraw) -> f32 {
 
 /// The corners of the slice of a camera's view in which a box lies.
 fn in_view(pass: &Pass, bounds: Aabb) -> [Vec3; 8] {
-    let (seen, place) = (bounds.transformed(&pass.view), pass.view.inverse());
+    let (seen, place) = (bounds.transformed(&pass.view), pass.view.portable_inverse());
     let unproject = pass.projection.as_dmat4().inverse();
     // A little wider than the picture, for what a blur brings in.
     Aabb::new([-1.25, -1.25, 0.0], [1.25, 1.25, 1.0]).corners().map(|corner| {

@@ -10,6 +10,7 @@ use crate::draw::{
     MeshData, MeshDraw, Role, STUDIO_KEY, ShadowLight, Surroundings, ToneMap,
 };
 use crate::error::Warning;
+use crate::math::portable::{PortableFloat, PortableInverse};
 use crate::math::{Angle, Color, Transform};
 
 /// How far a ground reaches from its origin, in its own units.
@@ -64,7 +65,8 @@ impl Canvas<'_> {
     fn cast_shadows(&mut self, light: usize, softness: Angle) {
         let Some(pass) = self.list.open_pass_mut() else { return };
         // A disc's standard deviation is half its radius.
-        let spread = (softness.as_degrees().clamp(0.0, 90.0) / 2.0).to_radians().tan() / 2.0;
+        let spread =
+            (softness.as_degrees().clamp(0.0, 90.0) / 2.0).to_radians().portable_tan() / 2.0;
         let shadow = ShadowLight { light: light - pass.lighting.lights.start, spread };
         match pass.lighting.shadows.iter_mut().find(|slot| slot.is_none()) {
             Some(slot) => *slot = Some(shadow),
@@ -95,7 +97,7 @@ impl Canvas<'_> {
         let [right, up] = [at(4.0, 0.0) - center, at(0.0, 4.0) - center].map(Into::into);
         let place = Affine3A::from_cols(right, Vec3::Z.into(), up, center.into());
         let material = Material { roughness, double_sided: true, ..Material::default() };
-        self.square(Role::Sky, material, self.view.inverse() * place);
+        self.square(Role::Sky, material, self.view.portable_inverse() * place);
     }
 
     /// Draws the shadows that fall on the plane y = 0, and nothing else of it. Full shadow has

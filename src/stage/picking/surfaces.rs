@@ -4,6 +4,7 @@ use glam::{Affine3A, DVec3, Vec2, Vec3};
 
 use super::Ray;
 use crate::draw::{Clip, Command, DrawList, GroupKind, ImageDraw, MeshDraw, Role, Topology};
+use crate::math::portable::PortableMatrix;
 
 pub(super) struct Spot {
     pub distance: f32,
@@ -121,7 +122,7 @@ fn meet_mesh(ray: Ray, draw: &MeshDraw, list: &DrawList, nth: usize) -> Option<S
     let run = draw.part.as_ref().map(|part| part.indices.start as usize..part.indices.end as usize);
     let indices = &data.indices[run.unwrap_or(0..data.indices.len())];
     let (origin, direction) = (ray.origin().as_dvec3(), ray.direction().as_dvec3());
-    let front = f64::from(draw.transform.matrix3.determinant().signum());
+    let front = f64::from(draw.transform.matrix3.portable_determinant().signum());
     let hits = indices.chunks_exact(3).filter_map(|triangle| {
         let corners = [0, 1, 2].map(|corner| (triangle[corner] as usize).min(places.len() - 1));
         let [a, b, c] = corners.map(|corner| places[corner] - origin);

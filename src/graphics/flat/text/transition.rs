@@ -13,6 +13,7 @@ use super::span::is_word_character;
 use crate::draw::{FillRule, Paint};
 use crate::error::Result;
 use crate::math::Interpolate;
+use crate::math::portable::PortableFloat;
 use crate::scene::Canvas;
 
 /// A [`Plan`], and how far it has got.
@@ -146,7 +147,8 @@ impl Transition {
         let Self { plan, progress, moved } = self;
         let painters = [&plan.from, &plan.to].map(|glyphs| Painter::new(lettering, glyphs));
         // What leaves is gone before what arrives shows, so the two never lie over each other.
-        let alone = [1.0 - progress * 2.2, progress * 2.2 - 1.2].map(|x| x.clamp(0.0, 1.0).powi(2));
+        let alone =
+            [1.0 - progress * 2.2, progress * 2.2 - 1.2].map(|x| x.clamp(0.0, 1.0).squared());
         for (side, painter) in painters.iter().enumerate() {
             for &(index, travel) in &plan.fades[side] {
                 let mut shown = painter.appearance(index);

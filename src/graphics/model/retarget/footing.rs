@@ -7,6 +7,7 @@
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 
 use super::super::playback::eased;
+use crate::math::portable::PortableQuat;
 
 /// The most that a bone is turned from its source's direction, in radians.
 const MOST_TURN: f32 = 0.07;
@@ -64,7 +65,7 @@ impl Leg {
             let axis = bone.normalize_or_zero().cross(Vec3::Y);
             Quat::from_scaled_axis(axis / axis.length().max(0.25) * angle)
         });
-        let [upper, lower] = [0, 1].map(|bone| turns[bone] * bones[bone]);
+        let [upper, lower] = [0, 1].map(|bone| turns[bone].rotate(bones[bone]));
         let (drop, length) = (upper.y + lower.y, upper.length() + lower.length());
         let left = rise - (drop - (ankle.y - hip.y));
         let stretch = left * drop / (drop * drop).max(0.16 * length * length);

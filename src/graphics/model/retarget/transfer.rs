@@ -14,6 +14,9 @@ use super::humanoid::Role;
 use super::skeleton::Skeleton;
 use crate::graphics::{Channel, Model};
 use crate::math::Transform;
+use crate::math::portable::{
+    PortableFloat, PortableInverse, PortableQuat, PortableVec3, PortableVec4,
+};
 use crate::time::Time;
 
 /// Between two keys, a joint may stray this many radians from the true pose.
@@ -60,7 +63,7 @@ impl<'a> Transfer<'a> {
         let (source, target) = (Skeleton::new(library), Skeleton::new(model));
         let turn = source.left().zip(target.left()).map_or(0.0, |(from, to)| {
             let quarter = std::f32::consts::FRAC_PI_2;
-            (from.cross(to).y.atan2(from.dot(to)) / quarter).round() * quarter
+            (from.cross(to).y.portable_atan2(from.dot(to)) / quarter).round() * quarter
         });
         let (facing, floor) = (Quat::from_rotation_y(turn), target.floor());
         let mut transfer = Self {
@@ -149,7 +152,8 @@ impl<'a> Transfer<'a> {
             // Both feet lie flat at rest, however the legs above them slant.
             let inherited =
                 parent.filter(|_| !is_foot).map_or(Quat::IDENTITY, |up| self.links[up].alignment);
-            let own = directions.and_then(|(to, from)| arc(inherited * from, self.facing * to));
+            let own = directions
+                .and_then(|(to, from)| arc(inherited.rotate(from), self.facing.rotate(to)));
             let link = &mut self.links[index];
             (link.tip, link.is_foot, link.alignment) =
                 (tip, is_foot, own.unwrap_or_default() * inherited);
@@ -240,20 +244,21 @@ impl<'a> Transfer<'a> {
             let (rest, source_rest) =
                 (self.target.rest(link.target), self.source.rest(link.source));
             let turned = unscaled(given.matrix(self.source.slot(link.source)).matrix3)
-                * unscaled(source_rest.matrix3).inverse();
+                * unscaled(source_rest.matrix3).portable_inverse();
             let mut turn =
                 self.facing * rotation_of(turned) * self.facing.inverse() * link.alignment;
             if let Some(tip) = link.tip.map(|tip| &self.links[tip]) {
                 let bone = self.target.place(tip.target) - self.target.place(link.target);
-                let wanted = self.facing * (source_place(tip) - source_place(link));
-                turn = arc(turn * bone, wanted).unwrap_or_default() * turn;
+                let wanted = self.facing.rotate(source_place(tip) - source_place(link));
+                turn = arc(turn.rotate(bone), wanted).unwrap_or_default() * turn;
             }
             let place = match link.parent {
-                Some(up) => (worlds[up] * self.target.rest(self.links[up].target).inverse())
-                    .transform_point3(rest.translation.into()),
+                Some(up) => (worlds[up]
+                    * self.target.rest(self.links[up].target).portable_inverse())
+                .transform_point3(rest.translation.into()),
                 None => {
                     let moved = source_place(link) - Vec3::from(source_rest.translation);
-                    Vec3::from(rest.translation) + self.facing * moved * self.stride
+                    Vec3::from(rest.translation) + self.facing.rotate(moved) * self.stride
                 }
             };
             let matrix3 = Mat3A::from_quat(turn) * rest.matrix3;
@@ -271,7 +276,7 @@ impl<'a> Transfer<'a> {
             let (parent, mut local) =
                 (made.matrices[model.parents[slot] as usize], model.nodes[node].rest);
             if let Some(index) = self.links.iter().position(|link| link.target == node) {
-                let within = parent.inverse() * worlds[index];
+                let within = parent.portable_inverse() * worlds[index];
                 if within.is_finite() {
                     let mirror = Mat3A::from_diagonal(local.scale.signum());
                     local.rotation = rotation_of(unscaled(within.matrix3) * mirror);
@@ -304,7 +309,8 @@ fn subdivide(keys: &mut Vec<Key>, next: Key, halvings: u32, sample: &mut impl Fn
     if halvings > 0 && next.0 - last.0 > Time::millis(1) {
         let middle = sample(last.0 + (next.0 - last.0).scaled(0.5));
         let strays = last.1.iter().zip(&next.1).zip(&middle.1).any(|((from, to), middle)| {
-            from.rotation.slerp(to.rotation, 0.5).angle_between(middle.rotation) > TOLERANCE
+            from.rotation.portable_slerp(to.rotation, 0.5).portable_angle_between(middle.rotation)
+                > TOLERANCE
                 || from.position.midpoint(to.position).distance(middle.position)
                     > 0.3 * TOLERANCE * middle.position.length()
         });
@@ -318,10 +324,16 @@ fn subdivide(keys: &mut Vec<Key>, next: Key, halvings: u32, sample: &mut impl Fn
 
 fn unscaled(matrix: Mat3A) -> Mat3A {
     let Mat3A { x_axis, y_axis, z_axis } = matrix;
-    Mat3A::from_cols(x_axis.normalize(), y_axis.normalize(), z_axis.normalize())
+    Mat3A::from_cols(
+        x_axis.portable_normalize(),
+        y_axis.portable_normalize(),
+        z_axis.portable_normalize(),
+    )
 }
 
 /// No turn, if `matrix` has been squashed flat.
 fn rotation_of(matrix: Mat3A) -> Quat {
-    Some(Quat::from_mat3a(&matrix).normalize()).filter(|turn| turn.is_finite()).unwrap_or_default()
+    Some(Quat::from_mat3a(&matrix).portable_normalize())
+        .filter(|turn| turn.is_finite())
+        .unwrap_or_default()
 }

@@ -10,6 +10,7 @@ use glam::{Vec2, Vec4};
 
 use super::lanes::{F, decode, encode};
 use crate::draw::FloatImage;
+use crate::math::portable::{PortableFloat, PortableVec4};
 use crate::render::passes::{Filter, Input};
 
 /// A picture, and how a filter's output is placed in it.
@@ -100,7 +101,7 @@ impl Filterer {
         const MOST_TAPS: usize = 16;
         let radius = Filter::radius(sigma).min(MOST_TAPS as i32 - 1);
         let mut weights: [f32; MOST_TAPS] =
-            std::array::from_fn(|step| (-0.5 * (step as f32 / sigma).powi(2)).exp());
+            std::array::from_fn(|step| (-0.5 * (step as f32 / sigma).squared()).portable_exp());
         let total = 2.0 * weights[..=radius as usize].iter().sum::<f32>() - 1.0;
         weights.iter_mut().for_each(|weight| *weight /= total);
         row.fill(Vec4::ZERO);
@@ -162,7 +163,9 @@ fn pointwise(
         Filter::Halo { color, gain } => {
             combine(row, second, |a, b| a + color * ((gain * b.w).min(1.0) * (1.0 - a.w)));
         }
-        Filter::Mask { weights, bias } => combine(row, second, |a, b| a * (weights.dot(b) + bias)),
+        Filter::Mask { weights, bias } => {
+            combine(row, second, |a, b| a * (weights.portable_dot(b) + bias))
+        }
         Filter::Blend(mode) => combine(row, second, |a, b| blend::source_for(mode, a, b)),
         Filter::Screen => {
             map(second, |light| light.with_w(1.0));
