@@ -83,8 +83,8 @@ fn bombs_are_refused_before_they_expand() {
 
 #[test]
 fn circles_of_references_end() {
-    let error = read(r##"<g id="a"><use href="#b"/></g><g id="b"><use href="#a"/></g>"##);
-    assert!(error.unwrap_err().to_string().ends_with("refers to itself"));
+    let circle = read(r##"<g id="a"><use href="#b"/></g><g id="b"><use href="#a"/></g>"##);
+    assert!(circle.unwrap().warnings()[0].to_string().contains("refers to itself"));
     // These close the circle through inheritance and a style sheet.
     let pattern = |id| format!(r#"<pattern id="{id}" width="1" height="1">{SQUARE}</pattern>"#);
     assert!(read(&format!(r#"<g fill="url(#p)">{}{SQUARE}</g>"#, pattern("p"))).is_ok());

@@ -277,7 +277,7 @@ fn is_understood(name: &str, value: &str) -> bool {
     }
 }
 
-fn short(text: &str) -> String {
+pub(super) fn short(text: &str) -> String {
     let kept: String = text.chars().take(40).collect();
     if kept.len() < text.len() { kept + "…" } else { kept }
 }

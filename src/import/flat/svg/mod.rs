@@ -1,9 +1,11 @@
 //! SVG files to [`Svg`], through usvg.
 
 mod audit;
+mod circles;
 mod clip;
 mod convert;
 mod css;
+mod edits;
 mod filter;
 #[cfg(feature = "text")]
 mod fonts;
@@ -32,21 +34,38 @@ const LEVEL_BYTES: u64 = 64 << 10;
 
 impl Svg {
     /// Reads an SVG file, or a compressed one.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, is damaged, is not supported or is over a
+    /// [limit](crate::import::Limit).
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &ImportOptions::new())
     }
 
     /// [`Svg::open`] within other limits.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Svg::open`].
     pub fn open_with(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Self> {
         Source::new(options).open(path.as_ref(), Self::read)
     }
 
     /// Reads the text of an SVG file.
+    ///
+    /// # Errors
+    ///
+    /// If the data is damaged, is not supported or is over a [limit](crate::import::Limit).
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         Self::from_bytes_with(bytes, &ImportOptions::new())
     }
 
     /// [`Svg::from_bytes`] within other limits.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Svg::from_bytes`].
     pub fn from_bytes_with(bytes: &[u8], options: &ImportOptions) -> Result<Self> {
         Source::new(options).load(bytes, Self::read)
     }
@@ -95,14 +114,18 @@ fn markup<'a>(bytes: &'a [u8], source: &mut Source) -> Result<Cow<'a, str>> {
     }
 }
 
-/// The same with no CSS variables.
+/// The same with no CSS variables, and no circles of references.
 fn plain_markup<'a>(bytes: &'a [u8], source: &mut Source) -> Result<Cow<'a, str>> {
-    let text = markup(bytes, source)?;
-    if !text.contains("--") {
-        return Ok(text);
+    let mut text = markup(bytes, source)?;
+    if text.contains("--") {
+        let plain = variables::written_out(&vet::parse(&text, source)?, source)?;
+        text = plain.map_or(text, Cow::Owned);
     }
-    let plain = variables::written_out(&vet::parse(&text, source)?, source)?;
-    Ok(plain.map_or(text, Cow::Owned))
+    if text.contains("href") || text.contains("url(") {
+        let open = circles::opened(&vet::parse(&text, source)?, source);
+        text = open.map_or(text, Cow::Owned);
+    }
+    Ok(text)
 }
 
 /// The document, once it is known to be within the limits, and how deep it goes.

@@ -6,6 +6,7 @@ use std::ops::Range;
 use roxmltree::{Document, Node};
 
 use super::css;
+use super::edits::{edited, escaped};
 use crate::error::Result;
 use crate::import::source::Source;
 
@@ -15,7 +16,6 @@ const DEEPEST: u32 = 8;
 /// The document's text with its variables written out, if it has any. A variable has one value
 /// throughout, so a file that gives it several is warned of.
 pub(super) fn written_out(document: &Document<'_>, source: &mut Source) -> Result<Option<String>> {
-    let text = document.input_text();
     let is_variable = |node: &Node<'_, '_>| {
         let in_attribute = |one: roxmltree::Attribute<'_, '_>| {
             one.value().contains("var(") || one.name() == "style" && one.value().contains("--")
@@ -57,17 +57,7 @@ pub(super) fn written_out(document: &Document<'_>, source: &mut Source) -> Resul
             edits.push((inside, escaped(&sheet)));
         }
     }
-    // An element within an entity comes once for each use, and out of order.
-    edits.sort_by_key(|(range, _)| range.start);
-    let (mut result, mut end) = (String::new(), 0);
-    for (range, new) in edits {
-        if let Some(kept) = text.get(end..range.start) {
-            result += kept;
-            result += &new;
-            end = range.end;
-        }
-    }
-    Ok(Some(result + text.get(end..).unwrap_or("")))
+    Ok(Some(edited(document.input_text(), edits)))
 }
 
 /// Where an element's content lies in the text.
@@ -76,11 +66,6 @@ fn inside(node: Node<'_, '_>) -> Option<Range<usize>> {
     let tag_end = node.attributes().map(|one| one.range().end).max().unwrap_or(node.range().start);
     let start = tag_end + text[tag_end..].find('>')? + 1;
     Some(start..start + text.get(start..node.range().end)?.rfind("</")?)
-}
-
-fn escaped(text: &str) -> String {
-    let pairs = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&apos;")];
-    pairs.into_iter().fold(text.to_owned(), |text, (plain, entity)| text.replace(plain, entity))
 }
 
 struct Variables<'a> {

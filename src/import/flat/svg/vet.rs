@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use roxmltree::{Document, Node, ParsingOptions};
+use roxmltree::{Attribute, Document, Node, ParsingOptions};
 
 use crate::draw::{arc_curves, magnitudes};
 use crate::error::{Error, Escaped, Result};
@@ -41,12 +41,9 @@ pub(super) fn parse<'a>(text: &'a str, source: &mut Source) -> Result<Document<'
 /// Charges for all that the document expands to, and gives a bound on how deep that goes.
 pub(super) fn measure(document: &Document<'_>, source: &mut Source) -> Result<u64> {
     let root = document.root_element();
-    let mut graph = Graph { ids: HashMap::new(), costs: HashMap::new() };
+    let mut graph = Graph { ids: Ids::of(document), costs: HashMap::new() };
     let mut styled = HashSet::new();
     for node in document.descendants().filter(Node::is_element) {
-        if let Some(id) = node.attribute("id") {
-            graph.ids.entry(id).or_default().push(node);
-        }
         check_radii(node)?;
         if node.has_tag_name("style") {
             styled.extend(node.children().filter_map(|n| n.text()).flat_map(urls));
@@ -54,7 +51,7 @@ pub(super) fn measure(document: &Document<'_>, source: &mut Source) -> Result<u6
     }
     let mut cost = graph.cost(root)?;
     // A style sheet can attach these to any element, so in the worst case they form one chain.
-    let attached = styled.into_iter().filter_map(|id| graph.ids.get(id)).flatten();
+    let attached = styled.into_iter().filter_map(|id| graph.ids.0.get(id)).flatten();
     let (mut chain, mut markers) = (0, 0);
     for target in attached.filter(|node| !node.tag_name().name().ends_with("Gradient")) {
         chain += graph.costs.get(&target.id()).copied().flatten().map_or(0, |cost| cost.depth);
@@ -113,6 +110,36 @@ pub(super) fn urls(value: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// The ids that one attribute of `node` refers to. A hyperlink draws nothing, and does not count.
+pub(super) fn named_by<'a>(
+    node: Node<'a, '_>,
+    attribute: Attribute<'a, '_>,
+) -> impl Iterator<Item = &'a str> + use<'a> {
+    let is_link = attribute.name() == "href" && !node.has_tag_name("a");
+    urls(attribute.value()).chain(attribute.value().trim().strip_prefix('#').filter(|_| is_link))
+}
+
+/// The elements that have each id.
+pub(super) struct Ids<'a, 'input>(HashMap<&'a str, Vec<Node<'a, 'input>>>);
+
+impl<'a, 'input> Ids<'a, 'input> {
+    pub fn of(document: &'a Document<'input>) -> Self {
+        let mut ids = HashMap::<_, Vec<_>>::new();
+        for node in document.descendants() {
+            if let Some(id) = node.attribute("id") {
+                ids.entry(id).or_default().push(node);
+            }
+        }
+        Self(ids)
+    }
+
+    /// Of the elements that share an id, usvg takes the first or the last, depending on the kind
+    /// of reference.
+    pub fn find(&self, id: &str) -> impl Iterator<Item = Node<'a, 'input>> + use<'a, 'input> {
+        self.0.get(id).map(|all| [all[0], all[all.len() - 1]]).into_iter().flatten()
+    }
+}
+
 /// What an element comes to once its references are expanded.
 #[derive(Clone, Copy, Default)]
 struct Cost {
@@ -124,22 +151,15 @@ struct Cost {
 }
 
 struct Graph<'a, 'input> {
-    ids: HashMap<&'a str, Vec<Node<'a, 'input>>>,
+    ids: Ids<'a, 'input>,
     /// `None` while an element's own cost is being worked out.
     costs: HashMap<roxmltree::NodeId, Option<Cost>>,
 }
 
 impl<'a, 'input> Graph<'a, 'input> {
-    /// The elements that `node` refers to. Of those that share an id, usvg takes the first or the
-    /// last, depending on the kind of reference.
     fn references(&self, node: Node<'a, 'input>) -> Vec<Node<'a, 'input>> {
-        let ids = node.attributes().flat_map(|attribute| {
-            let is_link = attribute.name() == "href" && !node.has_tag_name("a");
-            let link = attribute.value().trim().strip_prefix('#').filter(|_| is_link);
-            urls(attribute.value()).chain(link)
-        });
-        let ends = |all: &Vec<Node<'a, 'input>>| [all[0], all[all.len() - 1]];
-        let mut found: Vec<_> = ids.filter_map(|id| self.ids.get(id)).flat_map(ends).collect();
+        let ids = node.attributes().flat_map(|attribute| named_by(node, attribute));
+        let mut found: Vec<_> = ids.flat_map(|id| self.ids.find(id)).collect();
         found.dedup();
         found
     }
