@@ -34,7 +34,7 @@ so it can run <00:11.700>backward <00:12.300>too.
 fn narrator() -> Result<Sound> {
     let cues = Cues::from_bytes(SCRIPT.as_bytes())?;
     let lines = cues.clone();
-    let sound = Sound::from_fn(cues.length(), move |seconds| {
+    let sound = Sound::from_fn(cues.duration(), move |seconds| {
         let chirp = lines.at(seconds).next().map_or(0.0, |cue| {
             let (letters, start) = (cue.text().as_bytes(), cue.start().as_seconds_f64());
             let each = (cue.end().as_seconds_f64() - start) / (letters.len() / 3) as f64;

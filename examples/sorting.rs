@@ -46,12 +46,12 @@ fn main() -> kinora::Result<()> {
     });
 
     let deal = stagger(0.1, cards.map(|(_, card)| card.grow_in().ease(Ease::BackOut)));
-    let mut story = code.type_on().with(deal).then(wait(0.3));
+    let mut story = code.reveal(Reveal::Typed).over(2.0).with(deal).then(wait(0.3));
     for pass in 1..cards.len() {
         if pass == 2 {
             // The largest card is in place now, so there is no need to look at it again.
             let shorter = "let last = a.len() - pass;\n        for i in 0..last";
-            let edit = code.edit_to(SOURCE.replace("for i in 0..a.len() - 1", shorter));
+            let edit = code.transform_to(SOURCE.replace("for i in 0..a.len() - 1", shorter));
             story = story.then(code.focus(Span::line(2)).then(edit).then(wait(0.9)));
         }
         let test_line = if pass == 1 { 3 } else { 4 };

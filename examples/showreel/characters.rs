@@ -41,7 +41,7 @@ pub fn build(chapter: &mut Chapter) -> Result<Animation> {
     let travel = motion(5.0, move |time, scene| dots.y().write(scene, distance(time.as_seconds())));
 
     let ground = Ground::new().color(INK.with_alpha(0.3));
-    chapter.add(Studio::new().softness(degrees(10.0)).ground(Some(ground)));
+    chapter.add(Studio::new().softness(degrees(10.0)).ground(ground));
 
     let mut robots = Vec::new();
     let cast = [(FLAME, 0.0, 0.0, 1.1), (IRIS, -1.05, -0.6, 0.85), (MINT, 1.05, 0.6, 0.85)];

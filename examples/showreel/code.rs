@@ -32,10 +32,10 @@ pub fn build(chapter: &mut Chapter) -> Result<Animation> {
 
     let deal = stagger(0.12, cards.map(|card| card.grow_in().ease(Ease::BackOut)));
     let edit = |line: usize| {
-        let edit = code.edit_to(VERSIONS[line - 1]).over(0.7);
+        let edit = code.transform_to(VERSIONS[line - 1]).over(0.7);
         edit.then_early(0.3, code.focus(Span::line(line)))
     };
-    Ok((code.type_on().over(0.9).delay(0.2).with(deal.delay(0.5)))
+    Ok((code.reveal(Reveal::Typed).over(0.9).delay(0.2).with(deal.delay(0.5)))
         .then(edit(2).then(row.swap(0, 2).over(0.8)))
         .then(edit(3).then(row.insert(1, seven).with(arrow.draw_on().over(0.7))))
         .with(chapter.headline("Code\nthat\nmoves.", Side::RIGHT, INK, PAPER)))

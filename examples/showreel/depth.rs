@@ -17,7 +17,7 @@ const PERIOD: f32 = 1.2;
 pub fn build(chapter: &mut Chapter) -> Result<Animation> {
     chapter.add(Background::new(INK));
     let camera = chapter.look_from([0.0, 9.2, 16.6], [0.0, 0.1, 0.0], 0.0);
-    chapter.add(Studio::new().softness(degrees(8.0)).ground(None));
+    chapter.add(Studio::new().softness(degrees(8.0)).without_ground());
 
     let mut rings = Vec::new();
     let pillar = Solid::cylinder(PITCH * 0.43, 1.0);

@@ -95,7 +95,7 @@ impl Chapter<'_> {
     /// The call that the chapter shows, typed at a side of the picture.
     fn caption(&mut self, call: &str, side: Side) -> Animation {
         let code = self.write(Code::new(call).language("rust").size(0.42).pinned(side, 0.55));
-        code.fade_in().over(0.3).with(code.type_on().over(0.9)).delay(0.4)
+        code.fade_in().over(0.3).with(code.reveal(Reveal::Typed).over(0.9)).delay(0.4)
     }
 
     /// A few large words at a side of the picture, the last of them in another colour.

@@ -56,7 +56,7 @@ pub(super) fn apply(flags: &Flags, mut preview: Preview) -> Result<Preview> {
         preview = preview.environment(environment(path, flags)?);
     }
     if let Some(eye) = flags.get::<Vec3>("eye") {
-        preview = preview.eye(eye, flags.get("target"));
+        preview = flags.get::<Vec3>("target").into_iter().fold(preview.eye(eye), Preview::target);
     }
     if flags.get::<String>("tone-map").is_some_and(|name| name == "neutral") {
         preview = preview.tone_map(ToneMap::Neutral);

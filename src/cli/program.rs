@@ -19,6 +19,10 @@ use crate::time::{FrameRate, Length, Time};
 /// What [`run`] takes: a [`Stage`] or an [`Engine`].
 pub trait IntoEngine {
     /// The engine that plays it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Engine::new`].
     fn into_engine(self) -> Result<Engine>;
 }
 
@@ -38,8 +42,7 @@ impl IntoEngine for Engine {
 ///
 /// It reads the process's arguments, which may be any of the `kinora` command's output flags; the
 /// size and rate set in code are their defaults. Like that command, it ends the process for
-/// `--help`, with status 2 for wrong usage, and with 130 for Ctrl-C. Any other failure is returned,
-/// and that includes having neither a display nor `-o`.
+/// `--help`, with status 2 for wrong usage, and with 130 for Ctrl-C.
 ///
 /// ```no_run
 /// use kinora::prelude::*;
@@ -51,6 +54,11 @@ impl IntoEngine for Engine {
 ///     kinora::run(stage)
 /// }
 /// ```
+///
+/// # Errors
+///
+/// If the stage holds a mistake, an output cannot be written, or there is neither a display nor
+/// `-o`.
 pub fn run(piece: impl IntoEngine) -> Result<()> {
     let flags = Flags(flags::program().get_matches());
     conclude(match flags.is_given("output") {
@@ -70,6 +78,11 @@ pub fn run(piece: impl IntoEngine) -> Result<()> {
 /// Given a file as an argument, it plays or renders that, as the `kinora` command does, and never
 /// calls `piece`. With neither a display nor `-o`, it writes a GIF among the temporary files and
 /// prints where.
+///
+/// # Errors
+///
+/// Whatever `piece` returns; if the file cannot be read; or as for [`run`], but for a missing
+/// display.
 pub fn run_or_play<P: IntoEngine>(piece: impl Fn() -> Result<P>) -> Result<()> {
     let flags = Flags(flags::player().get_matches());
     let has_file = flags.is_given("file");

@@ -50,7 +50,7 @@ pub(super) fn preview(flags: &Flags) -> Result<Preview> {
     preview = with(preview, flags.get("zoom"), Preview::zoom);
     preview = with(preview, switch("ortho"), |preview, ()| preview.orthographic());
     preview = with(preview, switch("turntable"), |preview, ()| preview.turntable());
-    preview = with(preview, switch("turntable-stills"), |preview, ()| preview.turntable_if_still());
+    preview = with(preview, switch("turntable-stills"), |preview, ()| preview.turntable_stills());
     preview = with(preview, flags.get::<Time>("max-duration"), Preview::max_duration);
     preview = with(preview, flags.get("scale"), Preview::pixels_per_unit);
     preview = with(preview, flags.get("pivot"), |preview, [x, y]: [f32; 2]| preview.pivot(x, y));

@@ -28,6 +28,10 @@ pub(crate) struct ImageData {
 
 impl Image {
     /// An image from `width × height × 4` bytes.
+    ///
+    /// # Errors
+    ///
+    /// If a side is zero, or `pixels` has another length.
     pub fn new(width: u32, height: u32, pixels: Vec<u8>) -> Result<Self> {
         let what = || format!("an image of {width}x{height}");
         if width == 0 || height == 0 {

@@ -150,8 +150,11 @@ pub(crate) struct CheckedMesh {
 }
 
 impl Mesh {
-    /// Checks `data`: lists of the wrong length, numbers that are not finite and indices out of
-    /// range are errors.
+    /// A mesh of `data`.
+    ///
+    /// # Errors
+    ///
+    /// If a list has the wrong length, a number is not finite or an index is out of range.
     pub fn new(data: MeshData) -> Result<Self> {
         data.check()?;
         Ok(Self::trusted(data))

@@ -18,7 +18,11 @@ pub enum Paint {
 }
 
 impl Paint {
-    /// Fails if a number is not finite, or if a gradient's stops are missing or out of order.
+    /// Checks that it can be painted.
+    ///
+    /// # Errors
+    ///
+    /// If a number is not finite, or a gradient's stops are missing or out of order.
     pub fn check(&self) -> Result<()> {
         match self {
             Self::Solid(color) => ensure_finite("the colour", &color.to_array()),

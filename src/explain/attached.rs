@@ -19,12 +19,15 @@ type Attach<T> = dyn Fn(&mut Scene, Handle<T>) + Send + Sync;
 
 impl<T: GraphicObject> Attached<T> {
     /// `attach` is called once `object` is in a scene, to [derive](Scene::derive) its properties.
-    pub fn new(object: T, attach: impl Fn(&mut Scene, Handle<T>) + Send + Sync + 'static) -> Self {
+    pub(super) fn new(
+        object: T,
+        attach: impl Fn(&mut Scene, Handle<T>) + Send + Sync + 'static,
+    ) -> Self {
         Self { object, parent: None, attach: Arc::new(attach) }
     }
 
     /// Makes it a child of `parent`, wherever it is added.
-    pub fn under(self, parent: impl Into<NodeId>) -> Self {
+    pub(super) fn under(self, parent: impl Into<NodeId>) -> Self {
         Self { parent: Some(parent.into()), ..self }
     }
 

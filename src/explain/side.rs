@@ -32,8 +32,7 @@ impl Side {
     }
 
     /// The one across from it.
-    #[must_use]
-    pub fn opposite(self) -> Self {
+    pub(super) fn opposite(self) -> Self {
         Self(-self.0)
     }
 

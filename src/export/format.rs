@@ -46,6 +46,10 @@ pub enum Format {
 
 impl Format {
     /// The format that a name stands for, in any case of letters.
+    ///
+    /// # Errors
+    ///
+    /// If the name stands for no format.
     pub fn of(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let ending = path.extension().unwrap_or_default().to_ascii_lowercase();

@@ -63,6 +63,10 @@ pub struct Export<'a> {
 
 impl<'a> Export<'a> {
     /// An export to `path`, whose name decides the [`Format`]. Its folder must exist.
+    ///
+    /// # Errors
+    ///
+    /// If the name stands for no format.
     pub fn new(path: impl AsRef<Path>) -> Result<Self> {
         Ok(Self {
             outputs: vec![(path.as_ref().to_owned(), Format::of(&path)?)],
@@ -95,6 +99,10 @@ impl<'a> Export<'a> {
     /// and all appear together or not at all.
     ///
     /// A PNG or a JPEG beside an animation shows the first of the chosen frames.
+    ///
+    /// # Errors
+    ///
+    /// If the name stands for no format.
     pub fn also(mut self, path: impl AsRef<Path>) -> Result<Self> {
         self.outputs.push((path.as_ref().to_owned(), Format::of(&path)?));
         Ok(self)
@@ -238,7 +246,11 @@ impl<'a> Export<'a> {
     /// Writes the piece as its stage was built, but with no waits for a key: the engine is
     /// [revised](Engine::revise), which drops its edits. It moves by seeking, so no callback fires.
     ///
-    /// An object that panics gives [`Error::Panicked`], after which the engine is best dropped.
+    /// # Errors
+    ///
+    /// If the settings do not suit the piece or are over a limit, if writing or ffmpeg fails, if it
+    /// is cancelled, or on a warning when it is strict. No file is then left. An object that panics
+    /// gives [`Error::Panicked`], after which the engine is best dropped.
     pub fn run(self, engine: &mut Engine) -> Result<Report> {
         self.run_all(&mut [View { name: None, engine, frames: None }])
     }
@@ -246,7 +258,12 @@ impl<'a> Export<'a> {
     /// Writes several engines one after another, such as a character's clips or its sides. In a
     /// sprite sheet each has a tag of its name and, if they are equally long and fit, a row.
     ///
-    /// `engine` makes the one for each index into `names`. They must agree in size and rate.
+    /// `engine` makes the one for each index into `names`.
+    ///
+    /// # Errors
+    ///
+    /// Whatever `engine` returns; if the engines differ in size or rate; or as for
+    /// [`run`](Self::run).
     pub fn run_views(
         self,
         names: &[impl AsRef<str>],

@@ -52,6 +52,10 @@ pub(super) fn png_failure(error: EncodingError) -> io::Error {
 
 impl Image {
     /// Writes it as a PNG file, which appears whole or not at all.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be written.
     pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
         write_whole(path.as_ref(), &encode_png(self.pixels(), [self.width(), self.height()], true)?)
     }

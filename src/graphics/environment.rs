@@ -10,7 +10,8 @@ use crate::scene::{Canvas, GraphicObject, Handle, Property};
 ///
 /// # #[cfg(feature = "hdr")] {
 /// let mut stage = Stage::new();
-/// let sky = stage.add(Environment::open("meadow.hdr")?.background(0.2));
+/// let meadow = kinora::draw::EnvironmentMap::open("meadow.hdr")?;
+/// let sky = stage.add(Environment::new(meadow).background(0.2));
 /// stage.add(Solid::sphere(2.0).material(Material::metal(SILVER, 0.1)));
 /// stage.play(sky.turn(Vec3::Y, degrees(360.0)).over(8.0));
 /// # }

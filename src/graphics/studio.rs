@@ -92,10 +92,16 @@ impl Studio {
         Self { softness, ..self }
     }
 
-    /// Gives it another ground, or none where the scene has a floor of its own.
+    /// Gives it another ground.
     #[must_use]
-    pub fn ground(self, ground: Option<Ground>) -> Self {
-        Self { ground, ..self }
+    pub fn ground(self, ground: Ground) -> Self {
+        Self { ground: Some(ground), ..self }
+    }
+
+    /// Leaves out the ground, for a scene that has a floor of its own.
+    #[must_use]
+    pub fn without_ground(self) -> Self {
+        Self { ground: None, ..self }
     }
 }
 

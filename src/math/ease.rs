@@ -218,7 +218,11 @@ impl Ease {
         }
     }
 
-    /// Rejects parameters that make no sense.
+    /// Checks its parameters.
+    ///
+    /// # Errors
+    ///
+    /// If they make no sense.
     pub fn check(&self) -> Result<()> {
         match *self {
             Self::Bezier(x1, y1, x2, y2) => {

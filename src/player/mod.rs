@@ -88,8 +88,11 @@ impl Player {
     /// A player of whatever `loader` makes.
     ///
     /// It is called now, with `None`. It is called again with a clip's index when the user picks
-    /// that clip, and with the current clip when a [watched](Piece::watch) file changes. An error
-    /// now is returned; a later one is shown over the last piece that loaded.
+    /// that clip, and with the current clip when a [watched](Piece::watch) file changes.
+    ///
+    /// # Errors
+    ///
+    /// Whatever the first call returns. A later error is shown over the last piece that loaded.
     pub fn load(mut loader: impl FnMut(Option<usize>) -> Result<Piece> + 'static) -> Result<Self> {
         Ok(Self::of(loader(None)?, Some(Box::new(loader))))
     }
@@ -163,11 +166,13 @@ impl Player {
 
     /// Opens the window and plays until the user quits. Call it once, on the main thread.
     ///
+    /// If the piece has sound and there is no device, it warns once and plays on.
+    ///
+    /// # Errors
+    ///
     /// With no display, or none with OpenGL 3.1 or ES 3, it returns
     /// [`Error::NoDisplay`](crate::Error::NoDisplay). If the piece has failed while playing, it
     /// returns that error when the window closes.
-    ///
-    /// If the piece has sound and there is no device, it warns once and plays on.
     pub fn run(mut self) -> Result<()> {
         let (start, watched) = (self.start.take(), relay::Watched::find(self.is_blank));
         let mut session = session::Session::new(self, Box::new(audio::device::open));

@@ -78,6 +78,10 @@ pub struct Cues {
 
 impl Cues {
     /// Puts cues in order of their starts. They may overlap.
+    ///
+    /// # Errors
+    ///
+    /// If a time is negative or not finite, or a cue ends before it starts.
     pub fn new(cues: impl IntoIterator<Item = Cue>) -> Result<Self> {
         let mut cues: Vec<Cue> = cues.into_iter().collect();
         for Cue { start, end, text, .. } in &cues {
@@ -97,7 +101,7 @@ impl Cues {
     }
 
     /// When the last one ends.
-    pub fn length(&self) -> Time {
+    pub fn duration(&self) -> Time {
         self.cues.iter().map(Cue::end).max().unwrap_or_default()
     }
 
@@ -112,6 +116,10 @@ impl Cues {
     ///
     /// Within a cue, the time is exact if a WebVTT file stamps its words. Otherwise it is
     /// estimated from how far into the text they come.
+    ///
+    /// # Errors
+    ///
+    /// If the words are never spoken.
     pub fn time_of(&self, words: &str) -> Result<Time> {
         Ok(self.find(words)?[0].start)
     }

@@ -77,6 +77,10 @@ pub struct LiveMixer {
 impl LiveMixer {
     /// Starts listening to `engine`, at one of the usual rates from 8,000 to 192,000 samples a
     /// second. It adds a callback to the engine, and leaves its events to the host.
+    ///
+    /// # Errors
+    ///
+    /// If the rate is not one of those, or the stage holds a mistake.
     pub fn new(engine: &mut Engine, sample_rate: u32) -> Result<(Self, LiveOutput)> {
         let step = step_of(sample_rate)?;
         let mixer = Self::listen(engine)?;
@@ -114,8 +118,11 @@ impl LiveMixer {
         lock(&self.mailbox).is_muted = muted;
     }
 
-    /// Notes what the engine has done since the last call. It also returns any error that the
-    /// output has met, such as a damaged stretch of a file.
+    /// Notes what the engine has done since the last call.
+    ///
+    /// # Errors
+    ///
+    /// Any that the output has met since then, such as a damaged stretch of a file.
     pub fn update(&mut self, engine: &Engine) -> Result<()> {
         let (now, transport, rate) = (engine.time(), engine.transport(), engine.frame_rate());
         let speed = if transport.state() == PlayState::Playing { transport.speed() } else { 0.0 };

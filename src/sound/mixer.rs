@@ -71,7 +71,7 @@ impl Performance {
 /// use kinora::sound::Mixer;
 ///
 /// let mut stage = Stage::new();
-/// let click = stage.add(Sound::from_samples(48_000, [[0.5, 0.5]])?);
+/// let click = stage.add(Sound::from_samples([[0.5, 0.5]], 48_000)?);
 /// stage.play(wait(1.0).then(click.play()));
 ///
 /// let mut samples = [[0.0; 2]; 3];
@@ -97,6 +97,10 @@ pub(super) fn step_of(rate: u32) -> Result<Time> {
 impl Mixer {
     /// A mixer of a stage, at one of the usual rates from 8,000 to 192,000 samples a second.
     /// For the stage of an engine, pass its [`blueprint`](Engine::blueprint).
+    ///
+    /// # Errors
+    ///
+    /// If the rate is not one of those, or the stage holds a mistake.
     pub fn new(stage: &Stage, sample_rate: u32) -> Result<Self> {
         let mut stage = stage.clone();
         stage.skip_waits(true);
@@ -106,6 +110,10 @@ impl Mixer {
     }
 
     /// Fills `out` with the mix from sample `first` on. The sum is not limited to full scale.
+    ///
+    /// # Errors
+    ///
+    /// If the piece fails while playing, or a stretch of a file is damaged.
     pub fn read(&mut self, first: u64, out: &mut [Stereo]) -> Result<()> {
         self.read_at(self.step * first.try_into().unwrap_or(i64::MAX), out)
     }
@@ -118,6 +126,10 @@ impl Mixer {
 
     /// The cues of all the piece's sounds within `span`, at the times at which the piece plays
     /// them: its subtitles.
+    ///
+    /// # Errors
+    ///
+    /// If the piece fails while playing.
     pub fn cues(&mut self, span: Range<Time>) -> Result<Cues> {
         self.record_to(span.end)?;
         self.performance.soundtrack().cues(span)

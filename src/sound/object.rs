@@ -55,20 +55,31 @@ impl Sound {
         Self { shared, cues: None, volume: 1.0, pan: 0.0, playheads: Vec::new(), reached: None }
     }
 
-    /// A sound of these samples, `rate` of them to the second.
-    pub fn from_samples(rate: u32, samples: impl IntoIterator<Item = Stereo>) -> Result<Self> {
-        Ok(Self::new(Samples::in_memory(rate, samples.into_iter().collect())?, None))
+    /// A sound of these samples, `sample_rate` of them to the second.
+    ///
+    /// # Errors
+    ///
+    /// If the rate is out of range, or a sample is not finite.
+    pub fn from_samples(
+        samples: impl IntoIterator<Item = Stereo>,
+        sample_rate: u32,
+    ) -> Result<Self> {
+        Ok(Self::new(Samples::in_memory(sample_rate, samples.into_iter().collect())?, None))
     }
 
     /// A sound that is a function of the time in seconds. It is worked out when it is heard,
     /// 48,000 times a second, in any order and on any thread.
+    ///
+    /// # Errors
+    ///
+    /// If the duration is negative, not finite or too long.
     pub fn from_fn(
-        length: impl Into<Time>,
+        duration: impl Into<Time>,
         sample: impl Fn(f64) -> Stereo + Send + Sync + 'static,
     ) -> Result<Self> {
         const BLOCK: u64 = 2048;
         let rate = Self::SYNTHESIS_RATE;
-        let ticks = length.into().checked("the sound's length")?.ticks();
+        let ticks = duration.into().checked("the sound's length")?.ticks();
         let count = (ticks / (Time::TICKS_PER_SECOND / i64::from(rate))) as u64;
         let sample = Arc::new(sample);
         let samples = Samples::streamed(rate, count, move || {
@@ -101,7 +112,7 @@ impl Sound {
     }
 
     /// How long it lasts.
-    pub fn length(&self) -> Time {
+    pub fn duration(&self) -> Time {
         self.samples().time_of(self.samples().count)
     }
 
@@ -175,7 +186,7 @@ impl fmt::Debug for Sound {
         let mut sound = f.debug_struct("Sound");
         sound
             .field("file", &self.shared.file)
-            .field("length", &self.length())
+            .field("duration", &self.duration())
             .finish_non_exhaustive()
     }
 }
@@ -240,9 +251,9 @@ mod tests {
 
     #[test]
     fn nonsense_is_refused() {
-        assert!(Sound::from_samples(0, [[0.0; 2]]).is_err());
-        assert!(Sound::from_samples(8000, [[0.0, f32::NAN]]).is_err());
+        assert!(Sound::from_samples([[0.0; 2]], 0).is_err());
+        assert!(Sound::from_samples([[0.0, f32::NAN]], 8000).is_err());
         assert!(Sound::from_fn(-1.0, |_| [0.0; 2]).is_err());
-        assert!(Sound::from_samples(8000, [[0.0; 2]]).unwrap().volume(-1.0).check().is_err());
+        assert!(Sound::from_samples([[0.0; 2]], 8000).unwrap().volume(-1.0).check().is_err());
     }
 }

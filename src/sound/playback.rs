@@ -112,7 +112,7 @@ impl Playback {
         if !(speed.is_finite() && speed > 0.0) {
             return Err(Error::invalid("a sound's speed", format!("is {speed}, not above zero")));
         }
-        let (samples, end) = (sound.samples(), end.min(sound.length()));
+        let (samples, end) = (sound.samples(), end.min(sound.duration()));
         if start > end {
             let problem = format!("starts at {start}, after its end at {end}");
             return Err(Error::invalid("a sound's trim", problem));

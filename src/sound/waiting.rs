@@ -36,7 +36,7 @@ impl AnimationObject for WaitFor {
         let cues = sound.cues.as_ref();
         let cues = cues.ok_or_else(|| Error::invalid(what(), "needs a sound `with_cues`"))?;
         let occurrences = cues.find(&self.words)?;
-        if occurrences[0].start > sound.length() {
+        if occurrences[0].start > sound.duration() {
             return Err(Error::invalid(what(), "would never end: the sound is over before then"));
         }
         self.occurrences = occurrences.into();

@@ -24,6 +24,10 @@ impl FrameRate {
     const RANGE: std::ops::RangeInclusive<f64> = 0.001..=100_000.0;
 
     /// A rate in frames per second. 23.976, 29.97, 59.94 and their kin mean the /1001 rates.
+    ///
+    /// # Errors
+    ///
+    /// If the rate is out of range, as zero is, or is not finite.
     pub fn new(fps: f64) -> Result<Self> {
         Self::check(fps)?;
         let whole = (fps * 1.001).round();
@@ -35,6 +39,10 @@ impl FrameRate {
     }
 
     /// `frames` frames in every `seconds` seconds.
+    ///
+    /// # Errors
+    ///
+    /// If the rate is out of range, as it is when either number is zero.
     pub fn ratio(frames: u32, seconds: u32) -> Result<Self> {
         Self::check(f64::from(frames) / f64::from(seconds))?;
         let (mut divisor, mut rest) = (frames, seconds);

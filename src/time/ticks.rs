@@ -100,7 +100,11 @@ impl Time {
         if period.0 > 0 { Self(self.0.rem_euclid(period.0)) } else { Self::ZERO }
     }
 
-    /// The time itself, or an error that names `what` if it is negative or was not finite.
+    /// The time itself, if it is valid.
+    ///
+    /// # Errors
+    ///
+    /// If it is negative or was not finite. The error names `what`.
     pub fn checked(self, what: &str) -> Result<Self> {
         match self {
             Self::NOT_FINITE => Err(Error::invalid(what, "is not a finite number of seconds")),

@@ -40,7 +40,7 @@ const CASES: &[(&str, Build)] = &[
     }),
     ("code_light_scrolled", |s| {
         let code = s.add(Code::new(SOURCE).language("py").theme(Theme::LIGHT).size(0.9).rows(3));
-        s.play(code.scroll_to(2).over(1.0).with(code.type_on().over(0.55)));
+        s.play(code.scroll_to(2).over(1.0).with(code.reveal(Reveal::Typed).over(0.55)));
     }),
     ("axes", |s| {
         let axes = Axes::new(-4.0..4.0, -3.0..3.0).size(13.0, 6.6).label_size(0.6).grid();
@@ -70,7 +70,7 @@ const CASES: &[(&str, Build)] = &[
         let line = s.add(NumberLine::new(-0.5..1.5).length(13.0).label_size(0.8));
         s.add(line.dot(0.7).fill(GOLD).scaled(2.0));
         s.add(
-            Brace::new(line.between(0.0, 0.7), Side::TOP).gap(0.4).label(Math::new("p").size(1.2)),
+            Brace::new(line.region(0.0, 0.7), Side::TOP).gap(0.4).label(Math::new("p").size(1.2)),
         );
     }),
     ("surface", |s| {
@@ -164,7 +164,7 @@ fn random_stage(seed: u64) -> Stage {
             1 => Animation::new(row.insert(pick % 4, spare)),
             2 => Animation::new(row.remove_item(spare)),
             3 => Animation::new(math.transform_to(["b+a", r"\frac{a}{b}", "a^2"][pick % 3])),
-            4 => Animation::new(code.edit_to(["g(a, 1);", "a++;\nf(a);"][pick % 2])),
+            4 => Animation::new(code.transform_to(["g(a, 1);", "a++;\nf(a);"][pick % 2])),
             5 => Animation::new(math.part("a").fill().to([RED, GOLD][pick % 2])),
             6 => code.focus("a").then(spare.part("i").indicate()),
             7 => Animation::new(axes.x_range().to(-number..4.0)),

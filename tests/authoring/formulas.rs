@@ -112,8 +112,8 @@ fn edits_parts_and_focus_show_the_same_frames_played_rewound_and_sought() {
     stage
         .play(algebra.then(again).then(b.fill().to(Tint::NONE).with(formula.part("a").fade_out())));
     stage.play(i.indicate().then(text.transform_to("day is fine")).then(text.content().set("fin")));
-    let edit = code.edit_to("let mut a = 1;\na += 1;\nf(a);");
+    let edit = code.transform_to("let mut a = 1;\na += 1;\nf(a);");
     let focus = code.focus(Span::line(3)).with(code.scroll_to(2)).then(code.focus(Span::word("a")));
-    stage.play(code.type_on().over(0.5).then(edit).then(focus).then(code.unfocus()));
+    stage.play(code.reveal(Reveal::Typed).over(0.5).then(edit).then(focus).then(code.unfocus()));
     assert_every_way_agrees(stage);
 }

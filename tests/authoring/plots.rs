@@ -11,7 +11,7 @@ fn a_graph_and_all_that_is_on_it_follow_the_ranges_and_the_parameters() {
     let axes = stage.add(Axes::new(0.0..4.0, 0.0..4.0).size(8.0, 8.0).grid().at(1.0, 0.0, 0.0));
     let (a, x) = (stage.value(0.25_f32), stage.value(1.0));
     let graph = axes.graph_with(move |scene, x| a.get(scene) * x * x);
-    let (curve, area) = (stage.add(graph.curve()), stage.add(graph.area(0.0, x)));
+    let (curve, area) = (stage.add(graph.clone()), stage.add(graph.area(0.0, x)));
     let (dot, tangent) = (stage.add(graph.dot(x)), stage.add(graph.tangent(x, 2.0)));
     stage.play(a.to(0.75).with(x.to(3.0)).with(axes.y_range().to(0.0..12.0)));
 
@@ -92,7 +92,7 @@ fn a_number_line_keeps_its_dot_and_its_brace_as_it_zooms() {
     let mut stage = bare_stage(160, 90);
     let line = stage.add(NumberLine::new(0.0..10.0));
     let (dot, brace) =
-        (stage.add(line.dot(3.0)), stage.add(Brace::new(line.between(2.0, 3.0), Side::TOP)));
+        (stage.add(line.dot(3.0)), stage.add(Brace::new(line.region(2.0, 3.0), Side::TOP)));
     stage.play(line.range().to(2.0..4.0));
     let engine = at(stage.clone(), 1.0);
     assert_eq!(engine.scene().world_position(dot), Some(Vec3::ZERO));

@@ -16,7 +16,7 @@ fn talk() -> Engine {
     stage.add(Rectangle::new(8.0, 8.0).fill(WHITE).at(4.0, 4.0, 0.0));
     let show = |index: usize| back.paint().set(Paint::from(COLORS[index]));
     let cues = Cues::new([Cue::new(0.0, 1.0, "<i>1 < 2</i>")]).unwrap();
-    let voice = stage.add(Sound::from_samples(8000, [[0.1; 2]; 8000]).unwrap().with_cues(cues));
+    let voice = stage.add(Sound::from_samples([[0.1; 2]; 8000], 8000).unwrap().with_cues(cues));
     stage.play(voice.play());
     stage.play(sequence([
         chapter("One").then(wait(0.25)).then(show(0)).then(wait_for_key()),

@@ -42,7 +42,8 @@ fn picture(view: &Value, folder: &Path, environment: &EnvironmentMap) -> Image {
         .tone_map(ToneMap::Neutral)
         .without_lights()
         .without_ground()
-        .eye(point("eye"), Some(point("target")))
+        .eye(point("eye"))
+        .target(point("target"))
         .field_of_view(degrees(number(&view["fov"])));
     let asset = Asset::open(folder.join(view["file"].as_str().unwrap())).unwrap();
     assert_eq!(asset.warnings(), []);

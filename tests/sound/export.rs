@@ -97,7 +97,7 @@ fn ranges_join_exactly_and_follow_loops_and_reversal() {
     let (folder, tone) =
         (Folder::new(), (0..44_100).map(|at| [sine(300.0, f64::from(at) / 44_100.0), 0.25]));
     let mut stage =
-        playing(Sound::from_samples(44_100, tone).unwrap(), |it| it.play().fade_in(0.5));
+        playing(Sound::from_samples(tone, 44_100).unwrap(), |it| it.play().fade_in(0.5));
     stage.set_frame_rate(FrameRate::new(29.97).unwrap());
     let range = |frames: Range<u64>| folder.wav(&stage, |export| export.frames(frames));
     let whole = range(0..70);

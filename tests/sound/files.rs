@@ -44,7 +44,7 @@ fn every_format_decodes_as_ffmpeg_does_from_any_place() {
     {
         let path = encode(&folder, format, seconds);
         let (sound, expected) = (Sound::open(&path).unwrap(), decoded(&path));
-        let count = (sound.length().as_seconds_f64() * 44_100.0).round() as usize;
+        let count = (sound.duration().as_seconds_f64() * 44_100.0).round() as usize;
         // These two kinds do not say where their padding is.
         let padding = if ["bare.mp3", "x.aac"].contains(&format.0) { 2600 } else { 20 };
         assert!(count.abs_diff((seconds * 44_100.0) as usize) <= padding, "{format:?} has {count}");
@@ -99,7 +99,7 @@ fn mono_surround_piped_and_tagged_files_open() {
     assert!(level("0.2|0|0.4|0.9|0|0.1:c=5.1", "surround.wav").abs_diff_eq(expected, 1e-4));
     for format in ["wav", "flac", "mp3", "ogg"] {
         let piped = run("ffmpeg", &format!("-f lavfi -i sine=d=1 -f {format} -"), &[]);
-        let length = Sound::from_bytes(&piped).unwrap().length().as_seconds();
+        let length = Sound::from_bytes(&piped).unwrap().duration().as_seconds();
         assert!((1.0..1.06).contains(&length), "{format} lasts {length} s");
     }
 }
@@ -167,7 +167,7 @@ fn an_hour_is_read_from_its_file_within_a_small_budget() {
 
     let sound =
         Sound::open_with(&path, &ImportOptions::new().limit(Limit::DecodedBytes, 1 << 16)).unwrap();
-    assert_eq!(sound.length(), Time::seconds(3600.0));
+    assert_eq!(sound.duration(), Time::seconds(3600.0));
     assert!((sound.loudness_at(3599.5) - 0.5).abs() < 1e-3 && sound.loudness_at(1800.0) == 0.0);
     let error = Sound::open_with(&path, &ImportOptions::new().limit(Limit::FileBytes, 1 << 20));
     assert!(matches!(error.unwrap_err().cause(), kinora::Error::Limit { .. }));

@@ -37,7 +37,7 @@ fn playing<A: AnimationObject>(sound: Sound, play: impl FnOnce(Handle<Sound>) ->
 
 /// A millisecond, of which only the first sample is not silent.
 fn click() -> Sound {
-    Sound::from_samples(48_000, (0..48).map(|at| [f32::from(at == 0) * 0.9; 2])).unwrap()
+    Sound::from_samples((0..48).map(|at| [f32::from(at == 0) * 0.9; 2]), 48_000).unwrap()
 }
 
 fn sine(hertz: f64, seconds: f64) -> f32 {

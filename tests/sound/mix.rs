@@ -7,7 +7,7 @@ use super::*;
 /// A second of 400 Hz, at `rate` samples a second.
 fn tone(rate: u32) -> Sound {
     let sample = |at| [sine(400.0, f64::from(at) / f64::from(rate)); 2];
-    Sound::from_samples(rate, (0..rate).map(sample)).unwrap()
+    Sound::from_samples((0..rate).map(sample), rate).unwrap()
 }
 
 /// A second whose value is its own time, so that the mix shows where the playhead is.

@@ -59,19 +59,6 @@ impl Handle<crate::graphics::text::Math> {
 
 #[cfg(feature = "code")]
 impl Handle<crate::graphics::text::Code> {
-    /// Slides the tokens that stay in `source` to their new places, and fades the rest out and in.
-    pub fn edit_to(
-        self,
-        source: impl AsRef<str>,
-    ) -> super::rewrite::Rewrite<crate::graphics::text::Code> {
-        self.transform_to(source.as_ref())
-    }
-
-    /// An entrance: types it behind a caret, in two seconds until it is given another duration.
-    pub fn type_on(self) -> Tween<f32> {
-        self.reveal(Reveal::Typed).over(2.0)
-    }
-
     /// The line at the top of its panel, counted from 1.
     pub fn top_line(self) -> Property<f32> {
         Property::of(self, "top line", |code| code.top_line(), |code, to| code.set_top_line(to))

@@ -40,6 +40,10 @@ impl EnvironmentMap {
     pub(crate) const LEVELS: usize = 8;
 
     /// A map from `width × height` radiances in linear light, top row first.
+    ///
+    /// # Errors
+    ///
+    /// If a side is zero, or the radiances are of the wrong number, negative or not finite.
     pub fn new(width: u32, height: u32, radiances: impl IntoIterator<Item = Vec3>) -> Result<Self> {
         /// Brighter light is dimmed to this, so that sums of it stay finite.
         const BRIGHTEST: f32 = 1e12;

@@ -12,6 +12,10 @@ const MOST_RADIUS: f64 = 1e18;
 impl Path {
     /// Reads the `d` attribute of an SVG `<path>`. SVG's y points down, so it is negated: the path
     /// looks as it does there.
+    ///
+    /// # Errors
+    ///
+    /// If the data is not a path, or a number in it is absurd.
     pub fn from_svg_data(data: &str) -> Result<Self> {
         arc_curves(data)?;
         let mut curve = BezPath::from_svg(data).map_err(|error| {

@@ -125,7 +125,7 @@ impl Path {
 
     /// How far along a ray from `origin` the path crosses it for the last time, in lengths of
     /// `direction`: where an arrow that sets off from inside a shape leaves it.
-    pub fn last_crossing(
+    pub(crate) fn last_crossing(
         &self,
         origin: impl Into<Vec2>,
         direction: impl Into<Vec2>,

@@ -159,7 +159,11 @@ impl Path {
         builder.build()
     }
 
-    /// Fails if the path was made from numbers that make no sense, such as NaN.
+    /// Checks that it can be drawn.
+    ///
+    /// # Errors
+    ///
+    /// If it was made from numbers that make no sense, such as NaN.
     pub fn check(&self) -> Result<()> {
         self.0.fault.as_deref().cloned().map_or(Ok(()), Err)
     }

@@ -107,6 +107,10 @@ impl Container {
 
 impl Handle<Container> {
     /// The text in a cell of a table. The header is row 0.
+    ///
+    /// # Errors
+    ///
+    /// If the table is gone, or has no such cell, or the cell holds no text.
     pub fn cell(self, scene: &Scene, row: usize, column: usize) -> Result<Handle<Text>> {
         let (columns, items) = (scene.require(self)?.columns(), self.items(scene));
         let rows = items.len().div_ceil(columns.max(1));

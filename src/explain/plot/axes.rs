@@ -2,15 +2,16 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Vec2, Vec3};
 
-use super::ruler::{Drawing, Look, Ruler, labelled};
+use super::coordinates::coordinate_system;
+use super::ruler::{Drawing, Look, Ruler};
 use super::{AxisRange, Interval};
 use crate::draw::Path;
-use crate::error::{Result, Warning, ensure_size};
+use crate::error::{Result, ensure_size};
 use crate::explain::{Input, Region, Side};
 use crate::math::IntoPosition;
+use crate::math::Rect;
 use crate::math::portable::PortableInverse;
-use crate::math::{Aabb, Rect};
-use crate::scene::{Canvas, GraphicObject, Handle, Property, Scene};
+use crate::scene::{Handle, Property, Scene};
 
 /// A pair of axes with ticks and labels. Its origin is the middle of the area that they span.
 ///
@@ -36,7 +37,7 @@ pub struct Axes {
     drawing: OnceLock<Result<Arc<Drawing>>>,
 }
 
-labelled!(Axes);
+coordinate_system!(Axes, Drawing);
 
 impl Axes {
     /// Axes over these ranges, 10 units wide and 6 high.
@@ -65,12 +66,10 @@ impl Axes {
         self
     }
 
-    /// Gives each axis its [title](AxisRange::title).
+    /// Names each axis, at its end. A title may be empty, or LaTeX between dollar signs.
     #[must_use]
-    pub fn titles(mut self, x: &str, y: &str) -> Self {
-        let [across, up] = &mut self.changed().ranges;
-        (across.title, up.title) = (Some(x.into()), Some(y.into()));
-        self
+    pub fn titles(self, x: &str, y: &str) -> Self {
+        self.titled(&[x, y])
     }
 
     /// The area that they span, in their own coordinates.
@@ -100,13 +99,9 @@ impl Axes {
         Some(self.to_local(data)).filter(|at| at.abs().cmple(self.size * 0.5 + 1e-4).all())
     }
 
-    fn lay_out(&self) -> Result<Arc<Drawing>> {
-        self.ranges.iter().try_for_each(AxisRange::check)?;
-        self.size
-            .to_array()
-            .into_iter()
-            .try_for_each(|side| ensure_size("the size of the axes", side))?;
-        self.look.check()?;
+    fn lay_out(&self) -> Result<Drawing> {
+        ensure_size("the size of the axes", self.size.x)?;
+        ensure_size("the size of the axes", self.size.y)?;
         let (Rect { min, max }, at) = (self.area(), self.crossing());
         let mut x = Ruler::new(
             &self.ranges[0],
@@ -134,62 +129,28 @@ impl Axes {
                 y.ticks.iter().map(|tick| [min.x, max.x].map(|end| y.point(tick.0).with_x(end)));
             upright.chain(level).map(Path::polyline).collect()
         });
-        Ok(Drawing::new(vec![x, y], grid, self.area(), &self.look).into())
-    }
-
-    fn drawing(&self) -> Result<&Drawing> {
-        self.drawing.get_or_init(|| self.lay_out()).as_deref().map_err(Clone::clone)
-    }
-}
-
-impl GraphicObject for Axes {
-    fn draw(&self, canvas: &mut Canvas) {
-        match self.drawing() {
-            Ok(drawing) => drawing.draw(canvas, self.look.style.drawn),
-            Err(error) => canvas.warn(Warning::new(error.to_string())),
-        }
-    }
-
-    fn bounds(&self) -> Option<Aabb> {
-        Some(self.drawing().ok()?.bounds.into())
+        Ok(Drawing::new(vec![x, y], grid, self.area(), &self.look))
     }
 
     /// It leaves room for labels, and the same room whatever they are, so that what is laid out
     /// around the axes stays still as their ranges change.
-    fn outline(&self) -> Option<Path> {
-        let (Rect { min, max }, em) = (self.area(), self.look.em);
-        let [across, up] = self.ranges.each_ref().map(|axis| axis.title.as_ref());
-        let title = across
-            .map_or(0.0, |title| self.look.text(title, super::ruler::TITLE).measure().size().x);
-        let beyond = Vec2::new(title + 0.6 * em, if up.is_some() { 2.0 } else { 0.6 } * em);
-        Some(Path::rectangle(Rect::new(min - Vec2::new(2.4, 1.7) * em, max + beyond)))
-    }
-
-    fn needs_refresh(&self) -> bool {
-        false
-    }
-
-    fn check(&self) -> Result<()> {
-        self.drawing()?.check()
+    fn room(&self) -> Option<Rect> {
+        let (Rect { min, max }, em, [across, up]) = (self.area(), self.look.em, &self.ranges);
+        let above = if up.title.is_some() { 2.0 } else { 0.6 };
+        let beyond = Vec2::new(self.look.title_width(across) + 0.6 * em, above * em);
+        Some(Rect::new(min - Vec2::new(2.4, 1.7) * em, max + beyond))
     }
 }
 
 impl Handle<Axes> {
-    fn range(self, name: &'static str, index: usize) -> Property<Interval> {
-        let set = move |axes: &mut Axes, to: Interval| {
-            axes.changed().ranges[index].interval.ends = to.ends
-        };
-        Property::of(self, name, move |axes| axes.ranges[index].interval, set)
-    }
-
     /// The range of the x axis.
     pub fn x_range(self) -> Property<Interval> {
-        self.range("x range", 0)
+        self.axis_range("x range", 0)
     }
 
     /// The range of the y axis.
     pub fn y_range(self) -> Property<Interval> {
-        self.range("y range", 1)
+        self.axis_range("y range", 1)
     }
 
     /// Where a point of data is now, in the world. It is NaN once the axes are gone.
@@ -213,11 +174,11 @@ impl Handle<Axes> {
     /// A point of data, to point at or to place things by.
     pub fn spot(self, x: impl Into<Input<f32>>, y: impl Into<Input<f32>>) -> Region {
         let (x, y) = (x.into(), y.into());
-        self.between((x.clone(), y.clone()), (x, y))
+        self.region((x.clone(), y.clone()), (x, y))
     }
 
     /// The box between two points of data, such as a stretch for a brace to span.
-    pub fn between(
+    pub fn region(
         self,
         a: (impl Into<Input<f32>>, impl Into<Input<f32>>),
         b: (impl Into<Input<f32>>, impl Into<Input<f32>>),

@@ -67,7 +67,7 @@ impl Handle<Axes> {
 impl Graph {
     /// The same graph, only between two values of x.
     #[must_use]
-    pub fn between(&self, from: impl Into<Input<f32>>, to: impl Into<Input<f32>>) -> Self {
+    pub fn domain(&self, from: impl Into<Input<f32>>, to: impl Into<Input<f32>>) -> Self {
         Self { domain: Some([from.into(), to.into()]), ..self.clone() }
     }
 
@@ -111,8 +111,8 @@ impl Graph {
         sample(point, axes.area())
     }
 
-    /// Its curve, in white until it is given a paint.
-    pub fn curve(&self) -> Attached<Shape> {
+    /// In white until it is given a paint.
+    fn curve(&self) -> Attached<Shape> {
         let graph = self.clone();
         plotted(self.axes, move |scene, axes| clipped(&graph.runs(scene, axes), axes.area()))
     }
@@ -124,7 +124,7 @@ impl Graph {
 
     /// The area between it and the x axis, from one value of x to another.
     pub fn area(&self, from: impl Into<Input<f32>>, to: impl Into<Input<f32>>) -> Attached<Shape> {
-        let graph = self.between(from, to);
+        let graph = self.domain(from, to);
         let area = plotted(self.axes, move |scene, axes| {
             let (area, floor) = (axes.area(), axes.crossing().y);
             let under = |run: Vec<Vec2>| {

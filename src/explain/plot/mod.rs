@@ -1,6 +1,7 @@
 //! Number lines, axes, and what is plotted on them.
 
 mod axes;
+mod coordinates;
 mod data;
 mod graph;
 mod number_line;

@@ -2,15 +2,15 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3};
 
+use super::coordinates::coordinate_system;
 use super::data::dot;
-use super::ruler::{Drawing, Look, Ruler, labelled};
+use super::ruler::{Drawing, Look, Ruler};
 use super::{AxisRange, Interval};
-use crate::draw::Path;
-use crate::error::{Result, Warning, ensure_size};
+use crate::error::{Result, ensure_size};
 use crate::explain::{Attached, Input, Region, Side};
 use crate::graphics::Circle;
-use crate::math::{Aabb, Rect};
-use crate::scene::{Canvas, GraphicObject, Handle, Property};
+use crate::math::Rect;
+use crate::scene::{Handle, Property};
 
 /// One level axis with ticks and labels. Its origin is its middle.
 ///
@@ -27,18 +27,19 @@ use crate::scene::{Canvas, GraphicObject, Handle, Property};
 /// ```
 #[derive(Clone, Debug)]
 pub struct NumberLine {
-    range: AxisRange,
+    ranges: [AxisRange; 1],
     length: f32,
     look: Look,
     drawing: OnceLock<Result<Arc<Drawing>>>,
 }
 
-labelled!(NumberLine);
+coordinate_system!(NumberLine, Drawing);
 
 impl NumberLine {
     /// A number line over this range, 10 units long.
     pub fn new(range: impl Into<AxisRange>) -> Self {
-        Self { range: range.into(), length: 10.0, look: Look::default(), drawing: OnceLock::new() }
+        let (look, drawing) = Default::default();
+        Self { ranges: [range.into()], length: 10.0, look, drawing }
     }
 
     /// Sets its length, in units.
@@ -48,66 +49,40 @@ impl NumberLine {
         self
     }
 
+    /// Names it, at its end. The title may be LaTeX between dollar signs.
+    #[must_use]
+    pub fn title(self, title: &str) -> Self {
+        self.titled(&[title])
+    }
+
     /// From a value to x in its own coordinates.
     pub fn to_local(&self, value: f32) -> f32 {
-        (self.range.interval.fraction(value) - 0.5) * self.length
+        (self.ranges[0].interval.fraction(value) - 0.5) * self.length
     }
 
     /// From x in its own coordinates to a value.
     pub fn to_data(&self, x: f32) -> f32 {
-        self.range.interval.value(f64::from(x / self.length) + 0.5)
+        self.ranges[0].interval.value(f64::from(x / self.length) + 0.5)
     }
 
-    fn drawing(&self) -> Result<&Drawing> {
-        let lay_out = || {
-            self.range.check().and(ensure_size("the length of the number line", self.length))?;
-            self.look.check()?;
-            let line = Rect::centered([self.length, 0.0]);
-            let ruler = Ruler::new(&self.range, [line.min, line.max], Side::BOTTOM, &self.look);
-            Ok(Drawing::new(vec![ruler], None, line, &self.look).into())
-        };
-        self.drawing.get_or_init(lay_out).as_deref().map_err(Clone::clone)
-    }
-}
-
-impl GraphicObject for NumberLine {
-    fn draw(&self, canvas: &mut Canvas) {
-        match self.drawing() {
-            Ok(drawing) => drawing.draw(canvas, self.look.style.drawn),
-            Err(error) => canvas.warn(Warning::new(error.to_string())),
-        }
+    fn lay_out(&self) -> Result<Drawing> {
+        ensure_size("the length of the number line", self.length)?;
+        let line = Rect::centered([self.length, 0.0]);
+        let ruler = Ruler::new(&self.ranges[0], [line.min, line.max], Side::BOTTOM, &self.look);
+        Ok(Drawing::new(vec![ruler], None, line, &self.look))
     }
 
-    fn bounds(&self) -> Option<Aabb> {
-        Some(self.drawing().ok()?.bounds.into())
-    }
-
-    fn outline(&self) -> Option<Path> {
-        let (half, em) = (self.length * 0.5, self.look.em);
-        let title =
-            self.range.title.as_ref().map(|title| self.look.text(title, super::ruler::TITLE));
-        let title = title.map_or(0.0, |title| title.measure().size().x);
-        Some(Path::rectangle(Rect::new(
-            [-half - 0.6 * em, -1.7 * em],
-            [half + 0.6 * em + title, 0.6 * em],
-        )))
-    }
-
-    fn needs_refresh(&self) -> bool {
-        false
-    }
-
-    fn check(&self) -> Result<()> {
-        self.drawing()?.check()
+    fn room(&self) -> Option<Rect> {
+        let (em, title) = (self.look.em, self.look.title_width(&self.ranges[0]));
+        let half = self.length * 0.5 + 0.6 * em;
+        Some(Rect::new([-half, -1.7 * em], [half + title, 0.6 * em]))
     }
 }
 
 impl Handle<NumberLine> {
     /// Its range.
     pub fn range(self) -> Property<Interval> {
-        let set =
-            |line: &mut NumberLine, to: Interval| line.changed().range.interval.ends = to.ends;
-        Property::of(self, "range", |line| line.range.interval, set)
+        self.axis_range("range", 0)
     }
 
     /// A dot at a value, which is hidden while that is out of range.
@@ -121,7 +96,7 @@ impl Handle<NumberLine> {
     }
 
     /// The stretch between two values, to point at or to span with a brace. They may be the same.
-    pub fn between(self, from: impl Into<Input<f32>>, to: impl Into<Input<f32>>) -> Region {
+    pub fn region(self, from: impl Into<Input<f32>>, to: impl Into<Input<f32>>) -> Region {
         let ends = [from.into(), to.into()];
         Region::within(self, move |scene| {
             let line = scene.get(self)?;

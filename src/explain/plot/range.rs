@@ -105,7 +105,7 @@ impl IntoValue<Interval> for RangeInclusive<f32> {
     }
 }
 
-/// One axis: its range, its ticks and its title. A range stands for a linear one.
+/// One axis: its range and its ticks. A range stands for a linear one.
 ///
 /// Unless it is given a step, its ticks are 1, 2 or 5 times a power of ten apart, as close as their
 /// labels allow. Its start may be greater than its end.
@@ -113,8 +113,8 @@ impl IntoValue<Interval> for RangeInclusive<f32> {
 /// ```
 /// use kinora::explain::{Axes, AxisRange};
 ///
-/// let years = AxisRange::linear(1970.0..2020.0).title("year");
-/// let axes = Axes::new(years, AxisRange::log(1e3..1e11).title("transistors"));
+/// let years = AxisRange::linear(1970.0..2020.0).step(10.0);
+/// let axes = Axes::new(years, AxisRange::log(1e3..1e11)).titles("year", "transistors");
 /// ```
 #[derive(Clone)]
 #[must_use]
@@ -157,15 +157,10 @@ impl AxisRange {
         Self { step: Some(step), ..self }
     }
 
-    /// Sets how a tick's value is written. With the `formulas` feature, a label or a title that
-    /// starts and ends with a dollar sign is LaTeX.
+    /// Sets how a tick's value is written. With the `formulas` feature, a label that starts
+    /// and ends with a dollar sign is LaTeX.
     pub fn format(self, format: impl Fn(f32) -> String + Send + Sync + 'static) -> Self {
         Self { format: Some(Arc::new(format)), ..self }
-    }
-
-    /// Names it, at its end.
-    pub fn title(self, title: &str) -> Self {
-        Self { title: Some(title.into()), ..self }
     }
 
     pub(super) fn check(&self) -> Result<()> {

@@ -10,7 +10,7 @@ use crate::error::{Result, ensure_size};
 use crate::explain::Side;
 use crate::graphics::{Font, Line, Shape, Style, Styled, Text};
 use crate::math::color::{TRANSPARENT, WHITE};
-use crate::math::{Interpolate, Rect};
+use crate::math::{Aabb, Interpolate, Rect};
 use crate::scene::{Canvas, GraphicObject};
 
 static FONT: LazyLock<Font> = LazyLock::new(|| Font::sans().feature("tnum").unwrap_or_default());
@@ -38,6 +38,11 @@ impl Look {
         let mut line = Line::new(Vec2::ZERO, Vec2::X);
         line.style_mut().clone_from(&self.style);
         line.check()
+    }
+
+    /// How wide the title of an axis is.
+    pub fn title_width(&self, axis: &AxisRange) -> f32 {
+        axis.title.as_ref().map_or(0.0, |title| self.text(title, TITLE).measure().size().x)
     }
 
     /// Labels take the fill if there is one, and else the paint of the lines.
@@ -140,7 +145,7 @@ pub(super) struct Drawing {
     rulers: Vec<Ruler>,
     lines: Shape,
     grid: Option<(Path, Paint)>,
-    pub bounds: Rect,
+    bounds: Rect,
 }
 
 /// The area and the paint of grid lines.
@@ -164,11 +169,16 @@ impl Drawing {
         Self { rulers, lines, grid: grid.map(|lines| grid_lines(lines, style)), bounds }
     }
 
+    pub fn bounds(&self) -> Aabb {
+        self.bounds.into()
+    }
+
     pub fn check(&self) -> Result<()> {
         self.rulers.iter().flat_map(|ruler| &ruler.labels).try_for_each(|label| label.text.check())
     }
 
-    pub fn draw(&self, canvas: &mut Canvas, drawn: f32) {
+    pub fn draw(&self, canvas: &mut Canvas, style: &Style) {
+        let drawn = style.drawn;
         if drawn <= 0.0 {
             return;
         }
@@ -181,42 +191,3 @@ impl Drawing {
         }
     }
 }
-
-/// Gives a plot with a `look` and a cached `drawing` its settings for labels, and its [`Styled`].
-macro_rules! labelled {
-    ($type:ty) => {
-        impl $type {
-            /// Sets the size of its labels' em, in units. By default it is 0.32.
-            #[must_use]
-            pub fn label_size(mut self, size: f32) -> Self {
-                self.changed().look.em = size;
-                self
-            }
-
-            /// Sets the font of its labels. By default it is Inter.
-            #[must_use]
-            pub fn font(mut self, font: &$crate::graphics::Font) -> Self {
-                self.changed().look.font = font.clone();
-                self
-            }
-
-            fn changed(&mut self) -> &mut Self {
-                self.drawing = std::sync::OnceLock::new();
-                self
-            }
-        }
-
-        /// The stroke is that of its lines. Its labels take the fill, or else the stroke's paint.
-        impl $crate::graphics::Styled for $type {
-            fn style(&self) -> &$crate::graphics::Style {
-                &self.look.style
-            }
-
-            fn style_mut(&mut self) -> &mut $crate::graphics::Style {
-                &mut self.changed().look.style
-            }
-        }
-    };
-}
-
-pub(super) use labelled;

@@ -2,13 +2,14 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Mat3, Vec2, Vec3};
 
-use super::ruler::{Look, TITLE, grid_lines, labelled};
+use super::coordinates::coordinate_system;
+use super::ruler::{Look, TITLE, grid_lines};
 use super::{AxisRange, Interval, ticks};
 use crate::draw::{FillRule, Paint, Path};
-use crate::error::{Result, Warning, ensure_size};
-use crate::graphics::Text;
-use crate::math::Aabb;
+use crate::error::{Result, ensure_size};
+use crate::graphics::{Style, Text};
 use crate::math::portable::PortableInverse;
+use crate::math::{Aabb, Rect};
 use crate::scene::{Canvas, GraphicObject, Handle, Property};
 
 /// Three axes along the edges of a box, over a grid, with labels that face the camera. Its origin
@@ -42,9 +43,10 @@ struct Drawing {
     /// Each with its middle.
     labels: Vec<(Text, Vec3)>,
     floor: (Path, Paint),
+    bounds: Aabb,
 }
 
-labelled!(Axes3);
+coordinate_system!(Axes3, Drawing);
 
 impl Axes3 {
     /// Axes over these ranges, in a box that is 6 units wide and deep, and 3.5 high.
@@ -65,12 +67,10 @@ impl Axes3 {
         self
     }
 
-    /// Gives each axis its [title](AxisRange::title).
+    /// Names each axis, at its end. A title may be empty, or LaTeX between dollar signs.
     #[must_use]
-    pub fn titles(mut self, x: &str, y: &str, z: &str) -> Self {
-        let ranges = self.changed().ranges.iter_mut();
-        ranges.zip([x, y, z]).for_each(|(axis, title)| axis.title = Some(title.into()));
-        self
+    pub fn titles(self, x: &str, y: &str, z: &str) -> Self {
+        self.titled(&[x, y, z])
     }
 
     /// From data to its own coordinates.
@@ -94,13 +94,10 @@ impl Axes3 {
         Vec3::new(point.x, point.z, -point.y)
     }
 
-    fn lay_out(&self) -> Result<Arc<Drawing>> {
-        self.ranges.iter().try_for_each(AxisRange::check)?;
-        self.size
-            .to_array()
-            .into_iter()
-            .try_for_each(|side| ensure_size("the size of the axes", side))?;
-        self.look.check()?;
+    fn lay_out(&self) -> Result<Drawing> {
+        for side in self.size.to_array() {
+            ensure_size("the size of the axes", side)?;
+        }
         // The front edge, the right one and the upright at the front left, and the way out from each.
         let starts = [Vec3::ZERO, Vec3::X, Vec3::ZERO];
         let edges = [0, 1, 2]
@@ -131,26 +128,26 @@ impl Axes3 {
                 axis.title.iter().map(|title| (self.look.text(title, TITLE), place(0.5, 3.3))),
             );
         }
-        Ok(Drawing {
-            edges,
-            labels,
-            floor: grid_lines(lines.into_iter().collect(), &self.look.style),
-        }
-        .into())
+        let around = |(text, middle): &(Text, Vec3)| {
+            let reach = text.measure().size().length() * 0.5 + self.look.em * 0.3;
+            Aabb::new(middle - reach, middle + reach)
+        };
+        let space = Aabb::new(self.within(Vec3::ZERO), self.within(Vec3::ONE));
+        let bounds = labels.iter().map(around).fold(space, Aabb::union);
+        let floor = grid_lines(lines.into_iter().collect(), &self.look.style);
+        Ok(Drawing { edges, labels, floor, bounds })
     }
 
-    fn drawing(&self) -> Result<&Drawing> {
-        self.drawing.get_or_init(|| self.lay_out()).as_deref().map_err(Clone::clone)
+    /// It is not flat, and so is measured by its bounds.
+    fn room(&self) -> Option<Rect> {
+        None
     }
 }
 
-impl GraphicObject for Axes3 {
-    fn draw(&self, canvas: &mut Canvas) {
-        let Drawing { edges, labels, floor } = match self.drawing() {
-            Ok(drawing) => drawing,
-            Err(error) => return canvas.warn(Warning::new(error.to_string())),
-        };
-        let (style, eye) = (&self.look.style, (canvas.view() * canvas.world()).portable_inverse());
+impl Drawing {
+    fn draw(&self, canvas: &mut Canvas, style: &Style) {
+        let Self { edges, labels, floor, .. } = self;
+        let eye = (canvas.view() * canvas.world()).portable_inverse();
         if style.drawn <= 0.0 || !eye.is_finite() {
             return;
         }
@@ -159,7 +156,7 @@ impl GraphicObject for Axes3 {
         let plane = |x: Vec3, y: Vec3, origin| {
             Affine3A::from_mat3_translation(Mat3::from_cols(x, y, x.cross(y)), origin)
         };
-        let ground = plane(Vec3::X, Vec3::NEG_Z, Vec3::NEG_Y * self.size.z * 0.5);
+        let ground = plane(Vec3::X, Vec3::NEG_Z, Vec3::Y * edges[0][0].y);
         canvas.transformed(ground, |canvas| canvas.fill(&floor.0, &floor.1, FillRule::NonZero));
         // Each line is a flat stroke, turned about itself to face the camera.
         for [start, end] in *edges {
@@ -177,44 +174,28 @@ impl GraphicObject for Axes3 {
         }
     }
 
-    fn bounds(&self) -> Option<Aabb> {
-        let around = |(text, middle): &(Text, Vec3)| {
-            let reach = text.measure().size().length() * 0.5 + self.look.em * 0.3;
-            Aabb::new(middle - reach, middle + reach)
-        };
-        let space = Aabb::new(self.within(Vec3::ZERO), self.within(Vec3::ONE));
-        Some(self.drawing().ok()?.labels.iter().map(around).fold(space, Aabb::union))
-    }
-
-    fn needs_refresh(&self) -> bool {
-        false
+    fn bounds(&self) -> Aabb {
+        self.bounds
     }
 
     fn check(&self) -> Result<()> {
-        self.drawing()?.labels.iter().try_for_each(|(text, _)| text.check())
+        self.labels.iter().try_for_each(|(text, _)| text.check())
     }
 }
 
 impl Handle<Axes3> {
-    fn range(self, name: &'static str, index: usize) -> Property<Interval> {
-        let set = move |axes: &mut Axes3, to: Interval| {
-            axes.changed().ranges[index].interval.ends = to.ends
-        };
-        Property::of(self, name, move |axes| axes.ranges[index].interval, set)
-    }
-
     /// The range of the x axis.
     pub fn x_range(self) -> Property<Interval> {
-        self.range("x range", 0)
+        self.axis_range("x range", 0)
     }
 
     /// The range of the y axis.
     pub fn y_range(self) -> Property<Interval> {
-        self.range("y range", 1)
+        self.axis_range("y range", 1)
     }
 
     /// The range of the z axis, which is upright.
     pub fn z_range(self) -> Property<Interval> {
-        self.range("z range", 2)
+        self.axis_range("z range", 2)
     }
 }

@@ -72,7 +72,11 @@ impl From<Rect> for HitBox {
 impl Handle<Sprite> {
     /// Where the sprite's [`hit_box`](Sprite::hit_box) of this name is in the world now.
     ///
-    /// It is `None` on a cel where the box is absent. An unknown name is an error.
+    /// It is `None` on a cel where the box is absent.
+    ///
+    /// # Errors
+    ///
+    /// If the sprite is gone, or has no box of that name.
     pub fn hit_box(self, scene: &Scene, name: &str) -> Result<Option<HitBox>> {
         let rect = scene.require(self)?.hit_box(name)?;
         Ok(rect.zip(scene.world(self)).map(|(rect, world)| HitBox::new(rect, &world)))

@@ -45,6 +45,10 @@ struct Reel {
 impl MeshFrames {
     /// Vertex-based frames: one list of indices, and `frames` equal runs of vertices, one after
     /// another. The indices count from the start of a run. These frames can be blended.
+    ///
+    /// # Errors
+    ///
+    /// If there are no frames, the vertices do not divide among them, or the mesh is not valid.
     pub fn from_vertex_runs(data: MeshData, frames: usize) -> Result<Self> {
         let (vertices, indices) = counts(&data)?;
         if frames == 0 {
@@ -68,6 +72,10 @@ impl MeshFrames {
 
     /// Index-based frames: one pool of vertices, and a run of indices for each frame, one after
     /// another. `lengths` gives the number of indices in each, and must add up to all of them.
+    ///
+    /// # Errors
+    ///
+    /// If there are no frames, the lengths do not fit the indices, or the mesh is not valid.
     pub fn from_index_runs(
         data: MeshData,
         lengths: impl IntoIterator<Item = usize>,
@@ -94,6 +102,10 @@ impl MeshFrames {
 
     /// A whole mesh for each frame. They must have the same topology and kinds of attribute,
     /// unless they are empty. If they have the same indices too, they can be blended.
+    ///
+    /// # Errors
+    ///
+    /// If there are no meshes, or they do not match, or one is not valid.
     pub fn from_meshes(frames: impl IntoIterator<Item = MeshData>) -> Result<Self> {
         let (mut all, mut parts, mut blends) = (MeshData::default(), Vec::<MeshPart>::new(), true);
         for (number, frame) in frames.into_iter().enumerate() {
@@ -146,7 +158,11 @@ impl MeshFrames {
         Self { material: material.into(), ..self }
     }
 
-    /// With these tags as well. One with no frames, or with a frame out of range, is an error.
+    /// With these tags as well.
+    ///
+    /// # Errors
+    ///
+    /// If a tag has no frames, or a frame out of range.
     pub fn with_tags(mut self, tags: impl IntoIterator<Item = Tag>) -> Result<Self> {
         let reel = Arc::make_mut(&mut self.reel);
         for tag in tags {

@@ -24,7 +24,7 @@ impl PixelCamera {
     }
 
     /// How many pixels wide an art pixel is, in a picture of this height.
-    pub fn zoom(&self, picture_height: u32) -> u32 {
+    fn zoom(&self, picture_height: u32) -> u32 {
         (picture_height / self.rows.max(1)).max(1)
     }
 }

@@ -64,7 +64,9 @@ impl Sprite {
 
     /// Cels on a canvas of this many pixels; what hangs over its edge is cut off.
     ///
-    /// No cels, a region outside its atlas and a negative duration are errors.
+    /// # Errors
+    ///
+    /// If there are no cels, a region is outside its atlas or a duration is negative.
     pub fn from_cels(width: u32, height: u32, cels: impl IntoIterator<Item = Cel>) -> Result<Self> {
         let (size, mut cels) = (UVec2::new(width, height), Vec::from_iter(cels));
         if cels.is_empty() {
@@ -82,7 +84,11 @@ impl Sprite {
 
     /// An atlas cut into cells of this many pixels, row by row, each a cel at `rate`.
     ///
-    /// The cells must divide the atlas exactly; for margins or gaps, use [`Sprite::from_cels`].
+    /// For margins or gaps, use [`Sprite::from_cels`].
+    ///
+    /// # Errors
+    ///
+    /// If the cells do not divide the atlas exactly.
     pub fn grid(atlas: Image, cell_width: u32, cell_height: u32, rate: FrameRate) -> Result<Self> {
         let (width, height) = (atlas.width(), atlas.height());
         if !width.is_multiple_of(cell_width) || !height.is_multiple_of(cell_height) {
@@ -101,6 +107,10 @@ impl Sprite {
     }
 
     /// A cel for each image, at `rate`. The canvas is the least that holds them all.
+    ///
+    /// # Errors
+    ///
+    /// If there are no images.
     pub fn sequence(images: impl IntoIterator<Item = Image>, rate: FrameRate) -> Result<Self> {
         let cels: Vec<_> = at_rate(images.into_iter().map(Cel::new), rate).collect();
         let size = cels.iter().fold(UVec2::ZERO, |size, cel| size.max(cel.size));
@@ -120,7 +130,11 @@ impl Sprite {
         }
     }
 
-    /// With these tags as well. One with no cels, or with a cel out of range, is an error.
+    /// With these tags as well.
+    ///
+    /// # Errors
+    ///
+    /// If a tag has no cels, or a cel out of range.
     pub fn with_tags(mut self, tags: impl IntoIterator<Item = Tag>) -> Result<Self> {
         let sheet = Arc::make_mut(&mut self.sheet);
         for tag in tags {
@@ -132,6 +146,10 @@ impl Sprite {
 
     /// With a [hit box](Self::hit_box), in place of any of that name. Each key is a cel, and the box
     /// from that cel until the next key, in pixels from the canvas's top left, or `None` for no box.
+    ///
+    /// # Errors
+    ///
+    /// If a cel is out of range, or a box is not finite.
     pub fn with_hit_box(
         mut self,
         name: &str,
@@ -230,7 +248,11 @@ impl Sprite {
 
     /// The slice `name` on the cel that is shown, in the sprite's own coordinates.
     ///
-    /// It is `None` on a cel where the slice is absent. An unknown name is an error.
+    /// It is `None` on a cel where the slice is absent.
+    ///
+    /// # Errors
+    ///
+    /// If it has no slice of that name.
     pub fn hit_box(&self, name: &str) -> Result<Option<Rect>> {
         match self.slices().iter().find(|slice| slice.name() == name) {
             Some(slice) => Ok(slice.bounds(self.cel).map(|pixels| self.place(pixels))),

@@ -108,8 +108,12 @@ impl ModelBuilder {
         self.data.clips.push(clip);
     }
 
-    /// The model. Indices out of range, a node that is its own ancestor, keys out of order and
-    /// numbers that are not finite are errors.
+    /// The model.
+    ///
+    /// # Errors
+    ///
+    /// If an index is out of range, a node is its own ancestor, keys are out of order or a number
+    /// is not finite.
     pub fn build(self) -> Result<Model> {
         for (index, clip) in self.data.clips.iter().enumerate() {
             for (channel, curve) in clip.curves.iter().enumerate() {

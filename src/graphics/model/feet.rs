@@ -37,6 +37,10 @@ impl Model {
     /// model.plant_feet("hips", legs, |place| 0.2 * place.x.sin())
     /// # }
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// If a joint does not exist, or does not descend from the one before it.
     pub fn plant_feet(
         &mut self,
         hips: impl Into<NameOrIndex>,

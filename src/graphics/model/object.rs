@@ -95,6 +95,10 @@ impl Model {
     }
 
     /// Shows another of the file's scenes than its default one.
+    ///
+    /// # Errors
+    ///
+    /// If it has no such scene.
     pub fn with_scene(mut self, scene: impl Into<NameOrIndex>) -> Result<Self> {
         let names = self.data.scenes.iter().map(|scene| scene.name.as_deref());
         let scene = scene.into().find("scene", names)?;
@@ -103,6 +107,10 @@ impl Model {
     }
 
     /// Shows one of the sets of materials that its file offers.
+    ///
+    /// # Errors
+    ///
+    /// If it has no such variant.
     pub fn with_variant(mut self, variant: impl Into<NameOrIndex>) -> Result<Self> {
         let index = variant.into().find("variant", self.variants())?;
         let ModelData { parts, variants, .. } = self.data_mut();
@@ -114,6 +122,10 @@ impl Model {
 
     /// Chooses which of its cameras gives the view and projection when the model is made a layer's
     /// camera and frustum. By default it is the first that is in the scene.
+    ///
+    /// # Errors
+    ///
+    /// If it has no such camera, or the camera is on no node of the scene.
     pub fn with_camera(mut self, camera: impl Into<NameOrIndex>) -> Result<Self> {
         let index = self.find_camera(camera)?;
         if self.data.cameras[index].node.is_none() {
@@ -132,6 +144,10 @@ impl Model {
 
     /// Puts a marker, such as a footstep, at a time within a clip. Playing the clip across that
     /// time sends the signal.
+    ///
+    /// # Errors
+    ///
+    /// If it has no such clip, or the time is outside the clip.
     pub fn with_marker(
         mut self,
         clip: impl Into<NameOrIndex>,
@@ -189,17 +205,29 @@ impl Model {
         &self.data.warnings
     }
 
-    /// A clip's index, or an error that lists the clips.
+    /// A clip's index.
+    ///
+    /// # Errors
+    ///
+    /// If it has no such clip. The error lists those that it has.
     pub fn find_clip(&self, clip: impl Into<NameOrIndex>) -> Result<usize> {
         clip.into().find("clip", self.data.clips.iter().map(Clip::name))
     }
 
-    /// A node's index, or an error that lists the nodes.
+    /// A node's index.
+    ///
+    /// # Errors
+    ///
+    /// If it has no such node. The error lists those that it has.
     pub fn find_node(&self, node: impl Into<NameOrIndex>) -> Result<usize> {
         node.into().find("node", self.data.nodes.iter().map(ModelNode::name))
     }
 
-    /// A camera's index, or an error that lists the cameras. The name of its node will do too.
+    /// A camera's index. The name of its node will do too.
+    ///
+    /// # Errors
+    ///
+    /// If it has no such camera. The error lists those that it has.
     pub fn find_camera(&self, camera: impl Into<NameOrIndex>) -> Result<usize> {
         let (camera, cameras) = (camera.into(), self.data.cameras.iter());
         camera.find("camera", cameras.clone().map(ModelCamera::name)).or_else(|error| {
@@ -209,6 +237,10 @@ impl Model {
     }
 
     /// What a camera takes in now: its own vertical field, and the width of the picture.
+    ///
+    /// # Errors
+    ///
+    /// If it has no such camera.
     pub fn frustum(&self, camera: impl Into<NameOrIndex>) -> Result<Frustum> {
         let index = self.find_camera(camera)?;
         let values = self.values_of(Owner::Camera(index)).unwrap_or_default();
@@ -342,7 +374,7 @@ impl Model {
 
 impl Handle<Model> {
     /// Its [tint](Model::tint), which multiplies the colours of its materials.
-    pub fn tint_color(self) -> Property<Color> {
+    pub fn tint(self) -> Property<Color> {
         Property::of(self, "tint", |model| model.tint, |model, tint| model.tint = tint)
     }
 }

@@ -26,6 +26,10 @@ pub(crate) const UNSCALED: usize = 1 << 30;
 impl Model {
     /// Poses the whole body as `clip` has it at `time`, holding the clip's end beyond that.
     /// Whatever the clip does not animate is at rest.
+    ///
+    /// # Errors
+    ///
+    /// If it has no such clip, or the time is negative or not finite.
     pub fn set_clip(&mut self, clip: impl Into<NameOrIndex>, time: impl Into<Time>) -> Result<()> {
         let stop = Stop::new(self.find_clip(clip)?);
         let cursor = time.into().checked("the time in a clip")?;
@@ -50,6 +54,10 @@ impl Model {
     /// From a node's coordinates to the model's own, in the pose as it is now.
     ///
     /// The node's place in the world is [`Scene::world`](crate::scene::Scene::world) times this.
+    ///
+    /// # Errors
+    ///
+    /// If it has no such node.
     pub fn node_transform(&self, node: impl Into<NameOrIndex>) -> Result<Affine3A> {
         Ok(*self.pose().matrix(self.slot(node)?))
     }
@@ -62,11 +70,19 @@ impl Model {
     }
 
     /// A node's placement within its parent, in the pose as it is now.
+    ///
+    /// # Errors
+    ///
+    /// If it has no such node.
     pub fn local_transform(&self, node: impl Into<NameOrIndex>) -> Result<Transform> {
         Ok(self.locals().transform(self.slot(node)?))
     }
 
     /// Places a node within its parent.
+    ///
+    /// # Errors
+    ///
+    /// If it has no such node, or a number is not finite.
     pub fn set_local_transform(
         &mut self,
         node: impl Into<NameOrIndex>,
@@ -87,11 +103,19 @@ impl Model {
     }
 
     /// The weight of each morph target of a node's meshes, in the pose as it is now.
+    ///
+    /// # Errors
+    ///
+    /// If it has no such node.
     pub fn morph_weights(&self, node: impl Into<NameOrIndex>) -> Result<&[f32]> {
         Ok(&self.pose().locals.values[self.data.nodes[self.find_node(node)?].weights.clone()])
     }
 
     /// Sets the weight of one morph target of a node's meshes: 0 for none of it, 1 for all.
+    ///
+    /// # Errors
+    ///
+    /// If it has no such node or target, or the weight is not finite.
     pub fn set_morph_weight(
         &mut self,
         node: impl Into<NameOrIndex>,
@@ -106,11 +130,19 @@ impl Model {
 
     /// Whether a node's meshes and lights are drawn: it is in the scene, and neither it nor an
     /// ancestor is hidden.
+    ///
+    /// # Errors
+    ///
+    /// If it has no such node.
     pub fn is_node_visible(&self, node: impl Into<NameOrIndex>) -> Result<bool> {
         Ok(self.surface().shown[self.find_node(node)?])
     }
 
     /// Shows or hides the meshes and lights of a node and its descendants. They still animate.
+    ///
+    /// # Errors
+    ///
+    /// If it has no such node.
     pub fn set_node_visible(&mut self, node: impl Into<NameOrIndex>, visible: bool) -> Result<()> {
         let node = self.find_node(node)?;
         let hidden = &mut self.adjust().1.hidden;
@@ -120,6 +152,11 @@ impl Model {
     }
 
     /// Gives a joint a constraint in place of any that it had, or with `None` frees it.
+    ///
+    /// # Errors
+    ///
+    /// If it has no such joint, the constraint makes no sense, or a joint that is to reach has no
+    /// grandparent.
     pub fn constrain(
         &mut self,
         joint: impl Into<NameOrIndex>,
@@ -152,8 +189,12 @@ impl Model {
     /// IK over any number of joints, listed from the top down: those before the last turn so that
     /// the last [reaches](Constraint::reach) the target. The constraint belongs to the last.
     ///
-    /// Each must descend from the one before it. Joints that lie between two, such as twist bones,
-    /// do not bend.
+    /// Joints that lie between two, such as twist bones, do not bend.
+    ///
+    /// # Errors
+    ///
+    /// If there are fewer than two joints, one does not exist or does not descend from the one
+    /// before it, or the constraint is not a reach.
     pub fn constrain_chain(
         &mut self,
         joints: impl IntoIterator<Item = impl Into<NameOrIndex>>,

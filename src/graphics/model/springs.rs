@@ -85,6 +85,10 @@ impl Model {
     ///
     /// The model's [`live`](crate::scene::Handle::live) stepper moves them, over any clips. A bone
     /// reaches to its first child; one with no child is as long as the bone that leads to it.
+    ///
+    /// # Errors
+    ///
+    /// If it has no such joint, the joint has no length, or a setting makes no sense.
     pub fn set_springs(
         &mut self,
         joint: impl Into<NameOrIndex>,

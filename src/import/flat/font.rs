@@ -10,11 +10,19 @@ use crate::import::source::{Source, guarded};
 
 impl Font {
     /// Reads a TrueType or OpenType file. Of a collection, it reads the first face.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, or is not such a font.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Source::new(&ImportOptions::new()).open(path.as_ref(), Self::read)
     }
 
     /// Reads the bytes of a TrueType or OpenType file.
+    ///
+    /// # Errors
+    ///
+    /// If the data is not such a font.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         Source::new(&ImportOptions::new()).load(bytes, Self::read)
     }

@@ -31,22 +31,39 @@ impl Model {
     /// Reads a glTF or GLB file, whatever its ending, with the files that it refers to.
     ///
     /// Harmless flaws, such as a missing texture, are left in [`warnings`](Self::warnings).
+    ///
+    /// # Errors
+    ///
+    /// If the file, or one that it needs, cannot be read, is damaged, is not supported or is over a
+    /// [limit](crate::import::Limit).
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &ImportOptions::new())
     }
 
     /// [`Model::open`] within other limits.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Model::open`].
     pub fn open_with(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Self> {
         Source::new(options).open(path.as_ref(), Self::read)
     }
 
     /// Reads the bytes of a glTF or GLB file that refers to no other.
+    ///
+    /// # Errors
+    ///
+    /// If the data is damaged, is not supported or is over a [limit](crate::import::Limit).
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         Self::from_bytes_with(bytes, &ImportOptions::new())
     }
 
     /// [`Model::from_bytes`] within other limits, or with an asset root in which to find the
     /// files that it refers to.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Model::from_bytes`].
     pub fn from_bytes_with(bytes: &[u8], options: &ImportOptions) -> Result<Self> {
         Source::new(options).load(bytes, Self::read)
     }

@@ -29,22 +29,39 @@ pub(crate) enum Content {
 
 impl Asset {
     /// Reads a glTF or GLB model, an SVG, or anything that [`Sprite::open`] reads.
+    ///
+    /// # Errors
+    ///
+    /// If the file, or one that it needs, cannot be read, is damaged, is not supported or is over a
+    /// [limit](crate::import::Limit).
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &ImportOptions::new())
     }
 
     /// [`Asset::open`] within other limits.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Asset::open`].
     pub fn open_with(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Self> {
         Source::new(options).open(path.as_ref(), Self::read)
     }
 
     /// Reads the bytes of a file that refers to no other.
+    ///
+    /// # Errors
+    ///
+    /// If the data is damaged, is not supported or is over a [limit](crate::import::Limit).
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         Self::from_bytes_with(bytes, &ImportOptions::new())
     }
 
     /// [`Asset::from_bytes`] within other limits, or with an asset root in which to find the
     /// files that it refers to.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Asset::from_bytes`].
     pub fn from_bytes_with(bytes: &[u8], options: &ImportOptions) -> Result<Self> {
         Source::new(options).load(bytes, Self::read)
     }

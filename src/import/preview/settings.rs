@@ -187,9 +187,15 @@ impl Preview {
     }
 
     /// Stands the automatic camera at a point in the model's coordinates, instead of fitting it. It
-    /// looks in perspective at `target`, or else at the middle of the model.
-    pub fn eye(self, eye: impl Into<Vec3>, target: Option<Vec3>) -> Self {
-        self.adjust(|auto| (auto.eye, auto.target) = (Some(eye.into()), target))
+    /// looks in perspective at the [`target`](Self::target).
+    pub fn eye(self, eye: impl Into<Vec3>) -> Self {
+        self.adjust(|auto| auto.eye = Some(eye.into()))
+    }
+
+    /// What the [`eye`](Self::eye) looks at; by default the middle of the model. With no eye, it
+    /// does nothing.
+    pub fn target(self, target: impl Into<Vec3>) -> Self {
+        self.adjust(|auto| auto.target = Some(target.into()))
     }
 
     /// Gives the automatic camera a parallel projection.
@@ -203,7 +209,7 @@ impl Preview {
     }
 
     /// Gives a model that does not move a [turntable](Self::turntable), and changes nothing else.
-    pub fn turntable_if_still(self) -> Self {
+    pub fn turntable_stills(self) -> Self {
         Self { turns_if_still: true, ..self }
     }
 
@@ -248,8 +254,12 @@ impl Preview {
         Self { view: View::Auto(auto), ..self }
     }
 
-    /// A stage that plays one pass of the clip. A clip, camera or node that the asset lacks is an
-    /// error that lists those it has.
+    /// A stage that plays one pass of the clip.
+    ///
+    /// # Errors
+    ///
+    /// If a setting makes no sense, or names a clip, camera or node that the asset lacks. The error
+    /// then lists those that it has.
     pub fn stage(&self, asset: &Asset) -> Result<Stage> {
         self.shot(asset).map(|shot| shot.stage)
     }

@@ -10,11 +10,20 @@ use crate::time::Time;
 
 impl Cues {
     /// Reads an SRT or WebVTT file. Its styling and positions are left out.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, is damaged, is not supported or is over a
+    /// [limit](crate::import::Limit).
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &ImportOptions::new())
     }
 
     /// Like [`open`](Self::open), within limits of your own.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Cues::open`].
     pub fn open_with(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Self> {
         let mut cues = Source::new(options).open(path.as_ref(), read)?;
         cues.file = Some(path.as_ref().into());
@@ -22,11 +31,19 @@ impl Cues {
     }
 
     /// Reads the bytes of an SRT or WebVTT file.
+    ///
+    /// # Errors
+    ///
+    /// If the data is damaged, is not supported or is over a [limit](crate::import::Limit).
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         Self::from_bytes_with(bytes, &ImportOptions::new())
     }
 
     /// Like [`from_bytes`](Self::from_bytes), within limits of your own.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Cues::from_bytes`].
     pub fn from_bytes_with(bytes: &[u8], options: &ImportOptions) -> Result<Self> {
         Source::new(options).load(bytes, read)
     }

@@ -20,11 +20,20 @@ impl Sound {
     ///
     /// A sound of more than about 20 seconds stays in its file, and is decoded as it is played.
     /// Damage inside one of its packets is then an error of the mix.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, is damaged, is not supported or is over a
+    /// [limit](crate::import::Limit).
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &ImportOptions::new())
     }
 
     /// Like [`open`](Self::open), within limits of your own.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Sound::open`].
     pub fn open_with(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Self> {
         let (path, mut source) = (path.as_ref(), Source::new(options));
         let size = path.metadata().ok().filter(Metadata::is_file).map(|file| file.len());
@@ -40,11 +49,19 @@ impl Sound {
     }
 
     /// Reads the bytes of a sound file. A long sound keeps a copy of them, still compressed.
+    ///
+    /// # Errors
+    ///
+    /// If the data is damaged, is not supported or is over a [limit](crate::import::Limit).
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         Self::from_bytes_with(bytes, &ImportOptions::new())
     }
 
     /// Like [`from_bytes`](Self::from_bytes), within limits of your own.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Sound::from_bytes`].
     pub fn from_bytes_with(bytes: &[u8], options: &ImportOptions) -> Result<Self> {
         let read = |bytes: &[u8], source: &mut Source| read(Input::of_bytes(bytes), None, source);
         Ok(Self::new(Source::new(options).load(bytes, read)?, None))

@@ -13,21 +13,38 @@ impl Image {
     ///
     /// It is turned as its EXIF orientation says. Its values stay as they are stored, since a
     /// texture may hold data: [`Sprite::open`](crate::graphics::Sprite::open) applies a colour profile.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, is damaged, is not supported or is over a
+    /// [limit](crate::import::Limit).
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &ImportOptions::new())
     }
 
     /// [`Image::open`] within other limits.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Image::open`].
     pub fn open_with(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Self> {
         Source::new(options).open(path.as_ref(), Self::read_upright)
     }
 
     /// Decodes the bytes of a PNG, JPEG or WebP file.
+    ///
+    /// # Errors
+    ///
+    /// If the data is damaged, is not supported or is over a [limit](crate::import::Limit).
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         Self::from_bytes_with(bytes, &ImportOptions::new())
     }
 
     /// [`Image::from_bytes`] within other limits.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Image::from_bytes`].
     pub fn from_bytes_with(bytes: &[u8], options: &ImportOptions) -> Result<Self> {
         Source::new(options).load(bytes, Self::read_upright)
     }

@@ -9,22 +9,43 @@ use image::{ImageDecoder, ImageError};
 use super::{Format, ImportOptions, Source, guarded};
 use crate::draw::EnvironmentMap;
 use crate::error::{Error, Escaped, Result};
-use crate::graphics::Environment;
 
 impl EnvironmentMap {
     /// Reads an equirectangular panorama from a Radiance `.hdr` file.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, is damaged, is not supported or is over a
+    /// [limit](crate::import::Limit).
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &ImportOptions::new())
     }
 
     /// [`EnvironmentMap::open`] within other limits.
+    ///
+    /// # Errors
+    ///
+    /// As for [`EnvironmentMap::open`].
     pub fn open_with(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Self> {
         Source::new(options).open(path.as_ref(), Self::read)
     }
 
     /// Decodes the bytes of a Radiance `.hdr` file.
+    ///
+    /// # Errors
+    ///
+    /// If the data is damaged, is not supported or is over a [limit](crate::import::Limit).
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        Source::new(&ImportOptions::new()).load(bytes, Self::read)
+        Self::from_bytes_with(bytes, &ImportOptions::new())
+    }
+
+    /// [`EnvironmentMap::from_bytes`] within other limits.
+    ///
+    /// # Errors
+    ///
+    /// As for [`EnvironmentMap::from_bytes`].
+    pub fn from_bytes_with(bytes: &[u8], options: &ImportOptions) -> Result<Self> {
+        Source::new(options).load(bytes, Self::read)
     }
 
     fn read(bytes: &[u8], source: &mut Source) -> Result<Self> {
@@ -54,13 +75,6 @@ impl EnvironmentMap {
                 parts.iter().map(|rgb| Vec3::from(rgb.map(f32::from_ne_bytes))),
             )
         })
-    }
-}
-
-impl Environment {
-    /// The light of the panorama in a Radiance `.hdr` file.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        EnvironmentMap::open(path).map(Self::new)
     }
 }
 

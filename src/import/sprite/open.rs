@@ -11,11 +11,20 @@ impl Sprite {
     ///
     /// A still image is drawn smooth, and the rest crisp. Colour profiles and EXIF orientation
     /// are applied. Flaws that were mended are left in [`warnings`](Self::warnings).
+    ///
+    /// # Errors
+    ///
+    /// If the file, or one that it needs, cannot be read, is damaged, is not supported or is over a
+    /// [limit](crate::import::Limit).
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &ImportOptions::new())
     }
 
     /// [`Sprite::open`] within other limits.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Sprite::open`].
     pub fn open_with(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Self> {
         Source::new(options).open(path.as_ref(), Self::read)
     }
@@ -24,11 +33,19 @@ impl Sprite {
     ///
     /// A sheet's picture must be a `data:` URI, or lie in the asset root given to
     /// [`Sprite::from_bytes_with`].
+    ///
+    /// # Errors
+    ///
+    /// If the data is damaged, is not supported or is over a [limit](crate::import::Limit).
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         Self::from_bytes_with(bytes, &ImportOptions::new())
     }
 
     /// [`Sprite::from_bytes`] within other limits.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Sprite::from_bytes`].
     pub fn from_bytes_with(bytes: &[u8], options: &ImportOptions) -> Result<Self> {
         Source::new(options).load(bytes, Self::read)
     }

@@ -13,12 +13,20 @@ impl Sprite {
     /// Reads the images whose names fit `pattern`, such as `walk_%03d.png`, as cels at `rate`.
     ///
     /// `%d` or `%03d` stands for the number, however it is padded. The sequence starts at the
-    /// lowest number, and a number that is missing or used twice is an error.
+    /// lowest number.
+    ///
+    /// # Errors
+    ///
+    /// If no file fits, a number is missing or used twice, or as for [`Sprite::open`].
     pub fn open_sequence(pattern: impl AsRef<Path>, rate: FrameRate) -> Result<Self> {
         Self::open_sequence_with(pattern, rate, &ImportOptions::new())
     }
 
     /// [`Sprite::open_sequence`] within other limits.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Sprite::open_sequence`].
     pub fn open_sequence_with(
         pattern: impl AsRef<Path>,
         rate: FrameRate,

@@ -101,8 +101,9 @@ impl CpuRenderer {
     /// Draws the list, and lends its pixels: sRGB with straight alpha, four bytes each, top row
     /// first. A pixel with no alpha has no colour either.
     ///
-    /// A side of no pixels or of more than 65,000 is an error, as are effects that would need
-    /// gigabytes at once.
+    /// # Errors
+    ///
+    /// If a side has no pixels or more than 65,000, or effects would need gigabytes at once.
     pub fn render(&mut self, list: &DrawList) -> Result<&[u8]> {
         let mut pixels = std::mem::take(&mut self.pixels);
         let result = self.render_into(list, &mut pixels);
@@ -111,6 +112,10 @@ impl CpuRenderer {
     }
 
     /// Draws the list to a new image.
+    ///
+    /// # Errors
+    ///
+    /// As for [`render`](Self::render).
     pub fn image(&mut self, list: &DrawList) -> Result<Image> {
         let mut pixels = Vec::new();
         self.render_into(list, &mut pixels)?;

@@ -90,7 +90,11 @@ pub struct GpuStats {
 }
 
 impl GpuRenderer {
-    /// A renderer for this context. Metal, or too old an OpenGL, is an [`Error::Gpu`].
+    /// A renderer for this context.
+    ///
+    /// # Errors
+    ///
+    /// An [`Error::Gpu`] for Metal, or for too old an OpenGL.
     pub fn new(context: &mut dyn RenderingBackend) -> Result<Self> {
         let gl = Gl::new(context)?;
         Ok(Self {
@@ -116,6 +120,10 @@ impl GpuRenderer {
     /// Layers that were recorded through the host's camera test and write the pass's own depth
     /// buffer, have its anti-aliasing, and draw no background. Other layers go over the top,
     /// anti-aliased, and leave that depth buffer alone.
+    ///
+    /// # Errors
+    ///
+    /// If the driver refuses a shader, a texture or a target.
     #[expect(unused_variables, reason = "the borrow shows that the context is current")]
     pub fn draw(&mut self, context: &mut dyn RenderingBackend, list: &DrawList) -> Result<()> {
         let host = self.enter(list)?;
@@ -124,6 +132,10 @@ impl GpuRenderer {
     }
 
     /// Draws the list offscreen and reads the picture back, with straight alpha.
+    ///
+    /// # Errors
+    ///
+    /// If the picture has no pixels, or as for [`draw`](Self::draw).
     #[expect(unused_variables, reason = "the borrow shows that the context is current")]
     pub fn image(&mut self, context: &mut dyn RenderingBackend, list: &DrawList) -> Result<Image> {
         let (_host, gl, [width, height]) = (self.enter(list)?, self.gl, list.size);

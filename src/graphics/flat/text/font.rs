@@ -117,7 +117,11 @@ impl Font {
     }
 
     /// A variable font with one axis set, such as `"wght"` to 700. The value is limited to the
-    /// axis's range. An axis that the font lacks is an error that lists those it has.
+    /// axis's range.
+    ///
+    /// # Errors
+    ///
+    /// If the font lacks the axis. The error lists those that it has.
     pub fn variation(&self, axis: &str, value: f32) -> Result<Self> {
         ensure_finite("the value of a font's axis", &[value])?;
         let face = &self.faces[0];
@@ -134,6 +138,10 @@ impl Font {
 
     /// The font with an OpenType feature set, written as for HarfBuzz: `"tnum"` for figures of
     /// equal width, `"-liga"` for no ligatures. A feature that the font lacks does nothing.
+    ///
+    /// # Errors
+    ///
+    /// If `setting` is not written in that way.
     pub fn feature(&self, setting: &str) -> Result<Self> {
         let feature = setting.parse().map_err(|_| {
             let what = format!("the font feature \"{}\"", Escaped(setting));

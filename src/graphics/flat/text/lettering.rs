@@ -5,68 +5,14 @@ use std::sync::Arc;
 
 use glam::{Affine2, Affine3A, Vec2};
 
-use super::glyphs::{Glyph, Glyphs, Selection, union};
+use super::glyphs::{Glyph, Glyphs, Selection};
 use super::{Reveal, Span, Transition};
 use crate::draw::{FillRule, Gradient, Paint};
 use crate::error::{Result, Warning, ensure_finite};
-use crate::graphics::{Style, Styled, staggered};
+use crate::graphics::{Style, staggered};
 use crate::math::color::TRANSPARENT;
-use crate::math::{Aabb, Color, Interpolate, Rect};
+use crate::math::{Color, Interpolate, Rect};
 use crate::scene::Canvas;
-
-/// What is set in type: a [`Text`](super::Text), a formula or a piece of code. Its handle can
-/// reveal it, reach its parts, and transform it into another.
-pub trait Typeset: Lettered {}
-
-/// What each kind of [`Typeset`] object gives the effects that they share.
-pub trait Lettered: Styled {
-    fn glyphs(&self) -> Result<&Arc<Glyphs>>;
-
-    fn lettering(&self) -> &Lettering;
-
-    fn lettering_mut(&mut self) -> &mut Lettering;
-
-    /// Another with the same settings.
-    fn with_source(&self, source: &str) -> Self;
-
-    /// Takes another's source and settings, and keeps all that is animated.
-    fn take_content(&mut self, other: &Self);
-
-    /// Where the origin of its glyphs is.
-    fn glyph_origin(&self) -> Vec2 {
-        Vec2::ZERO
-    }
-
-    /// The fewest tokens in a row that a transition may move past others.
-    fn least_crossing(&self) -> usize {
-        1
-    }
-
-    /// A box of its glyphs. During a transition it moves from the old ones' to the new ones'.
-    fn rect(&self, of: impl Fn(&Glyphs) -> Option<Rect>) -> Option<Rect> {
-        let now = of(self.glyphs().ok()?);
-        let Some(transition) = self.lettering().under_way() else { return now };
-        match (of(&transition.plan.from), now) {
-            (Some(before), Some(now)) => Some(before.interpolate(&now, transition.moved)),
-            (before, now) => before.or(now),
-        }
-    }
-
-    /// The box around a span as it shows, in the object's own coordinates.
-    fn span_rect(&self, span: &Span) -> Option<Rect> {
-        let Rect { min, max } = self.rect(|glyphs| glyphs.select(span).rect())?;
-        let offset = self.glyph_origin() + self.lettering().look(span).offset;
-        Some(Rect::new(min + offset, max + offset))
-    }
-
-    fn ink_bounds(&self) -> Option<Aabb> {
-        let lettering = self.lettering();
-        let moved = lettering.looks.iter().filter(|(_, look)| look.offset != Vec2::ZERO);
-        let ink = self.rect(|glyphs| Some(glyphs.bounds))?;
-        let Rect { min, max } = moved.filter_map(|(span, _)| self.span_rect(span)).fold(ink, union);
-        Some(Rect::new(min - lettering.style.reach(), max + lettering.style.reach()).into())
-    }
-}
 
 /// A paint laid over a part's own, wholly or partly. A colour or a gradient stands for one that
 /// covers it wholly.
@@ -191,6 +137,11 @@ impl Lettering {
 
     fn spans(&self) -> impl Iterator<Item = &Span> {
         self.looks.iter().map(|look| &look.0).chain(self.focus.0.iter().map(|focus| &focus.0))
+    }
+
+    /// The parts that are away from their places.
+    pub fn moved_spans(&self) -> impl Iterator<Item = &Span> {
+        self.looks.iter().filter(|(_, look)| look.offset != Vec2::ZERO).map(|(span, _)| span)
     }
 
     /// Where animated parts start or end within a glyph.
@@ -399,7 +350,7 @@ pub(super) fn widen(place: Affine2) -> Affine3A {
 
 #[cfg(test)]
 mod tests {
-    use super::super::Text;
+    use super::super::{Lettered, Text};
     use super::*;
     use crate::math::color::{BLUE, RED, WHITE};
 

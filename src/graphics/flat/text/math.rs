@@ -3,13 +3,12 @@ use std::sync::{Arc, OnceLock};
 use glam::Vec2;
 
 use super::glyphs::Glyphs;
-use super::lettering::{Lettered, Lettering, Typeset};
+use super::lettering::Lettering;
+use super::typeset::{Lettered, Typesetter, drawn_as_glyphs, typeset};
 use super::{Align, Font, Span, formula};
-use crate::draw::{Paint, Path};
-use crate::error::{Result, Warning, ensure_size};
-use crate::graphics::{Style, Styled};
-use crate::math::{Aabb, Rect};
-use crate::scene::{Canvas, GraphicObject};
+use crate::draw::Paint;
+use crate::error::{Result, ensure_size};
+use crate::math::Rect;
 
 /// A formula, from LaTeX as KaTeX reads it. For one within a sentence, see
 /// [`Text::with_math`](super::Text::with_math).
@@ -131,62 +130,12 @@ impl Math {
     pub fn measure(&self) -> Rect {
         self.rect(|glyphs| Some(glyphs.frame)).unwrap_or(Rect::centered(Vec2::ZERO))
     }
-}
 
-impl Typeset for Math {}
-
-impl Lettered for Math {
-    fn glyphs(&self) -> Result<&Arc<Glyphs>> {
-        self.content.glyphs.get_or_init(|| self.content.lay_out()).as_ref().map_err(Clone::clone)
+    fn shown(&self) -> Result<&Arc<Glyphs>> {
+        self.glyphs()
     }
 
-    fn lettering(&self) -> &Lettering {
-        &self.lettering
-    }
-
-    fn lettering_mut(&mut self) -> &mut Lettering {
-        &mut self.lettering
-    }
-
-    fn with_source(&self, source: &str) -> Self {
-        self.clone().changed(|math| math.latex = source.into())
-    }
-
-    fn take_content(&mut self, other: &Self) {
-        self.content.clone_from(&other.content);
-    }
-}
-
-impl GraphicObject for Math {
-    fn draw(&self, canvas: &mut Canvas) {
-        match self.lettering.check().and_then(|()| self.glyphs()) {
-            Ok(glyphs) => self.lettering.draw(canvas, glyphs, None),
-            Err(error) => canvas.warn(Warning::new(error.to_string())),
-        }
-    }
-
-    fn bounds(&self) -> Option<Aabb> {
-        self.ink_bounds()
-    }
-
-    fn outline(&self) -> Option<Path> {
-        self.rect(|glyphs| Some(glyphs.line_box())).map(Path::rectangle)
-    }
-
-    fn fill_paint(&self) -> Option<&crate::draw::Paint> {
-        Some(&self.style().fill)
-    }
-
-    fn set_fill_paint(&mut self, paint: crate::draw::Paint) {
-        self.style_mut().fill = paint;
-    }
-
-    fn needs_refresh(&self) -> bool {
-        false
-    }
-
-    fn check(&self) -> Result<()> {
-        self.lettering.check()?;
+    fn check_content(&self) -> Result<()> {
         let glyphs = self.glyphs()?;
         match self.content.highlights.iter().find(|(span, _)| glyphs.select(span).count == 0) {
             Some((span, _)) => Err(span.missing("the formula")),
@@ -195,28 +144,25 @@ impl GraphicObject for Math {
     }
 }
 
-impl Styled for Math {
-    fn style(&self) -> &Style {
-        &self.lettering.style
+impl Typesetter for Math {
+    fn lay_out(&self) -> Result<Arc<Glyphs>> {
+        self.content.lay_out()
     }
 
-    fn style_mut(&mut self) -> &mut Style {
-        &mut self.lettering.style
+    fn with_source(&self, source: &str) -> Self {
+        self.clone().changed(|math| math.latex = source.into())
     }
 }
 
-/// The outline of all its symbols.
-impl From<Math> for Path {
-    fn from(math: Math) -> Self {
-        Self::checked(|| Ok(math.glyphs()?.outline()))
-    }
-}
+typeset!(Math);
+drawn_as_glyphs!(Math);
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::math::Color;
     use crate::math::color::GOLD;
+    use crate::scene::GraphicObject;
 
     #[test]
     fn a_highlight_lies_over_a_colour_in_the_source_and_must_be_there() {

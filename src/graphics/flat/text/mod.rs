@@ -18,6 +18,7 @@ mod math;
 mod shaping;
 mod span;
 mod transition;
+mod typeset;
 
 use std::sync::{Arc, OnceLock};
 
@@ -26,19 +27,20 @@ pub use code::{Code, Theme};
 pub use font::Font;
 use glyphs::Glyphs;
 use layout::{Inline, Setting};
+use lettering::Lettering;
 pub(crate) use lettering::Look;
-pub use lettering::{Focus, Tint, Typeset};
-use lettering::{Lettered, Lettering};
+pub use lettering::{Focus, Tint};
 #[cfg(feature = "formulas")]
 pub use math::Math;
 pub use span::{Span, SpanStyle};
 pub(crate) use transition::{Plan, Transition};
+pub use typeset::Typeset;
+use typeset::{Lettered, Typesetter, drawn_as_glyphs, typeset};
 
-use super::{Memo, Style, Styled};
-use crate::draw::{Paint, Path};
+use super::Memo;
+use crate::draw::Paint;
 use crate::error::{Result, ensure_finite, ensure_size};
-use crate::math::{Aabb, Rect};
-use crate::scene::{Canvas, GraphicObject};
+use crate::math::Rect;
 
 /// How lines of text are lined up with one another, and with the text's origin.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -244,7 +246,6 @@ impl Text {
 
     /// Its glyphs, with ligatures undone where an animated part needs only some of their letters.
     fn shown(&self) -> Result<Arc<Glyphs>> {
-        self.lettering.check()?;
         let glyphs = self.glyphs()?;
         let cuts = self.lettering.cuts(glyphs);
         if cuts.is_empty() {
@@ -262,67 +263,9 @@ impl Text {
         ensure_finite("the text's letter spacing", &[setting.letter_spacing])?;
         setting.spans.iter().try_for_each(|(_, style)| style.check())
     }
-}
 
-impl Typeset for Text {}
-
-impl Lettered for Text {
-    fn glyphs(&self) -> Result<&Arc<Glyphs>> {
-        let lay_out = || self.check_setting().and_then(|()| self.content.lay_out(&[]));
-        self.content.glyphs.get_or_init(lay_out).as_ref().map_err(Clone::clone)
-    }
-
-    fn lettering(&self) -> &Lettering {
-        &self.lettering
-    }
-
-    fn lettering_mut(&mut self) -> &mut Lettering {
-        &mut self.lettering
-    }
-
-    fn with_source(&self, source: &str) -> Self {
-        self.clone().changed(|text| {
-            let lasting = text.setting.spans.iter().filter(|(span, _)| !span.is_by_position());
-            (text.text, text.setting.spans) = (source.into(), lasting.cloned().collect());
-        })
-    }
-
-    fn take_content(&mut self, other: &Self) {
-        self.content.clone_from(&other.content);
-    }
-}
-
-impl GraphicObject for Text {
-    fn draw(&self, canvas: &mut Canvas) {
-        match self.shown() {
-            Ok(glyphs) => self.lettering.draw(canvas, &glyphs, None),
-            Err(error) => canvas.warn(crate::Warning::new(error.to_string())),
-        }
-    }
-
-    fn bounds(&self) -> Option<Aabb> {
-        self.ink_bounds()
-    }
-
-    fn outline(&self) -> Option<Path> {
-        self.rect(|glyphs| Some(glyphs.line_box())).map(Path::rectangle)
-    }
-
-    fn fill_paint(&self) -> Option<&crate::draw::Paint> {
-        Some(&self.style().fill)
-    }
-
-    fn set_fill_paint(&mut self, paint: crate::draw::Paint) {
-        self.style_mut().fill = paint;
-    }
-
-    fn needs_refresh(&self) -> bool {
-        false
-    }
-
-    fn check(&self) -> Result<()> {
+    fn check_content(&self) -> Result<()> {
         self.check_setting()?;
-        self.lettering.check()?;
         if self.content.has_math {
             self.glyphs()?;
         }
@@ -331,29 +274,30 @@ impl GraphicObject for Text {
     }
 }
 
-impl Styled for Text {
-    fn style(&self) -> &Style {
-        &self.lettering.style
+impl Typesetter for Text {
+    fn lay_out(&self) -> Result<Arc<Glyphs>> {
+        self.check_setting().and_then(|()| self.content.lay_out(&[]))
     }
 
-    fn style_mut(&mut self) -> &mut Style {
-        &mut self.lettering.style
+    fn with_source(&self, source: &str) -> Self {
+        self.clone().changed(|text| {
+            let lasting = text.setting.spans.iter().filter(|(span, _)| !span.is_by_position());
+            (text.text, text.setting.spans) = (source.into(), lasting.cloned().collect());
+        })
     }
 }
 
-/// The outline of all its glyphs.
-impl From<Text> for Path {
-    fn from(text: Text) -> Self {
-        Self::checked(|| Ok(text.shown()?.outline()))
-    }
-}
+typeset!(Text);
+drawn_as_glyphs!(Text);
 
 #[cfg(test)]
 mod tests {
     use glam::Vec2;
 
     use super::*;
+    use crate::draw::Path;
     use crate::math::color::RED;
+    use crate::scene::GraphicObject;
 
     /// The source of each glyph, in capitals if it is red.
     fn reds(text: Text) -> Vec<String> {

@@ -27,7 +27,11 @@ impl JointMap {
     }
 
     /// Pairs the trunk, limbs and fingers of two humanoids by their names, as Mixamo, Rigify,
-    /// Unreal, VRM and others give them. It is an error if either shows no hips or no limb.
+    /// Unreal, VRM and others give them.
+    ///
+    /// # Errors
+    ///
+    /// If the names of either show no hips or no limb.
     pub fn humanoid(library: &Model, model: &Model) -> Result<Self> {
         let find = |model: &Model, what: &str| {
             Some(Humanoid::of(model)).filter(Humanoid::is_plausible).ok_or_else(|| {
@@ -69,6 +73,10 @@ impl JointMap {
     }
 
     /// The names of the joints that it leaves out: those of `library`, and those of `model`.
+    ///
+    /// # Errors
+    ///
+    /// If it names a joint that does not exist.
     pub fn left_out(&self, library: &Model, model: &Model) -> Result<[Vec<String>; 2]> {
         let (sources, targets): (Vec<_>, Vec<_>) =
             self.resolve(library, model)?.into_iter().unzip();

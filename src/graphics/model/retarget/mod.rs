@@ -23,8 +23,8 @@ impl Model {
     /// to the node of the same name. The keys are shared, and markers come along.
     ///
     /// A clip takes the place of one with its name. Channels that find no node are left out and
-    /// named in a [warning](Self::warnings); if none finds one, that is an error. For a different
-    /// skeleton, use [`with_retargeted_clips`](Self::with_retargeted_clips).
+    /// named in a [warning](Self::warnings). For a different skeleton, use
+    /// [`with_retargeted_clips`](Self::with_retargeted_clips).
     ///
     /// ```no_run
     /// # use kinora::prelude::*;
@@ -34,6 +34,10 @@ impl Model {
     /// # }
     /// # Ok::<(), kinora::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the library has no clips, or none of their channels finds a node.
     pub fn with_clips(self, library: &Model) -> Result<Self> {
         check_library(library)?;
         let twins = twins(library, &self);
@@ -74,6 +78,10 @@ impl Model {
     /// # }
     /// # Ok::<(), kinora::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the library has no clips, or the map does not fit the two models.
     pub fn with_retargeted_clips(self, library: &Model, map: &JointMap) -> Result<Self> {
         check_library(library)?;
         let pairs = map.resolve(library, &self)?;

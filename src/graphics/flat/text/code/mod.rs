@@ -13,11 +13,12 @@ pub use theme::Theme;
 
 use super::glyphs::Glyphs;
 use super::layout::Setting;
-use super::lettering::{Lettered, Lettering, Typeset};
+use super::lettering::Lettering;
+use super::typeset::{Lettered, Typesetter, typeset};
 use super::{Align, Font};
 use crate::draw::Path;
 use crate::error::{Result, Warning, ensure_finite, ensure_size};
-use crate::graphics::{Memo, Style, Styled};
+use crate::graphics::Memo;
 use crate::math::{Aabb, Rect};
 use crate::scene::{Canvas, GraphicObject};
 
@@ -30,7 +31,8 @@ static FONT: LazyLock<Font> = LazyLock::new(|| Font::mono().feature("-calt").unw
 /// Highlighted source code on a panel that fits it. Its origin is the panel's middle.
 ///
 /// Blank lines at either end of the source are dropped, and so is the indentation that all its
-/// lines share. A tab reaches the next of the stops that are four columns apart.
+/// lines share. A tab reaches the next of the stops that are four columns apart. The theme gives
+/// the fill, so of its [`Style`](crate::graphics::Style) only the stroke and drawing on show.
 ///
 /// ```
 /// use kinora::explain::{Code, Span};
@@ -38,8 +40,8 @@ static FONT: LazyLock<Font> = LazyLock::new(|| Font::mono().feature("-calt").unw
 ///
 /// let mut stage = Stage::new();
 /// let code = stage.add(Code::new("let x = 1;").language("rust").line_numbers());
-/// let edit = code.edit_to("let mut x = 1;\nx += 2;");
-/// stage.play(code.type_on().then(edit).then(code.focus(Span::line(2))));
+/// let edit = code.transform_to("let mut x = 1;\nx += 2;");
+/// stage.play(code.reveal(Reveal::Typed).then(edit).then(code.focus(Span::line(2))));
 /// # Engine::new(stage)?;
 /// # Ok::<(), kinora::Error>(())
 /// ```
@@ -194,8 +196,7 @@ impl Code {
         self.top_line
     }
 
-    /// Scrolls it.
-    pub fn set_top_line(&mut self, line: f32) {
+    pub(crate) fn set_top_line(&mut self, line: f32) {
         self.top_line = line;
     }
 
@@ -207,27 +208,15 @@ impl Code {
     }
 }
 
-impl Typeset for Code {}
+typeset!(Code);
 
-impl Lettered for Code {
-    fn glyphs(&self) -> Result<&Arc<Glyphs>> {
-        self.content.glyphs.get_or_init(|| self.content.lay_out()).as_ref().map_err(Clone::clone)
-    }
-
-    fn lettering(&self) -> &Lettering {
-        &self.lettering
-    }
-
-    fn lettering_mut(&mut self) -> &mut Lettering {
-        &mut self.lettering
+impl Typesetter for Code {
+    fn lay_out(&self) -> Result<Arc<Glyphs>> {
+        self.content.lay_out()
     }
 
     fn with_source(&self, source: &str) -> Self {
         self.clone().changed(|code| code.source = tidy(source))
-    }
-
-    fn take_content(&mut self, other: &Self) {
-        self.content.clone_from(&other.content);
     }
 
     fn glyph_origin(&self) -> Vec2 {
@@ -258,17 +247,6 @@ impl GraphicObject for Code {
 
     fn check(&self) -> Result<()> {
         self.checked_glyphs().map(drop)
-    }
-}
-
-/// The theme gives the fill, so of the style only the stroke and drawing on show.
-impl Styled for Code {
-    fn style(&self) -> &Style {
-        &self.lettering.style
-    }
-
-    fn style_mut(&mut self) -> &mut Style {
-        &mut self.lettering.style
     }
 }
 

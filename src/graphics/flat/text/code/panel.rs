@@ -4,7 +4,8 @@ use glam::{Affine2, Affine3A, Vec2};
 
 use super::super::Reveal;
 use super::super::glyphs::Glyphs;
-use super::super::lettering::{Lettered, widen};
+use super::super::lettering::widen;
+use super::super::typeset::Lettered;
 use super::{Code, LINE_HEIGHT};
 use crate::draw::{FillRule, Path};
 use crate::math::{Color, Rect};
