@@ -6,6 +6,7 @@
 //! and each has a `portable_` twin here.
 
 #[cfg(all(feature = "portable-math", target_os = "linux", target_env = "gnu"))]
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod c_library;
 mod scalar;
 mod vector;
