@@ -186,5 +186,7 @@ fn the_hosts_polygon_offset_is_put_back() {
     let mut list = DrawList::new(SIDE, SIDE);
     wall().draw(&mut list, &View::default());
     let draw = |gpu: &mut Headless| drop(gpu.image(&list));
-    assert_eq!(Headless::new(Api::Core33).polygon_offset_after([2.0, -3.0], draw), [2.0, -3.0]);
+    for api in [Api::Core33, Api::Es3] {
+        assert_eq!(Headless::new(api).polygon_offset_after([1.1, -0.25], draw), [1.1, -0.25]);
+    }
 }

@@ -20,7 +20,7 @@ const GL_RENDERBUFFER_BINDING: u32 = 0x8CA7;
 const GL_READ_FRAMEBUFFER_BINDING: u32 = 0x8CAA;
 /// The source and destination factors for colour and for alpha, then the two equations.
 const BLENDING: [u32; 6] = [0x80C9, 0x80C8, 0x80CB, 0x80CA, 0x8009, 0x883D];
-/// The factor and the units. miniquad can read them only as whole numbers.
+/// The factor and the units.
 const POLYGON_OFFSET: [u32; 2] = [0x8038, 0x2A00];
 /// Alignment, row length, skipped rows and skipped pixels, in and then out, with their defaults.
 const TRANSFER: [(u32, i32); 8] = [
@@ -52,7 +52,7 @@ pub(in super::super) struct Host {
     switches: [bool; SWITCHES.len()],
     blending: [u32; BLENDING.len()],
     transfer: [i32; TRANSFER.len()],
-    polygon_offset: [i32; 2],
+    polygon_offset: [f32; 2],
     color_mask: [i32; 4],
     textures: [u32; UNITS],
     active_texture: u32,
@@ -85,7 +85,7 @@ impl Host {
                 unsafe { glPixelStorei(name, packed) };
                 before
             }),
-            polygon_offset: POLYGON_OFFSET.map(|name| gl.integer(name)),
+            polygon_offset: POLYGON_OFFSET.map(|name| gl.float(name)),
             color_mask: gl.integers(GL_COLOR_WRITEMASK),
             textures: std::array::from_fn(|unit| {
                 // SAFETY: takes no pointers.
@@ -139,7 +139,7 @@ impl Drop for Host {
             glScissor(clip[0], clip[1], clip[2], clip[3]);
             glBlendFuncSeparate(source, destination, source_alpha, destination_alpha);
             glBlendEquationSeparate(color, alpha);
-            glPolygonOffset(self.polygon_offset[0] as f32, self.polygon_offset[1] as f32);
+            glPolygonOffset(self.polygon_offset[0], self.polygon_offset[1]);
             glColorMask(r, g, b, a);
             glDepthFunc(self.depth_func);
             glDepthMask(u8::from(self.depth_mask != 0));

@@ -5,6 +5,7 @@
 //! piece of state that miniquad has cached.
 #![allow(unsafe_code)]
 
+mod floats;
 mod host;
 mod program;
 mod target;

@@ -39,7 +39,10 @@ pub(in super::super) struct Program {
     drawing: i32,
 }
 
+#[cfg(not(target_arch = "wasm32"))]
 type Log = unsafe fn(u32, i32, *mut i32, *mut GLchar);
+#[cfg(target_arch = "wasm32")]
+type Log = unsafe extern "C" fn(u32, i32, *mut i32, *mut GLchar);
 
 fn failure(what: &str, name: u32, read: Log) -> Error {
     let (mut log, mut length) = ([0u8; 2048], 0);
