@@ -206,8 +206,13 @@ impl Error {
     }
 }
 
+#[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
+pub(crate) mod last_words;
+
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        #[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
+        last_words::keep(self);
         Display::fmt(self, f)
     }
 }

@@ -38,7 +38,8 @@
         feature = "svg",
         feature = "formulas",
         feature = "code",
-        feature = "layout"
+        feature = "layout",
+        not(target_arch = "wasm32")
     )),
     allow(dead_code, unused_imports)
 )]
@@ -75,6 +76,7 @@ pub mod export;
 pub mod player;
 
 #[cfg(feature = "cli")]
+#[cfg_attr(target_arch = "wasm32", path = "cli/browser.rs")]
 pub mod cli;
 
 #[cfg(feature = "cli")]
@@ -171,6 +173,8 @@ mod manual {
     mod export {}
     #[doc = include_str!("../docs/embedding.md")]
     mod embedding {}
+    #[doc = include_str!("../docs/web.md")]
+    mod web {}
     #[doc = include_str!("../docs/light.md")]
     mod light {}
     #[doc = include_str!("../docs/rendering.md")]

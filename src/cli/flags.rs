@@ -110,7 +110,7 @@ pub(super) fn command() -> Command {
         .subcommand_required(true)
         .arg_required_else_help(true)
         .subcommands([play, render, info, pose].map(|command| command.args_override_self(true)))
-        .subcommands([super::new::command(), super::watch::command()])
+        .subcommands([super::new::command(), super::watch::command(), super::web::command()])
         .after_help(EXAMPLES)
 }
 

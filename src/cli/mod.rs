@@ -8,6 +8,7 @@ mod flags;
 mod info;
 mod inputs;
 mod interrupt;
+mod into_engine;
 mod job;
 mod look;
 mod new;
@@ -24,11 +25,13 @@ mod subject;
 mod template;
 mod values;
 mod watch;
+mod web;
 mod worker;
 
 use std::process::ExitCode;
 
-pub use program::{IntoEngine, run, run_or_play};
+pub use into_engine::IntoEngine;
+pub use program::{run, run_or_play};
 pub use size::requested_size;
 
 use crate::error::Result;
@@ -48,6 +51,7 @@ pub fn main() -> ExitCode {
         "info" => info::info,
         "new" => new::new,
         "watch" => watch::watch,
+        "web" => web::web,
         _ => pose::pose,
     };
     match command(&Flags(flags)) {

@@ -42,7 +42,7 @@ pub(super) fn new(flags: &Flags) -> Result<()> {
     let mut files = vec![
         ("Cargo.toml", manifest),
         ("src/main.rs", MAIN.into()),
-        (".gitignore", "/target\n".into()),
+        (".gitignore", "/target\n/web\n".into()),
     ];
     // The versions that Kinora was tested with. Cargo drops those that the project does not need.
     files.extend(
@@ -72,6 +72,7 @@ pub(super) fn new(flags: &Flags) -> Result<()> {
     console::print(|out| {
         writeln!(out, "Made {folder}. In that folder, edit src/main.rs and run:\n")?;
         writeln!(out, "  kinora watch              plays the piece again on each save")?;
+        writeln!(out, "  kinora web                builds it for the browser")?;
         writeln!(out, "  cargo run -- -o {name}.mp4\n\nThe first build takes some minutes.")
     })
 }

@@ -3,7 +3,6 @@
 use super::console::{self, Warner};
 use super::flags::Flags;
 use super::subject;
-use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::import::Limit;
 use crate::player::{Piece, Player};
@@ -46,15 +45,7 @@ pub(super) fn window(flags: &Flags) -> Result<()> {
         options.check(Limit::ImageSide, "the side of the picture", width.max(height).into())?;
         let warnings = [asset.warnings(), &shot.warnings].concat();
         warner.warn(&warnings)?;
-        let engine = Engine::new(shot.stage)?;
-        let name = |(index, (name, _)): (usize, (Option<&str>, _))| {
-            name.map_or(format!("Clip {index}"), String::from)
-        };
-        let names: Vec<_> = clips.into_iter().enumerate().map(name).collect();
-        Ok(Piece::new(engine)
-            .clips(names, shot.clip)
-            .watch(asset.files().to_vec())
-            .warnings(warnings))
+        Ok(Piece::of_asset(&asset, shot.stage, shot.clip)?.warnings(warnings))
     };
     start.into_iter().fold(Player::load(load)?, Player::start_at).title(title).looping(loops).run()
 }

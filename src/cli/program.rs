@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::console::{self, Warner};
 use super::flags::{self, Flags};
 use super::output::Output;
-use super::{interrupt, play, render};
+use super::{IntoEngine, interrupt, play, render};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::graphics::Background;
@@ -16,33 +16,13 @@ use crate::scene::Handle;
 use crate::stage::Stage;
 use crate::time::{FrameRate, Length, Time};
 
-/// What [`run`] takes: a [`Stage`] or an [`Engine`].
-pub trait IntoEngine {
-    /// The engine that plays it.
-    ///
-    /// # Errors
-    ///
-    /// As for [`Engine::new`].
-    fn into_engine(self) -> Result<Engine>;
-}
-
-impl IntoEngine for Stage {
-    fn into_engine(self) -> Result<Engine> {
-        Engine::new(self)
-    }
-}
-
-impl IntoEngine for Engine {
-    fn into_engine(self) -> Result<Engine> {
-        Ok(self)
-    }
-}
-
 /// Plays a stage or an engine in a window, or writes it to each file that `-o` names.
 ///
 /// It reads the process's arguments, which may be any of the `kinora` command's output flags; the
 /// size and rate set in code are their defaults. Like that command, it ends the process for
 /// `--help`, with status 2 for wrong usage, and with 130 for Ctrl-C.
+///
+/// In a program that `kinora web` has built, it starts the player on the page and returns at once.
 ///
 /// ```no_run
 /// use kinora::prelude::*;
@@ -77,7 +57,7 @@ pub fn run(piece: impl IntoEngine) -> Result<()> {
 ///
 /// Given a file as an argument, it plays or renders that, as the `kinora` command does, and never
 /// calls `piece`. With neither a display nor `-o`, it writes a GIF among the temporary files and
-/// prints where.
+/// prints where. In a browser, it opens any file that is dropped on the player.
 ///
 /// # Errors
 ///

@@ -11,3 +11,5 @@ mod sprite;
 
 pub use preview::*;
 pub use source::*;
+#[cfg(feature = "cli")]
+pub(crate) use sprite::sequence::sequence_files;

@@ -1,7 +1,7 @@
 //! What keys and the mouse do to a session.
 
 use glam::Vec2;
-use miniquad::{CursorIcon, KeyCode, MouseButton};
+use miniquad::{CursorIcon, KeyCode, MouseButton, TouchPhase};
 
 use super::action::{Action, Button, Switch, action_of};
 use super::hud::{Target, fraction_at, rows_that_fit};
@@ -23,6 +23,8 @@ pub(super) enum Input {
     MouseLeft,
     /// In notches, away from the user.
     Wheel(f32),
+    /// What a finger did, which finger, and where.
+    Touch(TouchPhase, u64, Vec2),
     Expose,
     Unfocus,
     Close,
@@ -41,6 +43,10 @@ pub(super) enum Drag {
     Pending(Vec2),
     Orbit,
     Pan,
+    /// Two fingers pan and zoom.
+    Pinch,
+    /// A finger scrolls this list.
+    Scroll(Switch),
     Button(Action),
 }
 
@@ -66,6 +72,7 @@ impl Session {
             }
             Input::Typed('?') => self.act(Action::Toggle(Switch::Help)),
             Input::MouseAt(pixel) => self.mouse_at(pixel / self.scale),
+            Input::Touch(phase, finger, pixel) => self.touch(phase, finger, pixel / self.scale),
             Input::MouseDown(button) if self.pointer.drag.is_none() => self.mouse_down(button),
             Input::ButtonUp(button) => self.keys.mouse.down.retain(|&held| held != button),
             Input::MouseUp => self.mouse_up(),
@@ -114,7 +121,7 @@ impl Session {
             && self.pointer.at.is_some_and(|at| self.picture_area().contains(at))
     }
 
-    fn mouse_at(&mut self, at: Vec2) {
+    pub fn mouse_at(&mut self, at: Vec2) {
         let step = at - self.pointer.at.replace(at).unwrap_or(at);
         self.show_controls();
         let picture = self.picture_area();
@@ -130,7 +137,7 @@ impl Session {
         }
     }
 
-    fn mouse_down(&mut self, button: MouseButton) {
+    pub fn mouse_down(&mut self, button: MouseButton) {
         let Some(at) = self.pointer.at else { return };
         if self.claimed_buttons.contains(&button) && self.is_over_picture() {
             self.keys.mouse.down.push(button);
@@ -150,7 +157,7 @@ impl Session {
         };
     }
 
-    fn mouse_up(&mut self) {
+    pub fn mouse_up(&mut self) {
         match self.pointer.drag.take() {
             Some(Drag::Scrub { was_playing: true }) => {
                 self.drive(|_, engine| remote::resume(engine))
@@ -172,23 +179,24 @@ impl Session {
     fn wheel(&mut self, notches: f32) {
         self.show_controls();
         match (self.target(), self.pointer.at) {
-            (Some(Target::List(which)), _) => {
-                let (scroll, count) = match which {
-                    Switch::Clips => (0, self.piece.clips.len()),
-                    _ => (1, self.viewing.rows().len()),
-                };
-                let rows = self.pointer.wheel - 2.0 * notches;
-                self.pointer.wheel = rows.fract();
-                let most = count.saturating_sub(rows_that_fit(self.points().y));
-                self.scroll[scroll] =
-                    self.scroll[scroll].saturating_add_signed(rows as isize).min(most);
-            }
+            (Some(Target::List(which)), _) => self.scroll_list(which, -2.0 * notches),
             (None, at) => {
                 let picture = self.picture_area();
                 self.viewing.zoom(notches, at.unwrap_or(picture.center()), picture);
             }
             _ => {}
         }
+    }
+
+    pub fn scroll_list(&mut self, which: Switch, rows: f32) {
+        let (scroll, count) = match which {
+            Switch::Clips => (0, self.piece.clips.len()),
+            _ => (1, self.viewing.rows().len()),
+        };
+        let rows = self.pointer.wheel + rows;
+        self.pointer.wheel = rows.fract();
+        let most = count.saturating_sub(rows_that_fit(self.points().y));
+        self.scroll[scroll] = self.scroll[scroll].saturating_add_signed(rows as isize).min(most);
     }
 
     /// The shape of the mouse's pointer, or `None` to hide it.

@@ -1,12 +1,15 @@
 //! A window that plays an engine, with the controls of a DVD player.
 //!
-//! Only `window` and `display` know that there is a window, and only `audio` that there is a sound
-//! device. The rest is plain code that takes events and elapsed time, and gives draw lists.
+//! Only `window` and `display` know that there is a window, only `page` that it may be a web page,
+//! and only `audio` that there is a sound device. The rest is plain code that takes events and
+//! elapsed time, and gives draw lists.
 
 mod action;
 mod audio;
 mod bookmark;
+#[cfg(not(target_arch = "wasm32"))]
 mod display;
+#[cfg(not(target_arch = "wasm32"))]
 mod focus;
 mod hud;
 mod input;
@@ -15,6 +18,8 @@ mod keys;
 mod library;
 mod mouse;
 mod overlay;
+#[cfg(target_arch = "wasm32")]
+mod page;
 mod picture;
 mod piece;
 mod relay;
@@ -24,15 +29,20 @@ mod slides;
 mod start;
 #[cfg(test)]
 mod tests;
+mod touch;
 mod viewing;
 mod watch;
 mod window;
 
 use std::fmt;
+#[cfg(not(target_arch = "wasm32"))]
+use std::time::Instant;
 
 pub use keys::Keys;
 pub use miniquad::{KeyCode, MouseButton};
 pub use mouse::Mouse;
+#[cfg(target_arch = "wasm32")]
+use page::Instant;
 pub use piece::Piece;
 pub(crate) use relay::{Notice, Relay};
 
@@ -120,6 +130,7 @@ impl Player {
     }
 
     /// Fails if no window could be opened.
+    #[cfg(not(target_arch = "wasm32"))]
     pub(crate) fn check_display() -> Result<()> {
         display::Display::find().map(drop)
     }
@@ -165,6 +176,7 @@ impl Player {
     }
 
     /// Opens the window and plays until the user quits. Call it once, on the main thread.
+    /// In a browser it returns at once, and the page goes on playing.
     ///
     /// If the piece has sound and there is no device, it warns once and plays on.
     ///
@@ -173,13 +185,14 @@ impl Player {
     /// With no display, or none with OpenGL 3.1 or ES 3, it returns
     /// [`Error::NoDisplay`](crate::Error::NoDisplay). If the piece has failed while playing, it
     /// returns that error when the window closes.
-    pub fn run(mut self) -> Result<()> {
-        let (start, watched) = (self.start.take(), relay::Watched::find(self.is_blank));
-        let mut session = session::Session::new(self, Box::new(audio::device::open));
-        if !watched.as_ref().is_some_and(|watched| watched.restore(&mut session)) {
-            start.iter().try_for_each(|place| session.start_at(place))?;
-        }
-        window::run(session, watched)
+    pub fn run(self) -> Result<()> {
+        window::run(self)
+    }
+
+    /// Like [`run`](Self::run). `open` makes the player of a file that is dropped on the page.
+    #[cfg(target_arch = "wasm32")]
+    pub(crate) fn run_opening(self, open: page::Open) -> Result<()> {
+        window::run_opening(self, Some(open))
     }
 }
 

@@ -10,7 +10,7 @@ use super::hud::{self, Sheet, Status, theme};
 use super::input::Drag;
 use super::overlay;
 use super::session::{FADE, Session};
-use crate::draw::{Command, DrawList};
+use crate::draw::{Command, DrawList, Image};
 use crate::error::{Error, Result};
 use crate::math::Rect;
 use crate::render::CpuRenderer;
@@ -106,6 +106,7 @@ impl Session {
             scrubbing: matches!(self.pointer.drag, Some(Drag::Scrub { .. })),
             view_moved: self.viewing.has_moved(),
             opacity: self.opacity,
+            is_touched: self.fingers.are_used,
         };
         let mut sheet = Sheet::new(&mut self.kit, points, self.scale);
         overlay::draw(&mut sheet, &self.piece.engine, &self.viewing, &self.switches, area);
@@ -132,20 +133,40 @@ impl Session {
         self.piece.engine.draw_with(list, &view);
     }
 
-    /// Writes the frame as it is seen, at the stage's size and without the controls, to a new PNG
-    /// file in `folder`. Gives the file's name.
-    pub fn save_frame(&mut self, folder: &Path) -> Result<String> {
+    /// The frame as it is seen, at the stage's size and without the controls.
+    pub fn snapshot(&mut self) -> Result<Image> {
         let [width, height] = self.engine().scene().size();
         let mut list = DrawList::new(width, height);
         self.draw_picture(&mut list);
-        let image = CpuRenderer::new().image(&list)?;
+        CpuRenderer::new().image(&list)
+    }
 
+    /// The name of that frame's file, without its ending.
+    fn frame_name(&self) -> String {
         let title = Path::new(&self.title).file_stem().map(|stem| stem.to_string_lossy());
         let clip = self.piece.clip.map(|clip| format!("-{}", self.piece.clips[clip]));
         let stem = format!("{}{}", title.as_deref().unwrap_or("frame"), clip.unwrap_or_default());
         let plain = |c: char| if c.is_alphanumeric() || c == '-' { c } else { '_' };
         let stem: String = stem.chars().map(plain).take(48).collect();
-        let (mut name, mut copy) = (format!("{stem}-{:04}.png", self.readout.frame), 1);
+        format!("{stem}-{:04}", self.readout.frame)
+    }
+
+    /// Gives the viewer the frame as a PNG file, and gives that file's name.
+    pub fn offer_frame(&mut self) -> Result<String> {
+        #[cfg(target_arch = "wasm32")]
+        {
+            let name = self.frame_name() + ".png";
+            super::page::download(&name, &self.snapshot()?);
+            Ok(name)
+        }
+        #[cfg(not(target_arch = "wasm32"))]
+        self.save_frame(".".as_ref())
+    }
+
+    /// Writes the frame to a new PNG file in `folder`, and gives the file's name.
+    pub fn save_frame(&mut self, folder: &Path) -> Result<String> {
+        let (image, stem) = (self.snapshot()?, self.frame_name());
+        let (mut name, mut copy) = (format!("{stem}.png"), 1);
         loop {
             let path = folder.join(&name);
             // An empty file claims the name, and the picture then takes its place.
@@ -157,7 +178,7 @@ impl Session {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => copy += 1,
                 Err(error) => return Err(Error::io("write", path, error)),
             }
-            name = format!("{stem}-{:04}-{copy}.png", self.readout.frame);
+            name = format!("{stem}-{copy}.png");
         }
     }
 }

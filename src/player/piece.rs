@@ -2,7 +2,9 @@ use std::fmt;
 use std::path::PathBuf;
 
 use crate::engine::Engine;
-use crate::error::Warning;
+use crate::error::{Result, Warning};
+use crate::import::Asset;
+use crate::stage::Stage;
 
 /// What a [loader](super::Player::load) hands the player: an engine, and where it came from.
 #[must_use]
@@ -18,6 +20,13 @@ impl Piece {
     /// A piece with no clips and no files.
     pub fn new(engine: Engine) -> Self {
         Self { engine, clips: Vec::new(), clip: None, files: Vec::new(), warnings: Vec::new() }
+    }
+
+    /// The preview of an asset, with its clips and its files.
+    pub(crate) fn of_asset(asset: &Asset, stage: Stage, clip: Option<usize>) -> Result<Self> {
+        let clips = asset.clips().into_iter().enumerate();
+        let names = clips.map(|(at, (name, _))| name.map_or(format!("Clip {at}"), String::from));
+        Ok(Self::new(Engine::new(stage)?).clips(names, clip).watch(asset.files()))
     }
 
     /// Lists the clips that the loader can make, and says which one this is, if any.

@@ -15,6 +15,7 @@ use super::bookmark::Bookmark;
 use super::hud::{Kit, Readout, Target, rows_that_fit, speed_name};
 use super::input::Pointer;
 use super::remote::Remote;
+use super::touch::Fingers;
 use super::viewing::Viewing;
 use super::watch::Watcher;
 use super::{Hook, Keys, Loader, Notice, Piece, Player, start};
@@ -26,9 +27,13 @@ use crate::math::Rect;
 const LINGER: f32 = 2.5;
 /// How long the controls and messages take to fade out. They come in three times as fast.
 pub(super) const FADE: f32 = 0.35;
+/// In a window of fewer points across, as on a phone, a list would cover the picture.
+const NARROW: f32 = 640.0;
 
 pub(super) struct Session {
     pub piece: Piece,
+    /// How many pieces it has had.
+    pub pieces: u64,
     pub title: String,
     loader: Option<Loader>,
     hook: Option<Hook>,
@@ -47,6 +52,7 @@ pub(super) struct Session {
     pub key_help: Vec<(String, String)>,
     pub keys: Keys,
     pub pointer: Pointer,
+    pub fingers: Fingers,
 
     /// The window's size in pixels, and its pixels a point.
     pub pixels: UVec2,
@@ -84,8 +90,9 @@ impl Session {
             }
         }
         let mut session = Self {
-            switches: (piece.clips.len() > 1).then_some(Switch::Clips).into_iter().collect(),
+            switches: HashSet::new(),
             piece,
+            pieces: 0,
             title,
             loader,
             hook,
@@ -100,6 +107,7 @@ impl Session {
             key_help,
             keys: Keys::default(),
             pointer: Pointer::default(),
+            fingers: Fingers::default(),
             pixels: UVec2::ONE,
             scale: 1.0,
             kit: Kit::default(),
@@ -116,6 +124,7 @@ impl Session {
             quit: false,
         };
         session.piece.engine.play();
+        session.offer_clips();
         if !session.claimed.is_empty() {
             session.tell("Press ? for this piece's keys");
         }
@@ -185,7 +194,11 @@ impl Session {
     pub fn resize(&mut self, pixels: UVec2, scale: f32) {
         let size = (pixels.max(UVec2::ONE), if scale > 0.0 { scale } else { 1.0 });
         if size != (self.pixels, self.scale) {
+            let is_first = self.pixels == UVec2::ONE;
             (self.pixels, self.scale) = size;
+            if is_first && self.points().x < NARROW {
+                self.offer_clips();
+            }
             self.reveal_clip();
             // The driver's buffers may follow the window a frame late.
             self.unsettled = 3;
@@ -257,6 +270,24 @@ impl Session {
         self.readout.has_sound = self.audio.has_sound();
     }
 
+    /// Whether the sound needs more frames, in a browser, where it has no threads.
+    #[cfg(target_arch = "wasm32")]
+    pub fn is_preparing_sound(&self) -> bool {
+        self.audio.is_busy()
+    }
+
+    /// Plays what another player would have, from the start and with the view reset.
+    #[cfg(target_arch = "wasm32")]
+    pub fn change_player(&mut self, Player { piece, title, loader, .. }: Player) {
+        (self.piece, self.title, self.loader) = (piece, title, loader);
+        (self.remote, self.viewing, self.readout, self.warned) = Default::default();
+        (self.error, self.failure) = (None, None);
+        self.piece.engine.play();
+        self.show_controls();
+        self.offer_clips();
+        self.settle_in();
+    }
+
     pub fn start_at(&mut self, place: &str) -> Result<()> {
         self.remote.steps = start::go_to(&mut self.piece.engine, place)?;
         Ok(())
@@ -280,7 +311,7 @@ impl Session {
         self.wake();
     }
 
-    fn read_engine(&mut self) {
+    pub fn read_engine(&mut self) {
         let holds_span = self.pointer.drag.is_some();
         self.remote.read(&self.piece.engine, &mut self.readout, holds_span);
         self.viewing.follow(&self.piece.engine);
@@ -347,10 +378,12 @@ impl Session {
                 }
             }
             Action::ResetView => self.viewing.reset(),
-            Action::SaveFrame => match self.save_frame(".".as_ref()) {
+            Action::SaveFrame => match self.offer_frame() {
                 Ok(name) => self.tell(format!("Saved {name}")),
                 Err(error) => self.tell(format!("Not saved: {error}")),
             },
+            // A page is not the player's to close.
+            Action::Quit if cfg!(target_arch = "wasm32") => self.error = None,
             Action::Quit => self.quit = true,
         }
         self.read_engine();
@@ -421,12 +454,21 @@ impl Session {
 
     /// Takes up the files, warnings and clip of a piece that has just arrived.
     fn settle_in(&mut self) {
+        self.pieces += 1;
         self.watcher.watch(&self.piece.files);
         self.audio.change_piece(self.hook.is_some() || self.piece.engine.is_edited());
+        (self.readout.has_sound, self.readout.waveform) = (false, None);
         let warnings = mem::take(&mut self.piece.warnings);
         self.warn(&warnings);
         self.reveal_clip();
         self.read_engine();
+    }
+
+    /// Opens the list of clips if there is a choice, and room for it beside the picture.
+    fn offer_clips(&mut self) {
+        let has_room = self.pixels == UVec2::ONE || self.points().x >= NARROW;
+        self.switches.remove(&Switch::Clips);
+        self.switches.extend((has_room && self.piece.clips.len() > 1).then_some(Switch::Clips));
     }
 
     /// Scrolls the list of clips to the current one.

@@ -238,8 +238,13 @@ impl Viewing {
 
     /// Enlarges the picture about the point `at`.
     pub fn zoom(&mut self, notches: f32, at: Vec2, area: Rect) {
+        self.enlarge(ZOOM_STEP.portable_powf(notches), at, area);
+    }
+
+    /// Zooms by a factor, keeping the point `at` where it is.
+    pub fn enlarge(&mut self, factor: f32, at: Vec2, area: Rect) {
         let zoom = self.reframe.matrix2.x_axis.x;
-        let factor = (zoom * ZOOM_STEP.portable_powf(notches)).clamp(ZOOM[0], ZOOM[1]) / zoom;
+        let factor = (zoom * factor).clamp(ZOOM[0], ZOOM[1]) / zoom;
         let fixed = (at - area.center()) / area.size() * vec2(2.0, -2.0);
         let change =
             Affine2::from_scale_angle_translation(Vec2::splat(factor), 0.0, fixed * (1.0 - factor));

@@ -21,7 +21,7 @@ fn cannot_run(error: io::Error) -> Error {
 }
 
 /// The folder of the package that the current one is in.
-pub(super) fn project_folder() -> Result<PathBuf> {
+pub(in crate::cli) fn project_folder() -> Result<PathBuf> {
     let found = cargo().arg("locate-project").output().map_err(cannot_run)?;
     let found: Value = serde_json::from_slice(&found.stdout).unwrap_or_default();
     let folder =
@@ -32,13 +32,13 @@ pub(super) fn project_folder() -> Result<PathBuf> {
 }
 
 /// How a build came out.
-pub(super) enum Built {
+pub(in crate::cli) enum Built {
     Program(PathBuf),
     Errors(String),
 }
 
 /// A build under way. Dropping it stops Cargo.
-pub(super) struct Build {
+pub(in crate::cli) struct Build {
     cargo: Child,
     /// Give the programs that were built, and the compiler's errors.
     messages: Option<JoinHandle<(Vec<PathBuf>, String)>>,

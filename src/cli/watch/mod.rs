@@ -1,8 +1,8 @@
 //! `kinora watch`: builds a piece on each save, and has its player take over from the last one.
 
-mod cargo;
+pub(super) mod cargo;
 mod players;
-mod sources;
+pub(super) mod sources;
 
 use std::ffi::OsString;
 use std::sync::atomic::{AtomicBool, Ordering};

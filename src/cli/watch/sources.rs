@@ -76,7 +76,7 @@ fn add_folder(folder: &Path, stamps: &mut Stamps) {
 }
 
 /// The files after the colon of a Makefile's rule, in which a space within a name is escaped.
-fn prerequisites(rule: &str) -> Vec<PathBuf> {
+pub(in crate::cli) fn prerequisites(rule: &str) -> Vec<PathBuf> {
     let files = rule.split_once(": ").map_or("", |(_, files)| files).replace("\\ ", "\0");
     files.split_whitespace().map(|file| file.replace('\0', " ").into()).collect()
 }

@@ -51,7 +51,7 @@ impl Cues {
 
 fn read(bytes: &[u8], source: &mut Source) -> Result<Cues> {
     source.spend("the text", bytes.len(), 3)?;
-    let (text, _, has_errors) = encoding_rs::UTF_8.decode(bytes);
+    let (text, has_errors) = crate::import::decode_text(bytes);
     if has_errors || text.contains('\0') {
         let remedy = "save it as UTF-8, or as UTF-16 with a byte-order mark";
         return Err(Error::unsupported("the text's encoding", remedy));

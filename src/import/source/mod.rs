@@ -7,6 +7,9 @@
     allow(dead_code, unused_imports, reason = "each format uses a different part")
 )]
 
+mod encoding;
+#[cfg_attr(all(target_arch = "wasm32", target_os = "unknown"), path = "packed_files.rs")]
+pub(crate) mod files;
 mod foreign;
 mod format;
 mod image;
@@ -24,6 +27,7 @@ mod reference;
 #[cfg(any(feature = "gltf", feature = "sheet", feature = "svg"))]
 mod text;
 
+pub(crate) use encoding::decode_text;
 pub(crate) use foreign::Foreign;
 pub(crate) use format::Format;
 pub(crate) use image::widen;
@@ -40,5 +44,3 @@ pub use options::{ImportOptions, Limit};
 pub(crate) use reader::{Source, can_allocate, guarded};
 #[cfg(any(feature = "gltf", feature = "sheet", feature = "svg"))]
 pub(crate) use reference::Reference;
-#[cfg(any(feature = "gltf", feature = "sheet", feature = "svg"))]
-pub(crate) use text::decode_text;

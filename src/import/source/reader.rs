@@ -1,10 +1,9 @@
 use std::collections::HashSet;
-use std::fs::{self, File};
 use std::io::{self, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use super::{ImportOptions, Inventory, Limit};
+use super::{ImportOptions, Inventory, Limit, files};
 use crate::error::{Error, Result, Warning};
 
 /// One import in progress: its limits, what it has spent, and what it has read and noticed.
@@ -74,21 +73,14 @@ impl Source {
     pub fn read_file(&mut self, path: &Path) -> Result<Vec<u8>> {
         self.remember(path);
         let failed = |error| Error::io("read", path, error);
-        // Opening a pipe would block and a device may never end, so look before opening.
-        let metadata = fs::metadata(path).map_err(failed)?;
-        if !metadata.is_file() {
-            let kind =
-                if metadata.is_dir() { "it is a folder" } else { "it is not a regular file" };
-            return Err(failed(io::Error::new(io::ErrorKind::InvalidInput, kind)));
-        }
-        let size = metadata.len();
+        let size = files::size(path).map_err(failed)?;
         self.check(Limit::FileBytes, "the file's size in bytes", size)
             .map_err(|error| error.in_file(path))?;
         let mut bytes = Vec::new();
         bytes
             .try_reserve_exact(usize::try_from(size).unwrap_or(usize::MAX))
             .map_err(|_| failed(io::ErrorKind::OutOfMemory.into()))?;
-        File::open(path)
+        files::open(path)
             .and_then(|file| file.take(size).read_to_end(&mut bytes))
             .map_err(failed)?;
         refuse_lfs_pointer(&bytes).map_err(|error| error.in_file(path))?;
@@ -197,7 +189,7 @@ mod tests {
     fn only_regular_files_within_the_limit_are_read() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("five");
-        fs::write(&path, "12345").unwrap();
+        std::fs::write(&path, "12345").unwrap();
         let most = |bytes| ImportOptions::new().limit(Limit::FileBytes, bytes);
         assert_eq!(open(&path, &most(5)).unwrap(), 5);
         assert!(matches!(open(&path, &most(4)).unwrap_err().cause(), Error::Limit { .. }));

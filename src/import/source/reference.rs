@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use base64::Engine as _;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
-use super::Source;
+use super::{Source, files};
 use crate::error::{Error, Escaped, Result};
 
 /// What a URI in a file stands for.
@@ -54,7 +54,7 @@ impl Source {
             return decode_data(data);
         }
         let path = self.file_of(uri)?.unwrap_or_default();
-        let size = path.metadata().map_or(0, |metadata| metadata.len());
+        let size = files::size(&path).unwrap_or(0);
         if size <= self.options.most(super::Limit::FileBytes) {
             self.spend(&quoted(uri), size, 1)?;
         }
@@ -68,9 +68,9 @@ impl Source {
             Reference::Relative(relative) => {
                 let path = self.locate(&relative)?;
                 // Some exporters do not escape a % in a file's name.
-                if uri.contains('%') && !path.exists() {
+                if uri.contains('%') && files::size(&path).is_err() {
                     let literal = self.locate(&uri.trim().replace('\\', "/"))?;
-                    return Ok(Some(if literal.exists() { literal } else { path }));
+                    return Ok(Some(if files::size(&literal).is_ok() { literal } else { path }));
                 }
                 Ok(Some(path))
             }
@@ -92,7 +92,7 @@ impl Source {
         };
         let path = folder.join(relative);
         if let Some(root) = root {
-            let real_root = root.canonicalize().map_err(|error| {
+            let real_root = files::canonical(root).map_err(|error| {
                 Error::invalid(format!("the asset root {root:?}"), format!("is unusable: {error}"))
             })?;
             if !real_path(&path).starts_with(real_root) {
@@ -107,14 +107,14 @@ impl Source {
 /// `path` with its links resolved as far as it exists, so that a file outside the root is refused
 /// in the same words whether or not it is there.
 fn real_path(path: &Path) -> PathBuf {
-    let mut real = Path::new(".").canonicalize().unwrap_or_default();
+    let mut real = files::canonical(Path::new(".")).unwrap_or_default();
     for component in path.components() {
         match component {
             Component::CurDir => {}
             Component::ParentDir => _ = real.pop(),
             _ => {
                 real.push(component);
-                real = real.canonicalize().unwrap_or(real);
+                real = files::canonical(&real).unwrap_or(real);
             }
         }
     }

@@ -2,17 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::Source;
+use super::{Source, decode_text};
 use crate::error::{Error, Result};
 
 const REMEDY: &str =
     "its encoding is neither UTF-8 nor UTF-16 with a byte-order mark; save it as UTF-8";
-
-/// UTF-8, or UTF-16 with a byte-order mark; and whether some bytes were neither, and were replaced.
-pub(crate) fn decode_text(bytes: &[u8]) -> (Cow<'_, str>, bool) {
-    let (text, _, has_errors) = encoding_rs::UTF_8.decode(bytes);
-    (text, has_errors)
-}
 
 impl Source {
     /// A file's text. If some of that is lost, a warning says so; and so does a

@@ -11,7 +11,7 @@ mod gif;
 mod open;
 #[cfg(any(feature = "gif", feature = "png", feature = "webp"))]
 mod screen;
-mod sequence;
+pub(super) mod sequence;
 #[cfg(feature = "sheet")]
 mod sheet;
 #[cfg(any(feature = "aseprite", feature = "sheet"))]

@@ -1,6 +1,5 @@
 //! Numbered images.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::draw::Image;
@@ -41,6 +40,13 @@ impl Sprite {
     }
 }
 
+/// The images that [`Sprite::open_sequence`] would read; none if it would fail to find them.
+#[cfg(feature = "cli")]
+pub(crate) fn sequence_files(pattern: &Path) -> Vec<PathBuf> {
+    let files = list(pattern, &Source::new(&ImportOptions::new()));
+    files.into_iter().flatten().map(|(_, path)| path).collect()
+}
+
 /// The files that fit, with their numbers, in order.
 fn list(pattern: &Path, source: &Source) -> Result<Vec<(u64, PathBuf)>> {
     let name = pattern.file_name().unwrap_or_default().to_string_lossy();
@@ -55,8 +61,8 @@ fn list(pattern: &Path, source: &Source) -> Result<Vec<(u64, PathBuf)>> {
     let folder = folder.unwrap_or(Path::new("."));
     let failed = |error| Error::io("read", folder, error);
     let mut files = Vec::new();
-    for entry in fs::read_dir(folder).map_err(failed)? {
-        let path = entry.map_err(failed)?.path();
+    for entry in crate::import::files::list(folder).map_err(failed)? {
+        let path = entry.map_err(failed)?;
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let digits = name.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
         let digits = digits.filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()));

@@ -1,8 +1,6 @@
-//! The thread that plays a copy of the piece ahead of the picture, to find its sound and its
-//! waveform.
+//! Plays a copy of the piece ahead of the picture, to find its sound and its waveform.
 
-use std::sync::{Arc, Mutex, Weak};
-use std::thread::{self, Thread};
+use std::sync::{Arc, Mutex};
 
 use super::device::Fault;
 use crate::error::{Error, Result};
@@ -19,7 +17,7 @@ const URGENT: Time = Time::millis(3000);
 /// How far ahead a piece with no known end is followed.
 const FURTHEST: Time = Time::millis(600_000);
 
-/// What the window and the thread tell each other.
+/// What the window and the worker tell each other.
 #[derive(Default)]
 pub(super) struct Progress {
     playhead: Time,
@@ -29,49 +27,120 @@ pub(super) struct Progress {
     pub peaks: Vec<f32>,
     /// The piece's last frame, given those steps, once that has been found.
     pub last_frame: Option<u64>,
-    /// The mistake in the piece that ended the thread.
+    /// The mistake in the piece that stopped the worker.
     pub error: Option<Error>,
 }
 
 pub(super) struct Ahead {
     pub soundtrack: SharedSoundtrack,
     pub progress: Arc<Mutex<Progress>>,
-    /// After `progress`, so that the thread is woken once there is none, and ends.
-    thread: WakeOnDrop,
-}
-
-struct WakeOnDrop(Thread);
-
-impl Drop for WakeOnDrop {
-    fn drop(&mut self) {
-        self.0.unpark();
-    }
+    /// After `progress`, so that a thread is woken once there is none, and ends.
+    runner: Runner,
 }
 
 impl Ahead {
     pub fn start(stage: Stage) -> Result<Self, Fault> {
         let (soundtrack, progress) = (SharedSoundtrack::default(), Arc::default());
-        let (shared, link) = (soundtrack.clone(), Arc::downgrade(&progress));
-        let work = move || {
-            let outcome = Performance::new(stage, shared).and_then(|it| Worker::new(it).run(&link));
+        let shared = soundtrack.clone();
+        let runner = Runner::start(|| Performance::new(stage, shared).map(Worker::new), &progress)?;
+        Ok(Self { soundtrack, progress, runner })
+    }
+
+    pub fn follow(&mut self, playhead: Time, steps: &[u64]) {
+        let mut progress = lock(&self.progress);
+        let has_moved = std::mem::replace(&mut progress.playhead, playhead) != playhead;
+        let has_stepped = progress.steps != steps;
+        if has_stepped {
+            (progress.steps, progress.last_frame) = (steps.to_vec(), None);
+        }
+        drop(progress);
+        if has_moved || has_stepped || self.is_busy() {
+            self.runner.wake(&self.progress);
+        }
+    }
+
+    /// Whether it has work that only further calls of `follow` will do.
+    pub fn is_busy(&self) -> bool {
+        self.runner.is_busy()
+    }
+}
+
+/// The worker's own thread.
+#[cfg(not(target_arch = "wasm32"))]
+struct Runner(std::thread::Thread);
+
+#[cfg(not(target_arch = "wasm32"))]
+impl Runner {
+    fn start(
+        new: impl FnOnce() -> Result<Worker> + Send + 'static,
+        progress: &Arc<Mutex<Progress>>,
+    ) -> Result<Self, Fault> {
+        let link = Arc::downgrade(progress);
+        let run = move || {
+            let outcome = new().and_then(|mut worker| {
+                while let Some(has_worked) = link.upgrade().map(|progress| worker.work(&progress)) {
+                    if !has_worked? {
+                        std::thread::park();
+                    }
+                }
+                Ok(())
+            });
             if let Some(progress) = link.upgrade() {
                 lock(&progress).error = outcome.err();
             }
         };
-        let thread = thread::Builder::new().name("sound ahead".into()).spawn(work);
-        let thread = WakeOnDrop(thread.map_err(|error| error.to_string())?.thread().clone());
-        Ok(Self { soundtrack, progress, thread })
+        let thread = std::thread::Builder::new().name("sound ahead".into()).spawn(run);
+        Ok(Self(thread.map_err(|error| error.to_string())?.thread().clone()))
     }
 
-    pub fn follow(&self, playhead: Time, steps: &[u64]) {
-        let mut progress = lock(&self.progress);
-        if progress.steps != steps {
-            (progress.steps, progress.last_frame) = (steps.to_vec(), None);
-        } else if progress.playhead == playhead {
-            return;
+    fn wake(&mut self, _: &Mutex<Progress>) {
+        self.0.unpark();
+    }
+
+    fn is_busy(&self) -> bool {
+        false
+    }
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+impl Drop for Runner {
+    fn drop(&mut self) {
+        self.0.unpark();
+    }
+}
+
+/// In a browser, the worker has a share of each frame.
+#[cfg(target_arch = "wasm32")]
+struct Runner {
+    worker: Option<Box<Worker>>,
+    /// When its last share ended, if that left work undone.
+    stopped: Option<crate::player::Instant>,
+}
+
+#[cfg(target_arch = "wasm32")]
+impl Runner {
+    fn start(new: impl FnOnce() -> Result<Worker>, _: &Mutex<Progress>) -> Result<Self, Fault> {
+        let worker = Some(Box::new(new().map_err(|error| error.to_string())?));
+        Ok(Self { worker, stopped: Some(crate::player::Instant::now()) })
+    }
+
+    fn wake(&mut self, progress: &Mutex<Progress>) {
+        let start = crate::player::Instant::now();
+        let frame = self.stopped.take().map_or(0.0, |stopped| (start - stopped).as_secs_f64());
+        let share = (frame / 3.0).clamp(0.004, 0.1);
+        while let Some(worker) = &mut self.worker {
+            match worker.work(progress) {
+                Ok(true) if start.elapsed().as_secs_f64() < share => {}
+                Ok(has_worked) => {
+                    return self.stopped = has_worked.then(crate::player::Instant::now);
+                }
+                Err(error) => (self.worker, lock(progress).error) = (None, Some(error)),
+            }
         }
-        progress.playhead = playhead;
-        self.thread.0.unpark();
+    }
+
+    fn is_busy(&self) -> bool {
+        self.stopped.is_some()
     }
 }
 
@@ -85,15 +154,6 @@ struct Worker {
 impl Worker {
     fn new(performance: Performance) -> Self {
         Self { performance, renderer: VoiceRenderer::new(Quality::Nearest), taken: Vec::new() }
-    }
-
-    fn run(mut self, link: &Weak<Mutex<Progress>>) -> Result<()> {
-        while let Some(has_worked) = link.upgrade().map(|progress| self.work(&progress)) {
-            if !has_worked? {
-                thread::park();
-            }
-        }
-        Ok(())
     }
 
     /// Does the most urgent small piece of work, and says whether there was any.

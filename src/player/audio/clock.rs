@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::pump::{Feed, Pump};
+use super::feed::Feed;
+use super::pump::Pump;
 use crate::engine::Engine;
 use crate::error::Error;
+use crate::player::Instant;
 use crate::player::remote::is_playing;
 use crate::sound::{Deck, Run, SharedSoundtrack, Stereo, lock};
 use crate::time::Time;

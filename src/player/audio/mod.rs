@@ -11,6 +11,8 @@ mod clock;
 #[cfg(any(windows, target_os = "macos"))]
 mod desktop;
 pub(super) mod device;
+mod feed;
+#[cfg_attr(target_arch = "wasm32", path = "page_pump.rs")]
 mod pump;
 
 use std::time::Duration;
@@ -18,7 +20,8 @@ use std::time::Duration;
 use ahead::{Ahead, PEAK_EVERY};
 use clock::Clock;
 use device::{Fault, Opener};
-use pump::{Pump, Silence};
+use feed::Silence;
+use pump::Pump;
 
 use crate::draw::Path;
 use crate::engine::Engine;
@@ -72,6 +75,13 @@ impl Audio {
 
     pub fn has_sound(&self) -> bool {
         !matches!(self.source, Source::None(_))
+    }
+
+    /// Whether there is sound to find or to send, which in a browser takes frames.
+    #[cfg(target_arch = "wasm32")]
+    pub fn is_busy(&self) -> bool {
+        matches!(&self.source, Source::Scripted(ahead, _) if ahead.is_busy())
+            || self.pump.as_ref().is_some_and(Pump::is_busy)
     }
 
     /// Whether sound is being sent to the device ahead of the picture.

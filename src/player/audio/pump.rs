@@ -5,46 +5,13 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::device::{Device, Fault, Opener};
-use crate::sound::{LiveOutput, Stereo};
+use super::feed::{Feed, fade_out};
 use crate::time::Time;
 
 /// How much is written at a time.
 const BLOCK: Duration = Duration::from_millis(10);
 /// How many blocks of silence follow the last sound, to push it through the device.
 const TRAILING_BLOCKS: u32 = 30;
-
-/// Where the samples come from.
-pub(super) trait Feed {
-    fn fill(&mut self, out: &mut [Stereo]);
-
-    /// Whether it would give only silence. If so, the thread sleeps until it is woken.
-    fn is_idle(&self) -> bool;
-
-    /// Told after each write how much has yet to be heard.
-    fn queued(&mut self, _: Time) {}
-}
-
-pub(super) struct Silence;
-
-impl Feed for Silence {
-    fn fill(&mut self, out: &mut [Stereo]) {
-        out.fill([0.0; 2]);
-    }
-
-    fn is_idle(&self) -> bool {
-        true
-    }
-}
-
-impl Feed for LiveOutput {
-    fn fill(&mut self, out: &mut [Stereo]) {
-        self.pull(out);
-    }
-
-    fn is_idle(&self) -> bool {
-        LiveOutput::is_idle(self)
-    }
-}
 
 /// Makes a feed, given the time between the device's samples.
 type NewFeed = Box<dyn FnOnce(Time) -> Box<dyn Feed> + Send>;
@@ -128,12 +95,5 @@ fn supply(device: &mut dyn Device, inbox: &Receiver<NewFeed>) -> Result<(), Faul
             Err(TryRecvError::Empty) => {}
             Err(TryRecvError::Disconnected) => return Ok(()),
         }
-    }
-}
-
-fn fade_out(block: &mut [Stereo]) {
-    let count = block.len() as f32;
-    for (left, sample) in block.iter_mut().rev().enumerate() {
-        *sample = sample.map(|side| side * left as f32 / count);
     }
 }

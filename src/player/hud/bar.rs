@@ -17,6 +17,8 @@ const MARGIN: f32 = 20.0;
 /// The height of the strip at the very bottom in which the mouse finds the track.
 const STRIP: f32 = 32.0;
 const BUTTON: f32 = 32.0;
+/// The width and height of what a finger can press.
+const FINGER: f32 = 44.0;
 
 /// How far along the track `x` is, in 0..=1, in a window this wide.
 pub(in super::super) fn fraction_at(x: f32, width: f32) -> f64 {
@@ -58,11 +60,26 @@ struct Control {
 }
 
 impl Control {
-    fn width(&self) -> f32 {
-        match self.face {
+    fn size(&self, is_touched: bool) -> Vec2 {
+        let width = match self.face {
             Face::Icon(Icon::Play | Icon::Pause) => 44.0,
             Face::Icon(_) => BUTTON,
             Face::Word(_) => 48.0,
+        };
+        vec2(width, BUTTON).max(Vec2::splat(if is_touched { FINGER } else { 0.0 }))
+    }
+
+    /// What `needs` becomes with larger buttons, and no keys to stand in for those left out.
+    fn needs_for_fingers(&self, status: &Status) -> f32 {
+        let has_chapters = status.readout.chapters.len() > 1;
+        match self.action {
+            _ if self.needs == 0.0 || self.needs.is_infinite() => self.needs,
+            Action::Toggle(Switch::Help) => f32::INFINITY,
+            Action::Toggle(Switch::Fullscreen | Switch::Mute | Switch::Clips) => 260.0,
+            Action::Remote(Button::NextChapter | Button::PreviousChapter) if has_chapters => 340.0,
+            Action::Remote(Button::NextChapter | Button::PreviousChapter) => f32::INFINITY,
+            Action::Remote(Button::Rewind | Button::FastForward) if !has_chapters => 340.0,
+            _ => self.needs.max(460.0) * 1.25,
         }
     }
 }
@@ -166,18 +183,22 @@ pub(super) fn draw(sheet: &mut Sheet, status: &Status) {
     sheet.target(rect(0.0, top, size.x, BAR - STRIP), Target::Panel);
     let middle = top + 29.0;
     let (left, groups) = controls(status);
-    let fits = |control: &&Control| control.needs <= size.x;
+    let fits = |control: &&Control| {
+        size.x >= if status.is_touched { control.needs_for_fingers(status) } else { control.needs }
+    };
+    let width = |control: &Control| control.size(status.is_touched).x;
 
     let mut hint = None;
     let mut place = |sheet: &mut Sheet, control: &Control, x: f32| {
-        let area = rect(x, middle - BUTTON / 2.0, control.width(), BUTTON);
+        let size = control.size(status.is_touched);
+        let area = rect(x, middle - size.y / 2.0, size.x, size.y);
         button(sheet, control, area, status.hovers(area));
         hint = hint.or(status.hovers(area).then_some((area.center().x, control.hint)));
     };
     let mut start = MARGIN - 8.0;
     for control in left.iter().filter(fits) {
         place(sheet, control, start);
-        start += control.width();
+        start += width(control);
     }
     let mut end = size.x - MARGIN + 8.0;
     for (index, group) in
@@ -188,7 +209,7 @@ pub(super) fn draw(sheet: &mut Sheet, status: &Status) {
             end -= 13.0;
         }
         for control in group.iter().rev().filter(fits) {
-            end -= control.width();
+            end -= width(control);
             place(sheet, control, end);
         }
     }

@@ -56,6 +56,7 @@ const WINDOW: Section = (
         ("F", "Fullscreen"),
         ("H", "Hide the controls"),
         ("?", "Help"),
+        #[cfg(not(target_arch = "wasm32"))]
         ("Q Esc", "Quit"),
     ],
 );

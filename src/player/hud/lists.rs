@@ -12,7 +12,7 @@ use crate::player::action::{Action, Switch};
 
 const TOP: f32 = GAP + 42.0;
 const HEAD: f32 = 34.0;
-const ROW: f32 = 28.0;
+pub(in super::super) const ROW: f32 = 28.0;
 const PAD: f32 = 6.0;
 
 /// How many rows of a list fit in a window this many points high.

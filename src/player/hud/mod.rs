@@ -4,6 +4,8 @@
 mod bar;
 mod help;
 mod icons;
+#[cfg_attr(target_arch = "wasm32", path = "page_lettering.rs")]
+mod lettering;
 mod lists;
 mod notices;
 mod sheet;
@@ -14,7 +16,7 @@ use std::collections::HashSet;
 use glam::Vec2;
 
 pub(super) use self::bar::{fraction_at, speed_name};
-pub(super) use self::lists::rows_that_fit;
+pub(super) use self::lists::{ROW, rows_that_fit};
 pub(super) use self::sheet::{Kit, Sheet};
 use super::action::{Action, Switch};
 use crate::draw::Path;
@@ -95,6 +97,8 @@ pub(super) struct Status<'a> {
     pub view_moved: bool,
     /// How far the controls have faded in.
     pub opacity: f32,
+    /// The viewer uses fingers, which need larger buttons and have no keys.
+    pub is_touched: bool,
 }
 
 impl Status<'_> {

@@ -15,7 +15,7 @@ pub(super) fn title(sheet: &mut Sheet, status: &Status) {
     let chapter = readout.chapters.iter().rfind(|chapter| chapter.0 <= readout.frame);
     let clip = status.clip.and_then(|clip| status.clips.get(clip));
     let part = clip.or(chapter.map(|chapter| &chapter.1)).map_or("", String::as_str);
-    let room = sheet.size.x * 0.25;
+    let room = sheet.size.x * if status.view_moved { 0.25 } else { 0.35 };
     let (title, part) = (sheet.fitted(status.title, STRONG, room), sheet.fitted(part, BODY, room));
     let gap = if title.is_empty() || part.is_empty() { 0.0 } else { 10.0 };
     let width = sheet.width(&title, STRONG) + gap + sheet.width(&part, BODY);
@@ -26,7 +26,7 @@ pub(super) fn title(sheet: &mut Sheet, status: &Status) {
         sheet.text(&part, BODY.colored(DIM), vec2(end + gap, area.center().y));
     }
     if status.view_moved {
-        prompt(sheet, ["Reset view", "0"], GAP, Action::ResetView);
+        prompt(sheet, status, ["Reset view", "0"], GAP, Action::ResetView);
     }
 }
 
@@ -43,13 +43,16 @@ pub(super) fn states(sheet: &mut Sheet, status: &Status) {
     }
 }
 
-/// A button at the right edge that names its key.
-fn prompt(sheet: &mut Sheet, [text, key]: [&str; 2], top: f32, action: Action) {
-    let width = sheet.width(text, BODY) + sheet.key_cap_width(key) + 30.0;
+/// A button at the right edge that names its key, if the viewer has keys.
+fn prompt(sheet: &mut Sheet, status: &Status, [text, key]: [&str; 2], top: f32, action: Action) {
+    let cap = if status.is_touched { 0.0 } else { sheet.key_cap_width(key) + 2.0 };
+    let width = sheet.width(text, BODY) + cap + 28.0;
     let area = rect(sheet.size.x - GAP - width, top, width, HEIGHT);
     sheet.panel(area, 10.0);
     let end = sheet.text(text, BODY.colored(SOFT), vec2(area.min.x + 14.0, area.center().y));
-    sheet.key_cap(key, vec2(end + 9.0, area.center().y));
+    if !status.is_touched {
+        sheet.key_cap(key, vec2(end + 9.0, area.center().y));
+    }
     sheet.target(area, Target::Button(action));
 }
 
@@ -58,7 +61,9 @@ pub(super) fn draw(sheet: &mut Sheet, status: &Status) {
     let size = sheet.size;
     if status.readout.waiting && status.opacity > 0.0 {
         let (top, action) = (size.y - BAR - GAP - HEIGHT, Action::Remote(Button::Continue));
-        sheet.faded(status.opacity, |sheet| prompt(sheet, ["Continue", "Enter"], top, action));
+        sheet.faded(status.opacity, |sheet| {
+            prompt(sheet, status, ["Continue", "Enter"], top, action)
+        });
     }
     let mut top = GAP;
     if let Some(error) = status.error {
@@ -67,10 +72,14 @@ pub(super) fn draw(sheet: &mut Sheet, status: &Status) {
         let is_listing = message.contains('\n');
         let width = (size.x - 2.0 * GAP).min(if is_listing { 900.0 } else { 560.0 });
         let (text, extent) = if is_listing {
-            sheet.listing(message, BODY.colored(SOFT), vec2(width - 46.0, size.y - BAR - 130.0))
+            sheet.lettering().listing(
+                message,
+                BODY.colored(SOFT),
+                vec2(width - 46.0, size.y - BAR - 130.0),
+            )
         } else {
             let message: String = message.chars().take(600).collect();
-            sheet.paragraph(&message, BODY.colored(SOFT), width - 46.0)
+            sheet.lettering().paragraph(&message, BODY.colored(SOFT), width - 46.0)
         };
         let area = rect((size.x - width) / 2.0, GAP + 42.0, width, extent.y.round() + 60.0);
         sheet.panel(area, 10.0);

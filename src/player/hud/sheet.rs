@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use glam::{UVec2, Vec2, Vec3, vec2};
+use glam::{Vec2, Vec3, vec2};
 
 use super::icons::Icon;
+use super::lettering::Lettering;
 use super::{Target, theme};
 use crate::draw::{DrawList, Path};
-use crate::graphics::{Align, Composite, Font, Frustum, Rectangle, Shape, Styled, Text};
+use crate::graphics::{Composite, Frustum, Rectangle, Shape, Styled};
 use crate::math::{Color, Rect};
 use crate::scene::{NodeId, Place, Spawn};
 use crate::stage::{Stage, View};
@@ -26,24 +27,11 @@ impl Type {
     }
 }
 
-/// What is costly to make and seldom changes: icons, and shaped lines of text.
+/// What is costly to make and seldom changes: icons, and lines of text.
+#[derive(Default)]
 pub(in super::super) struct Kit {
-    fonts: [Font; 2],
-    /// For listings. It is read when the first is shown.
-    mono: Option<Font>,
     icons: HashMap<Icon, [Path; 2]>,
-    lines: HashMap<(String, u8, bool), Text>,
-}
-
-impl Default for Kit {
-    fn default() -> Self {
-        Self {
-            fonts: [Font::default(), Font::bold()],
-            mono: None,
-            icons: HashMap::new(),
-            lines: HashMap::new(),
-        }
-    }
+    lettering: Lettering,
 }
 
 pub(in super::super) struct Sheet<'a> {
@@ -72,9 +60,7 @@ impl<'a> Sheet<'a> {
             *frustum = Frustum::off_center_orthographic(0.0, size.x, -size.y, 0.0, 0.0, 2.0);
         }
         let parent = stage.add(Composite).id();
-        if kit.lines.len() > 2000 {
-            kit.lines.clear();
-        }
+        kit.lettering.begin(scale);
         Self { size, scale, stage, parent, kit, targets: Vec::new() }
     }
 
@@ -138,26 +124,16 @@ impl<'a> Sheet<'a> {
         }
     }
 
-    fn line(&mut self, text: &str, look: Type) -> &Text {
-        let Kit { fonts, lines, .. } = self.kit;
-        lines.entry((text.to_owned(), look.size, look.bold)).or_insert_with(|| {
-            let text = Text::new(text.replace(char::is_control, " "));
-            text.font(&fonts[usize::from(look.bold)]).size(look.size.into()).align(Align::Left)
-        })
-    }
-
     pub fn width(&mut self, text: &str, look: Type) -> f32 {
-        self.line(text, look).measure().size().x
+        self.kit.lettering.width(text, look)
     }
 
     /// Writes one line from `start`, which is level with the middle of its capitals, and gives the
     /// x at which it ends. Its baseline lies between pixels.
     pub fn text(&mut self, text: &str, look: Type, start: Vec2) -> f32 {
-        let line = self.line(text, look);
-        let frame = line.measure();
-        let (line, drop) = (line.clone().fill(look.color), Vec2::Y * frame.min.y);
-        self.put(line, self.snapped(start - drop) + drop);
-        start.x + frame.size().x
+        let (line, baseline) = self.kit.lettering.line(text, look);
+        self.put(line, self.snapped(start - Vec2::Y * baseline) + Vec2::Y * baseline);
+        start.x + self.width(text, look)
     }
 
     pub fn centered(&mut self, text: &str, look: Type, center: Vec2) {
@@ -179,29 +155,8 @@ impl<'a> Sheet<'a> {
         }
     }
 
-    /// `text` as a paragraph no wider than `room`, and its size.
-    pub fn paragraph(&self, text: &str, look: Type, room: f32) -> (Text, Vec2) {
-        let text = Text::new(text).font(&self.kit.fonts[0]).size(look.size.into());
-        let text = text.align(Align::Left).wrap(room.max(1.0)).line_height(1.45).fill(look.color);
-        let size = text.measure().size();
-        (text, size)
-    }
-
-    /// As much of `text` as fits in `room`, in letters of equal width, and its size.
-    pub fn listing(&mut self, text: &str, look: Type, room: Vec2) -> (Text, Vec2) {
-        const LEADING: f32 = 1.35;
-        let read = || Font::from_bytes(dejavu::sans_mono::regular()).unwrap_or_default();
-        let (font, size) = (self.kit.mono.get_or_insert_with(read), f32::from(look.size));
-        let fit = (room / (size * vec2(0.61, LEADING))).as_uvec2().max(UVec2::ONE);
-        let rows = text.lines().flat_map(|line| {
-            let letters: Vec<char> = line.replace(char::is_control, " ").chars().collect();
-            let rows: Vec<String> = letters.chunks(fit.x as usize).map(String::from_iter).collect();
-            if rows.is_empty() { vec![String::new()] } else { rows }
-        });
-        let text = Text::new(rows.take(fit.y as usize).collect::<Vec<_>>().join("\n"));
-        let text = text.font(font).size(size).align(Align::Left).line_height(LEADING);
-        let size = text.measure().size();
-        (text.fill(look.color), size)
+    pub(super) fn lettering(&mut self) -> &mut Lettering {
+        &mut self.kit.lettering
     }
 
     /// A key as it looks on a keyboard, from `start`. Gives the x at which it ends.

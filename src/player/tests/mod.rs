@@ -3,6 +3,7 @@
 mod games;
 mod slides;
 mod sound;
+mod touch;
 
 use std::cell::RefCell;
 use std::rc::Rc;

@@ -36,7 +36,7 @@ pub(super) fn picture(named: &str, source: &mut Source) -> Result<Image> {
     let (mut refusal, mut tried) = (None, Vec::<PathBuf>::new());
     for candidate in picture_names(named, source) {
         match source.locate(&candidate) {
-            Ok(path) if path.is_file() => {
+            Ok(path) if crate::import::files::size(&path).is_ok() => {
                 let bytes = source.read_file(&path)?;
                 return Image::read_as_shown(&bytes, source).map_err(|error| error.in_file(path));
             }

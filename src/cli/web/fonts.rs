@@ -1,0 +1,84 @@
+//! Blanks what is never read of the embedded fonts: their hints, and the names of their glyphs.
+//!
+//! Every table keeps its place and length, so nothing in the program moves, and the zeros compress
+//! to nearly nothing.
+
+use std::ops::Range;
+
+pub(super) fn slim(wasm: &mut [u8]) {
+    for font in [dejavu::sans::regular(), dejavu::sans::bold()] {
+        let start = wasm.windows(font.len()).position(|bytes| bytes == font);
+        if let Some((start, slim)) = start.and_then(|start| Some((start, slimmed(font)?))) {
+            wasm[start..][..slim.len()].copy_from_slice(&slim);
+        }
+    }
+}
+
+/// `font` is one of ours: sound TrueType, with offsets of four bytes in `loca`.
+fn slimmed(font: &[u8]) -> Option<Vec<u8>> {
+    let number = |bytes: &[u8]| bytes.iter().fold(0, |sum, &byte| sum << 8 | usize::from(byte));
+    let table = |tag: &[u8]| -> Option<Range<usize>> {
+        let mut records = font[12..].chunks(16).take(number(&font[4..6]));
+        let record = records.find(|record| record.starts_with(tag))?;
+        Some(number(&record[8..12])..number(&record[8..12]) + number(&record[12..]))
+    };
+    let (glyf, loca, post) = (table(b"glyf")?, table(b"loca")?, table(b"post")?);
+    let ends: Vec<_> = font[loca.clone()].chunks(4).map(number).collect();
+    let (mut glyphs, mut offsets) = (Vec::new(), vec![0; 4]);
+    for span in ends.windows(2) {
+        let glyph = &font[glyf.clone()][span[0]..span[1]];
+        // A glyph that is made of others counts its contours as -1.
+        if glyph.first().is_some_and(|&high| high < 0x80) {
+            let (head, rest) = glyph.split_at(10 + 2 * number(&glyph[..2]));
+            glyphs.extend([head, &[0, 0], &rest[2 + number(&rest[..2])..]].concat());
+        } else {
+            glyphs.extend(glyph);
+        }
+        glyphs.resize(glyphs.len().next_multiple_of(2), 0);
+        offsets.extend((glyphs.len() as u32).to_be_bytes());
+    }
+    glyphs.resize(glyf.len(), 0);
+
+    let mut slim = font.to_vec();
+    slim[glyf].copy_from_slice(&glyphs);
+    slim[loca].copy_from_slice(&offsets);
+    // Version 3 of `post` has only the header.
+    slim[post.clone()][..4].copy_from_slice(&[0, 3, 0, 0]);
+    slim[post][32..].fill(0);
+    Some(slim)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::draw::{Command, DrawList};
+    use crate::prelude::*;
+
+    fn drawn(line: &str, font: &Font) -> Vec<(Path, Affine3A)> {
+        let (mut stage, mut list) = (Stage::new(), DrawList::new(1600, 900));
+        stage.add(Text::new(line).font(font).size(0.1));
+        stage.draw(&mut list, &View::default());
+        let outline = |command: &Command| match command {
+            Command::Path(draw) => Some((draw.path.clone(), draw.transform)),
+            _ => None,
+        };
+        list.commands.iter().filter_map(outline).collect()
+    }
+
+    #[test]
+    fn every_letter_keeps_its_outline_and_place() {
+        for font in [dejavu::sans::regular(), dejavu::sans::bold()] {
+            let mut program = [b"before", font, b"after"].concat();
+            slim(&mut program);
+            let slim = program.strip_prefix(b"before").unwrap().strip_suffix(b"after").unwrap();
+            let zeros = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte == 0).count();
+            assert!(zeros(slim) > zeros(font) + 80_000);
+            let letters: Vec<_> = ('!'..'\u{2c00}').filter(|letter| !letter.is_control()).collect();
+            let fonts = [font, slim].map(|bytes| Font::from_bytes(bytes).unwrap());
+            for line in letters.chunks(64).map(String::from_iter) {
+                let [whole, slim] = fonts.each_ref().map(|font| drawn(&line, font));
+                assert!(!whole.is_empty() && whole == slim, "{line}");
+            }
+        }
+    }
+}
