@@ -15,6 +15,16 @@ fn picture(body: &str, side: usize) -> Vec<[u8; 4]> {
     desk.frames("a.svg --strict", [side; 2]).remove(0).pixels
 }
 
+fn filtered(steps: &str, transform: &str) -> String {
+    let square = r#"<rect x="2" y="2" width="4" height="4" filter="url(#f)"/>"#;
+    format!(r#"<filter id="f">{steps}</filter><g transform="{transform} scale(1)">{square}</g>"#)
+}
+
+fn marked(shape: &str) -> String {
+    let marker = r#"<marker id="m" orient="auto"><path d="M0 0 2 1 0 2z"/></marker>"#;
+    format!(r#"{marker}<g marker-mid="url(#m)">{shape}</g>"#)
+}
+
 #[test]
 fn what_usvg_passes_over_is_named() {
     let styled = |style: &str| format!(r#"<rect width="8" height="8" style="{style}"/>"#);
@@ -44,6 +54,16 @@ fn what_usvg_passes_over_is_named() {
         ("<switch><foreignObject/><g/></switch>".into(), "foreignObject"),
         (r#"<circle r="3" shape-rendering="crispEdges"/>"#.into(), "crisp"),
         ("<script/>".into(), "scripts"),
+        (r##"<filter id="a"/><filter href="#a"/>"##.into(), "href"),
+        (r#"<text font="bold 4px serif">a</text>"#.into(), "font: bold"),
+        (filtered(r#"<feGaussianBlur stdDeviation="1 0"/>"#, "rotate(30)"), "slant"),
+        (filtered(r#"<feDropShadow dx="0" dy="0" stdDeviation="1"/>"#, "skewX(40)"), "slant"),
+        (filtered(r#"<feOffset dx="2"/><feGaussianBlur stdDeviation=".2"/>"#, ""), "region"),
+        (filtered(r#"<feGaussianBlur stdDeviation="2"/><feOffset dx="2"/>"#, ""), "region"),
+        (marked(r#"<path d="M1 1 5 3 3 2"/>"#), "marker"),
+        (marked(r#"<path d="M1 1Q3 1 3 4Q3 2 6 2"/>"#), "marker"),
+        (marked(r#"<path d="M1 1H5V5ZZ"/>"#), "marker"),
+        (marked(r#"<polygon points="1 1 5 3"/>"#), "marker"),
         (
             r#"<radialGradient id="g" fx="2"><stop/><stop offset="1"/></radialGradient>"#
                 .to_owned()
@@ -136,5 +156,76 @@ fn crisp_boxes_and_lines_leave_no_seams_and_mix_no_colours() {
                 "{side}"
             );
         }
+    }
+}
+
+#[test]
+fn ordinary_filters_and_markers_give_no_warning() {
+    let bodies = [
+        filtered(r#"<feGaussianBlur stdDeviation="3"/>"#, "rotate(30)"),
+        filtered(r#"<feGaussianBlur stdDeviation="1 0"/>"#, "rotate(90) scale(2 1)"),
+        filtered(r#"<feOffset dx=".3"/><feGaussianBlur stdDeviation="2"/>"#, ""),
+        marked(r#"<path d="M1 1H5V5L1 1ZM5 5H1"/>"#) + r#"<path d="M1 1H5H2"/>"#,
+    ];
+    for body in bodies {
+        assert_eq!(Svg::from_bytes(document(&body).as_bytes()).unwrap().warnings(), [], "{body}");
+    }
+}
+
+#[test]
+fn a_filters_region_cuts_off_its_result_and_not_its_element() {
+    let body = r#"<filter id="f" filterUnits="userSpaceOnUse" x="4" y="-20" width="40" height="48">
+        <feGaussianBlur stdDeviation="1"/></filter>
+        <rect x="-20" y="-20" width="48" height="48" filter="url(#f)"/>"#;
+    let row: Vec<_> = picture(body, 8)[32..40].iter().map(|pixel| pixel[3]).collect();
+    assert_eq!(row, [0, 0, 0, 0, 255, 255, 255, 255]);
+}
+
+#[test]
+fn an_em_is_16_pixels_as_in_a_browser() {
+    let row = &picture(r#"<rect width=".25em" height="8"/>"#, 8)[..8];
+    assert_eq!(row.iter().filter(|pixel| pixel[3] == 255).count(), 4);
+}
+
+#[test]
+fn a_drawing_with_no_size_says_so() {
+    let sizes = [
+        ("", 1),
+        (r#"width="8""#, 1),
+        (r#"width="100%" height="100%""#, 1),
+        (r#"width="8" height="2mm""#, 0),
+    ];
+    for (size, count) in sizes {
+        let text =
+            format!(r#"<svg xmlns="http://www.w3.org/2000/svg" {size}><circle r="4"/></svg>"#);
+        let warnings = format!("{:?}", Svg::from_bytes(text.as_bytes()).unwrap().warnings());
+        assert_eq!(warnings.matches("viewBox").count(), count, "{size}");
+    }
+}
+
+#[test]
+fn a_circle_of_references_is_opened_with_a_warning_and_the_rest_is_drawn() {
+    let square = |more: &str| format!(r#"<rect width="8" height="8" {more}/>"#);
+    let lime = square(r#"fill="lime""#);
+    let bodies = [
+        format!(r##"<g id="a">{lime}<use href="#a"/></g>"##),
+        format!(r##"<use id="a" href="#b"/><use id="b" href="#a"/>{lime}"##),
+        format!(
+            r#"<clipPath id="a" clip-path="url(#a)">{lime}</clipPath><g clip-path="url(#a)">{lime}</g>"#
+        ),
+        format!(
+            r#"<mask id="a">{}</mask><g mask="url(#a)">{lime}</g>"#,
+            square(r#"fill="white" style="mask:url(#a)""#)
+        ),
+        format!(
+            r##"<linearGradient id="a" href="#b"/><linearGradient id="b" href="#a"><stop stop-color="lime"/></linearGradient>{}"##,
+            square(r#"fill="url(#a)""#)
+        ),
+    ];
+    for body in bodies {
+        let desk = Desk::new();
+        desk.write("a.svg", document(&body));
+        desk.fails("render a.svg --strict -o a.png", 1, "refers to itself");
+        assert_eq!(desk.frames("a.svg", [1, 1])[0].pixels, [[0, 255, 0, 255]], "{body}");
     }
 }

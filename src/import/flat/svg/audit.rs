@@ -6,6 +6,7 @@ use std::str::FromStr;
 use roxmltree::{Document, Node};
 
 use super::css;
+use super::markers::has_corner_of_no_direction;
 use super::vet::urls;
 use crate::import::source::Source;
 
@@ -124,7 +125,13 @@ pub(super) fn audit(document: &Document<'_>, source: &mut Source) {
     let has_text = document.descendants().any(|node| node.has_tag_name("text"));
     let has_dashes = document.input_text().contains("stroke-dasharray");
     let ids = document.descendants().filter_map(|node| node.attribute("id")).collect();
+    let turns = |node: Node| node.attribute("orient").is_some_and(|to| to.starts_with("auto"));
+    let has_turning_marker = document.descendants().any(turns);
     let mut audit = Audit { source, ids, has_text, has_dashes };
+    audit.size(document.root_element());
+    if has_turning_marker {
+        audit.markers(document);
+    }
     for node in document.descendants() {
         if node.pi().is_some_and(|instruction| instruction.target == "xml-stylesheet") {
             audit.source.warn("the SVG's linked style sheet is not read; paste it into a <style>");
@@ -143,6 +150,43 @@ struct Audit<'a> {
 }
 
 impl Audit<'_> {
+    /// A browser gives such a drawing the size of its window, or 300 by 150 pixels.
+    fn size(&mut self, root: Node<'_, '_>) {
+        let is_fixed = |side| {
+            let length =
+                root.attribute(side).and_then(|side| svgtypes::Length::from_str(side.trim()).ok());
+            length.is_some_and(|length| length.unit != svgtypes::LengthUnit::Percent)
+        };
+        if !(root.has_attribute("viewBox") || is_fixed("width") && is_fixed("height")) {
+            self.source
+                .warn("the SVG has no size, and is fitted to what it draws; give it a viewBox");
+        }
+    }
+
+    fn markers(&mut self, document: &Document<'_>) {
+        let in_sheet =
+            |node: Node| node.has_tag_name("style") && css::style_sheet(node).contains("marker");
+        let in_attribute = |node: Node| {
+            node.attributes().any(|one| {
+                one.name().starts_with("marker")
+                    || one.name() == "style" && one.value().contains("marker")
+            })
+        };
+        // Children inherit markers, and come after their parents.
+        let (is_any_marked, mut marked) = (document.descendants().any(in_sheet), HashSet::new());
+        for node in document.descendants() {
+            let inherits = node.parent().is_some_and(|parent| marked.contains(&parent.id()));
+            if is_any_marked || inherits || !node.has_tag_name("marker") && in_attribute(node) {
+                marked.insert(node.id());
+                if has_corner_of_no_direction(node) {
+                    return self.source.warn(
+                        "a marker of the SVG is on a corner that has no direction, and may point another way in a browser",
+                    );
+                }
+            }
+        }
+    }
+
     fn element(&mut self, node: Node<'_, '_>) {
         let (name, is_root) = (node.tag_name().name(), node.parent_element().is_none());
         let link = node.attributes().find(|one| one.name() == "href").map(|one| one.value().trim());
@@ -162,6 +206,9 @@ impl Audit<'_> {
                 self.source
                     .warn("the SVG's text is not drawn: build Kinora with its `text` feature");
             }
+            "filter" if link.is_some() => {
+                self.source.warn("the SVG's <filter> has an href, which Chromium does not follow");
+            }
             "a" | "feImage" | "image" => {}
             _ if link.is_some_and(|link| !link.starts_with('#')) => {
                 self.source
@@ -172,6 +219,8 @@ impl Audit<'_> {
         for attribute in node.attributes().filter(|one| one.namespace().is_none()) {
             match attribute.name() {
                 "style" => self.block(&css::without_comments(attribute.value()), is_root),
+                // It is a property only in CSS.
+                "font" if self.has_text => self.ignored("font", attribute.value()),
                 name => self.property(name, attribute.value().trim()),
             }
         }

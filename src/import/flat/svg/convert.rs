@@ -10,6 +10,7 @@ use super::Decoded;
 use super::clip::region;
 use super::filter::{blend_mode, filtered};
 use super::paint::{affine, outline, outline_bytes, style};
+use super::spread::{has_slanting_blur, is_cut_between_steps};
 use crate::draw::{Effects, FillRule, Filter, MaskMode, Path};
 use crate::error::{Escaped, Result};
 use crate::graphics::{Content, Part, Svg};
@@ -126,25 +127,51 @@ impl<'a> Converter<'a> {
         }
         // The last filter applies last, and so is the outermost.
         for filter in group.filters().iter().rev() {
-            let name = Escaped(filter.id());
-            let Some(filtered) = filtered(filter, place.matrix2) else {
-                self.source.warn(format!("the SVG's filter \"{name}\" is more than blurs and drop shadows, and is ignored"));
-                continue;
-            };
-            if filtered.is_approximate {
-                self.source.warn(format!(
-                    "the shadows of the SVG's filter \"{name}\" also shade each other"
-                ));
-            }
-            part = self.clipped(part, frame(filter.rect(), place));
-            self.parts[part].opacity *= filtered.opacity;
-            for effects in filtered.chain.into_iter().rev() {
-                part = self.push("", part, center);
-                self.parts[part].effects = effects;
-            }
-            place.translation += filtered.offset;
+            (part, place) = self.filtered(part, group, filter, place);
         }
         self.queue(group, part, place);
+    }
+
+    /// Gives a part a filter. It returns the part that holds the element, and the element's place.
+    fn filtered(
+        &mut self,
+        mut part: usize,
+        group: &Group,
+        filter: &usvg::filter::Filter,
+        mut place: Affine2,
+    ) -> (usize, Affine2) {
+        let mut warn = |flaw: &str| {
+            self.source.warn(format!("the SVG's filter \"{}\" {flaw}", Escaped(filter.id())))
+        };
+        let Some(filtered) = filtered(filter, place.matrix2) else {
+            warn("is more than blurs and drop shadows, and is ignored");
+            return (part, place);
+        };
+        if filtered.is_approximate {
+            warn("has several shadows, which also shade each other");
+        }
+        if has_slanting_blur(filter, place.matrix2) {
+            warn("blurs along a slant, and is drawn blurred across and down");
+        }
+        let region = rect(filter.rect().to_rect());
+        if group
+            .stroke_bounding_box()
+            .is_some_and(|ink| is_cut_between_steps(filter, region, rect(ink)))
+        {
+            warn(
+                "cuts off one of its steps at the edge of its region, and that step is drawn whole",
+            );
+        }
+
+        let center = self.parts[part].center;
+        part = self.clipped(part, frame(filter.rect(), place));
+        self.parts[part].opacity *= filtered.opacity;
+        for effects in filtered.chain.into_iter().rev() {
+            part = self.push("", part, center);
+            self.parts[part].effects = effects;
+        }
+        place.translation += filtered.offset;
+        (part, place)
     }
 
     /// Clips a part, or a new one within it if it has a clip, and returns the one that is clipped.

@@ -9,7 +9,9 @@ mod edits;
 mod filter;
 #[cfg(feature = "text")]
 mod fonts;
+mod markers;
 mod paint;
+mod spread;
 mod variables;
 mod vet;
 
@@ -31,6 +33,8 @@ use crate::import::{ImportOptions, Limit};
 const SHALLOW: u64 = 24;
 /// and deeper on a thread with this many bytes for each level.
 const LEVEL_BYTES: u64 = 64 << 10;
+/// A browser's default, where usvg's is 12.
+const FONT_SIZE: f32 = 16.0;
 
 impl Svg {
     /// Reads an SVG file, or a compressed one.
@@ -159,7 +163,8 @@ fn tree(document: &roxmltree::Document, images: Option<&Mutex<Images>>) -> Resul
     };
     // Vetting has limited the depth already.
     let (font_family, max_depth) = ("sans-serif".into(), u32::MAX);
-    let options = usvg::Options { font_family, max_depth, ..Default::default() };
+    let options =
+        usvg::Options { font_family, font_size: FONT_SIZE, max_depth, ..Default::default() };
     Tree::from_xmltree(document, &options, &resolvers).map_err(|error| match error {
         usvg::Error::InvalidSize => Error::damaged("the SVG", "has no width or no height"),
         other => {
