@@ -75,7 +75,8 @@ pub(super) enum News {
 pub(super) struct Players {
     showing: Option<Process>,
     starting: Option<Process>,
-    /// The version that was on the screen before the one that is now.
+    /// The version to go back to if the one on the screen crashes. It is kept until it is on the
+    /// screen again, since a save may replace it while it starts.
     earlier: Option<Rc<Version>>,
     arguments: Vec<OsString>,
     notice: Notice,
@@ -115,8 +116,7 @@ impl Players {
             error: Some(format!("{heading}\n{}", message.trim_end())),
         })?;
         if self.showing.is_none() && self.starting.is_none() {
-            let version = self.earlier.take();
-            self.spawn(version, true)?;
+            self.spawn(self.earlier.clone(), true)?;
         }
         Ok(())
     }
@@ -147,15 +147,19 @@ impl Players {
     pub fn look(&mut self) -> Result<News> {
         let relay = self.relay.clone();
         if let Some(new) = self.starting.take_if(|new| relay.has_shown(new.child.id())) {
-            let news = if new.is_fallback { News::None } else { News::Shown };
-            self.earlier = self.showing.replace(new).and_then(|old| old.version.clone());
-            return Ok(news);
+            let is_fallback = new.is_fallback;
+            let old = self.showing.replace(new).and_then(|old| old.version.clone());
+            self.earlier = old.or(self.earlier.take()).filter(|_| !is_fallback);
+            return Ok(if is_fallback { News::None } else { News::Shown });
         }
         if let Some((mut failed, status)) = take_ended(&mut self.starting) {
             let said = failed.last_words(status);
             match (failed.is_fallback, &failed.version) {
                 (true, None) => return Err(Error::NoDisplay(said)),
-                (true, Some(_)) => self.spawn(None, true)?,
+                (true, Some(_)) => {
+                    self.earlier = None;
+                    self.spawn(None, true)?
+                }
                 _ if status.success() => {
                     self.show_error("It ended without opening the player", &said)?
                 }
@@ -177,4 +181,31 @@ impl Players {
 fn take_ended(process: &mut Option<Process>) -> Option<(Process, ExitStatus)> {
     let status = process.as_mut()?.status()?;
     Some((process.take()?, status))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_save_while_the_last_good_version_starts_does_not_lose_it() {
+        let folder = TempDir::new().unwrap();
+        // Links, since a program that has just been copied may be too busy to run.
+        let version = |name: &str, program: &str| {
+            let link = folder.path().join(name);
+            std::os::unix::fs::symlink(program, &link).unwrap();
+            Rc::new(Version { program: link, _folder: TempDir::new().unwrap() })
+        };
+        let (good, bad) = (version("good", "/bin/sh"), version("bad", "/bin/sh"));
+        let script = r#"case "$0" in *good) exec sleep 60 ;; *) exit 101 ;; esac"#;
+        let mut players = Players::new(vec!["-c".into(), script.into()]).unwrap();
+        players.earlier = Some(good.clone());
+
+        players.show_error("It panicked", "").unwrap();
+        players.spawn(Some(bad), false).unwrap();
+        players.starting.as_mut().unwrap().child.wait().unwrap();
+        players.look().unwrap();
+        let fallback = players.starting.as_ref().unwrap().version.as_ref();
+        assert!(fallback.is_some_and(|version| Rc::ptr_eq(version, &good)));
+    }
 }
