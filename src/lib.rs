@@ -139,18 +139,30 @@ mod manual {
     mod readme {}
     #[doc = include_str!("../docs/getting-started.md")]
     mod getting_started {}
+    #[doc = include_str!("../docs/tutorial-explainer.md")]
+    mod tutorial_explainer {}
+    #[doc = include_str!("../docs/tutorial-game.md")]
+    mod tutorial_game {}
+    #[doc = include_str!("../docs/tutorial-store.md")]
+    mod tutorial_store {}
+    #[doc = include_str!("../docs/gallery.md")]
+    mod gallery {}
+    #[doc = include_str!("../docs/recipes.md")]
+    mod recipes {}
+    #[doc = include_str!("../docs/coming-from.md")]
+    mod coming_from {}
+    #[doc = include_str!("../docs/upgrading.md")]
+    mod upgrading {}
+    #[doc = include_str!("../docs/contributing.md")]
+    mod contributing {}
+    #[doc = include_str!("../docs/explain.md")]
+    mod explain {}
     #[doc = include_str!("../docs/objects.md")]
     mod objects {}
     #[doc = include_str!("../docs/time.md")]
     mod time {}
     #[doc = include_str!("../docs/authoring.md")]
     mod authoring {}
-    #[doc = include_str!("../docs/formulas.md")]
-    mod formulas {}
-    #[doc = include_str!("../docs/plots.md")]
-    mod plots {}
-    #[doc = include_str!("../docs/layout.md")]
-    mod layout {}
     #[doc = include_str!("../docs/sound.md")]
     mod sound {}
     #[doc = include_str!("../docs/sprites.md")]
@@ -161,12 +173,8 @@ mod manual {
     mod games {}
     #[doc = include_str!("../docs/formats.md")]
     mod formats {}
-    #[doc = include_str!("../docs/gltf.md")]
-    mod gltf {}
     #[doc = include_str!("../docs/command.md")]
     mod command {}
-    #[doc = include_str!("../docs/store.md")]
-    mod store {}
     #[doc = include_str!("../docs/player.md")]
     mod player {}
     #[doc = include_str!("../docs/export.md")]

@@ -19,6 +19,8 @@ mod pointing;
 mod references;
 mod svg;
 mod svg_effects;
+#[cfg(all(feature = "export", feature = "formulas", feature = "code", feature = "layout"))]
+mod swatches;
 
 use kinora::draw::DrawList;
 use kinora::prelude::*;

@@ -3,7 +3,7 @@
 #![cfg(all(feature = "formulas", feature = "code", feature = "layout"))]
 
 #[path = "../../examples/showreel/mod.rs"]
-mod showreel;
+pub mod showreel;
 
 use kinora::draw::DrawList;
 use kinora::prelude::*;

@@ -39,3 +39,16 @@ fn links_lead_to_files_and_headings_that_exist() {
         }
     }
 }
+
+#[test]
+fn every_picture_is_shown_and_together_they_are_under_4_mb() {
+    let manual: String = files("docs", "md").iter().map(read).chain([read("README.md")]).collect();
+    let pictures = ["png", "jpg", "gif"].into_iter().flat_map(|ending| files("docs", ending));
+    let mut bytes = 0;
+    for picture in pictures {
+        let name = picture.file_name().unwrap().display();
+        assert!(manual.contains(&format!("pictures/{name})")), "no page shows {name}");
+        bytes += root().join(&picture).metadata().unwrap().len();
+    }
+    assert!((1..4_000_000).contains(&bytes), "{bytes} bytes");
+}
