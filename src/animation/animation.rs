@@ -27,8 +27,6 @@ const MAX_DEPTH: u16 = 200;
 #[must_use = "an animation does nothing until it is played"]
 pub struct Animation {
     pub(crate) object: Arc<dyn AnyAnimation>,
-    /// How many composites lie between it and its deepest leaf.
-    depth: u16,
     /// Set once another object that holds it has bound it.
     pub(crate) held: Option<Box<Held>>,
 }
@@ -44,6 +42,29 @@ pub(crate) struct Held {
 pub(crate) trait AnyAnimation: Any + Send + Sync {
     fn bind_and_describe(&self, score: &mut ScoreBuilder) -> Result<Moment>;
     fn own_repeat(&self, passes: Option<u32>) -> Option<Animation>;
+
+    /// How many composites lie between it and its deepest leaf.
+    fn depth(&self) -> u16 {
+        0
+    }
+}
+
+/// A composite, and its depth.
+#[derive(Clone)]
+struct Nested<C>(C, u16);
+
+impl<C: AnimationObject> AnyAnimation for Nested<C> {
+    fn bind_and_describe(&self, score: &mut ScoreBuilder) -> Result<Moment> {
+        self.0.bind_and_describe(score)
+    }
+
+    fn own_repeat(&self, passes: Option<u32>) -> Option<Animation> {
+        self.0.repeated(passes)
+    }
+
+    fn depth(&self) -> u16 {
+        self.1
+    }
 }
 
 impl<T: AnimationObject> AnyAnimation for T {
@@ -66,10 +87,8 @@ impl Animation {
     /// Erases the type of an animation object, so that different ones fit in one list.
     pub fn new<A: AnimationObject>(object: A) -> Self {
         match (&object as &dyn Any).downcast_ref::<Self>() {
-            Some(erased) => {
-                Self { object: Arc::clone(&erased.object), depth: erased.depth, held: None }
-            }
-            None => Self { object: Arc::new(object), depth: 0, held: None },
+            Some(erased) => Self { object: Arc::clone(&erased.object), held: None },
+            None => Self { object: Arc::new(object), held: None },
         }
     }
 
@@ -77,18 +96,18 @@ impl Animation {
     /// dropped without overflowing the stack gives way to an error.
     pub(super) fn composite(composite: impl AnimationObject, child_depth: u16) -> Self {
         let problem = || format!("is nested over {MAX_DEPTH} deep; put its parts in one sequence");
-        match child_depth < MAX_DEPTH {
-            true => Self { depth: child_depth + 1, ..Self::new(composite) },
-            false => Self {
-                depth: MAX_DEPTH,
-                ..Self::faulty(Error::invalid("the animation", problem()))
-            },
-        }
+        let object: Arc<dyn AnyAnimation> = match child_depth < MAX_DEPTH {
+            true => Arc::new(Nested(composite, child_depth + 1)),
+            false => {
+                Arc::new(Nested(Faulty(Error::invalid("the animation", problem())), MAX_DEPTH))
+            }
+        };
+        Self { object, held: None }
     }
 
     /// A composite around this animation alone.
     pub(super) fn inside<C: AnimationObject>(self, composite: impl FnOnce(Self) -> C) -> Self {
-        let depth = self.depth;
+        let depth = self.depth();
         Self::composite(composite(self), depth)
     }
 
@@ -98,7 +117,7 @@ impl Animation {
     }
 
     pub(super) fn depth(&self) -> u16 {
-        self.depth
+        self.object.depth()
     }
 
     /// Lets a combinator go on building its own composite, so that a long chain of calls does not
@@ -107,7 +126,8 @@ impl Animation {
         let object: Arc<dyn Any + Send + Sync> = self.object.clone();
         let Ok(composite) = object.downcast() else { return Err(self) };
         drop(self.object);
-        Ok((Arc::unwrap_or_clone(composite), self.depth - 1))
+        let Nested(composite, depth) = Arc::unwrap_or_clone(composite);
+        Ok((composite, depth - 1))
     }
 }
 

@@ -5,7 +5,6 @@ mod animation;
 mod builtin;
 mod composite;
 mod controller;
-mod effects;
 mod frame;
 mod motion;
 mod object;
@@ -19,7 +18,6 @@ pub use composite::{
     wait_for_key,
 };
 pub use controller::{AnimationController, ControllerKey, Running, TimeValue};
-pub use effects::*;
 pub(crate) use frame::{Control, Host, Position};
 pub use frame::{Frame, FrameState};
 pub use motion::{Blend, Motion};

@@ -2,7 +2,7 @@ use super::frame::Position;
 use super::{Animation, AnimationObject, Frame, FrameState, Moment, ScoreBuilder};
 use crate::error::Result;
 use crate::event::Signal;
-use crate::scene::{Scene, Target};
+use crate::scene::{Ramp, Scene, Target};
 use crate::time::{Length, Time};
 
 /// How a [`Motion`] combines with others on the same property.
@@ -123,6 +123,13 @@ pub trait Motion: Clone + Send + Sync + 'static {
     /// motions inside a repeat or a reverse, only the current one is then applied.
     fn overwrites_target(&self) -> bool {
         false
+    }
+
+    /// What it does, if that is only to ease one property between two values over its duration. The
+    /// engine may then show this in place of calling [`apply`](Self::apply), which is several times
+    /// faster. It is asked after each `begin`, and after `bind` only to make room.
+    fn ramp(&self) -> Option<Ramp> {
+        None
     }
 
     /// Whether [`begin`](Self::begin) reads the scene. If not, it starts at no cost.

@@ -1,7 +1,5 @@
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec3A, Vec4};
 
-use crate::math::portable::PortableVec4;
-
 /// An axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Aabb {
@@ -54,15 +52,21 @@ impl Aabb {
         Self { min: (center - half).into(), max: (center + half).into() }
     }
 
-    /// Whether the box lies wholly beyond one plane of the OpenGL clip volume of `to_clip`.
-    pub(crate) fn is_outside(&self, to_clip: &Mat4) -> bool {
-        let rows = to_clip.transpose();
-        let (center, half) = (self.center().extend(1.0), (self.size() * 0.5).extend(0.0));
-        let beyond =
-            |plane: Vec4| plane.portable_dot(center) + plane.abs().portable_dot(half) < 0.0;
-        [rows.x_axis, rows.y_axis, rows.z_axis]
-            .into_iter()
-            .any(|row| beyond(rows.w_axis + row) || beyond(rows.w_axis - row))
+    /// Whether the box, placed in the world, lies wholly beyond one plane of the OpenGL clip volume.
+    pub(crate) fn is_outside(&self, world: &Affine3A, to_clip: &Mat4) -> bool {
+        let along =
+            |own: Vec3A| to_clip.x_axis * own.x + to_clip.y_axis * own.y + to_clip.z_axis * own.z;
+        let (half, basis) = (self.size() * 0.5, &world.matrix3);
+        let center = along(world.transform_point3a(self.center().into())) + to_clip.w_axis;
+        let edges =
+            [basis.x_axis * half.x, basis.y_axis * half.y, basis.z_axis * half.z].map(along);
+        // How far inside each of three planes the corner is that lies furthest inside it.
+        let is_beyond = |sign: f32| {
+            let inside = |point: Vec4| Vec3A::from_vec4(point * sign + point.w);
+            let most = edges.iter().fold(inside(center), |sum, &edge| sum + inside(edge).abs());
+            most.cmplt(Vec3A::ZERO).any()
+        };
+        is_beyond(1.0) || is_beyond(-1.0)
     }
 }
 
@@ -132,8 +136,11 @@ mod tests {
 
     #[test]
     fn only_boxes_clear_of_the_clip_volume_are_outside() {
-        assert!(!Aabb::new([0.9; 3], [3.0; 3]).is_outside(&Mat4::IDENTITY));
-        assert!(!Aabb::new([-9.0; 3], [9.0; 3]).is_outside(&Mat4::IDENTITY));
-        assert!(Aabb::new([0.0, -3.0, 0.0], [1.0, -1.1, 1.0]).is_outside(&Mat4::IDENTITY));
+        assert!(!Aabb::new([0.9; 3], [3.0; 3]).is_outside(&Affine3A::IDENTITY, &Mat4::IDENTITY));
+        assert!(!Aabb::new([-9.0; 3], [9.0; 3]).is_outside(&Affine3A::IDENTITY, &Mat4::IDENTITY));
+        assert!(
+            Aabb::new([0.0, -3.0, 0.0], [1.0, -1.1, 1.0])
+                .is_outside(&Affine3A::IDENTITY, &Mat4::IDENTITY)
+        );
     }
 }

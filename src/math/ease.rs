@@ -45,15 +45,29 @@ macro_rules! eases {
         }
 
         /// The eases that have no parameters, in one byte.
-        #[derive(Clone, Copy, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq)]
         pub(crate) enum NamedEase {
             Linear,
             $($start, $end, $both,)*
         }
 
         impl NamedEase {
+            /// An ease that is known where it is called is inlined, and any other costs a call.
             #[inline(always)]
             pub fn apply(self, t: f32) -> f32 {
+                const FUNCTIONS: &[fn(f32) -> f32] = &[
+                    |t| NamedEase::Linear.curve(t),
+                    $(
+                        |t| NamedEase::$start.curve(t),
+                        |t| NamedEase::$end.curve(t),
+                        |t| NamedEase::$both.curve(t),
+                    )*
+                ];
+                FUNCTIONS[self as usize](t)
+            }
+
+            #[inline(always)]
+            fn curve(self, t: f32) -> f32 {
                 let curve = match self {
                     Self::Linear => t,
                     $(
@@ -81,11 +95,25 @@ macro_rules! eases {
             fn apply_to_each(self, values: &mut [f32]) {
                 let values = values.iter_mut();
                 match self {
-                    Self::Linear => values.for_each(|t| *t = Self::Linear.apply(*t)),
+                    Self::Linear => values.for_each(|t| *t = Self::Linear.curve(*t)),
                     $(
-                        Self::$start => values.for_each(|t| *t = Self::$start.apply(*t)),
-                        Self::$end => values.for_each(|t| *t = Self::$end.apply(*t)),
-                        Self::$both => values.for_each(|t| *t = Self::$both.apply(*t)),
+                        Self::$start => values.for_each(|t| *t = Self::$start.curve(*t)),
+                        Self::$end => values.for_each(|t| *t = Self::$end.curve(*t)),
+                        Self::$both => values.for_each(|t| *t = Self::$both.curve(*t)),
+                    )*
+                }
+            }
+        }
+
+        impl From<NamedEase> for Ease {
+            #[inline]
+            fn from(named: NamedEase) -> Self {
+                match named {
+                    NamedEase::Linear => Self::Linear,
+                    $(
+                        NamedEase::$start => Self::$start,
+                        NamedEase::$end => Self::$end,
+                        NamedEase::$both => Self::$both,
                     )*
                 }
             }
@@ -135,18 +163,22 @@ fn sine(t: f32, _: bool) -> f32 {
     1.0 - (t * FRAC_PI_2).portable_cos()
 }
 
+#[inline]
 fn quad(t: f32, _: bool) -> f32 {
     t * t
 }
 
+#[inline]
 fn cubic(t: f32, _: bool) -> f32 {
     t * t * t
 }
 
+#[inline]
 fn quart(t: f32, _: bool) -> f32 {
     (t * t) * (t * t)
 }
 
+#[inline]
 fn quint(t: f32, _: bool) -> f32 {
     quart(t, false) * t
 }
@@ -155,10 +187,12 @@ fn expo(t: f32, _: bool) -> f32 {
     (10.0 * (t - 1.0)).portable_exp2()
 }
 
+#[inline]
 fn circ(t: f32, _: bool) -> f32 {
     1.0 - (1.0 - t * t).sqrt()
 }
 
+#[inline]
 fn back(t: f32, both: bool) -> f32 {
     let pull = if both { 1.70158 * 1.525 } else { 1.70158 };
     t * t * ((pull + 1.0) * t - pull)
@@ -201,9 +235,13 @@ impl Ease {
     /// The progress at `t`, a fraction of the time. From 1 on it is exactly 1.
     #[inline]
     pub fn apply(&self, t: f32) -> f32 {
-        if let Some(named) = self.named() {
-            return named.apply(t);
+        match self.named() {
+            Some(named) => named.apply(t),
+            None => self.apply_with_parameters(t),
         }
+    }
+
+    fn apply_with_parameters(&self, t: f32) -> f32 {
         match (*self, t.max(0.0)) {
             (_, 1.0..) => 1.0,
             (Self::Steps(n), t) => level(t, n) / n as f32,

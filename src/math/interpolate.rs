@@ -15,6 +15,16 @@ pub trait Interpolate: Clone + PartialEq + Send + Sync + 'static {
     }
 }
 
+/// The value at `progress`, which at 0 and 1 is exactly an end.
+#[inline(always)]
+pub(crate) fn blend<T: Interpolate>(start: &T, end: &T, progress: f32) -> T {
+    match progress {
+        0.0 => start.clone(),
+        1.0 => end.clone(),
+        _ => start.interpolate(end, progress),
+    }
+}
+
 /// A value that can be tweened *by* an amount.
 pub trait Offset: Interpolate {
     /// This value moved by `amount`.
@@ -90,8 +100,10 @@ impl Offset for Angle {
 
 /// At a steady rate, the short way round.
 impl Interpolate for Quat {
+    #[inline]
     fn interpolate(&self, other: &Self, t: f32) -> Self {
-        self.portable_normalize().portable_slerp(other.portable_normalize(), t).portable_normalize()
+        let unit = |own: Self| if own.is_unit() { own } else { own.portable_normalize() };
+        unit(*self).portable_slerp(unit(*other), t)
     }
 
     fn is_valid(&self) -> bool {

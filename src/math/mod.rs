@@ -17,6 +17,7 @@ pub use bounds::{Aabb, Rect};
 pub use color::Color;
 pub use ease::Ease;
 pub(crate) use ease::NamedEase;
+pub(crate) use interpolate::blend;
 pub use interpolate::{Interpolate, Offset};
 pub use position::IntoPosition;
 pub(crate) use position::is_flat;

@@ -54,17 +54,17 @@ impl Scene {
 
     fn siblings_from(&self, first: u32) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(first), |&slot| Some(self.links[slot].next))
-            .map_while(|slot| self.links[slot].id)
+            .map_while(|slot| self.node_in(slot))
     }
 
     /// Every node, parents first, back to front.
     pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
-        self.subtree(ROOT).filter_map(|slot| self.links[slot].id)
+        self.subtree(ROOT).filter_map(|slot| self.node_in(slot))
     }
 
     /// A node's parent.
     pub fn parent(&self, node: impl Into<NodeId>) -> Option<NodeId> {
-        self.links[self.links[self.slot(node.into())?].parent].id
+        self.node_in(self.links[self.slot(node.into())?].parent)
     }
 
     /// A node's name, if it has been given one.
@@ -83,7 +83,7 @@ impl Scene {
     pub fn find(&self, within: impl Into<NodeId>, name: &str) -> Result<NodeId> {
         let within = within.into();
         let top = self.slot(within).ok_or_else(|| stale(within))?;
-        let nodes = || self.subtree(top).filter_map(|slot| self.links[slot].id);
+        let nodes = || self.subtree(top).filter_map(|slot| self.node_in(slot));
         nodes().find(|&node| self.name(node) == Some(name)).ok_or_else(|| {
             Error::unknown_name("node", name, nodes().filter_map(|node| self.name(node)))
         })
@@ -105,10 +105,15 @@ impl Scene {
         (self.placements.get(slot)?.serial == node.serial).then_some(slot)
     }
 
-    /// Starts to bring a node into the cache.
+    /// Starts to bring the node in a slot into the cache.
     #[inline]
-    pub(crate) fn prefetch(&self, node: NodeId) {
-        self.placements.get(node.slot()).map(crate::math::processor::prefetch);
+    pub(crate) fn prefetch(&self, slot: u32) {
+        self.placements.get(slot).map(crate::math::processor::prefetch);
+    }
+
+    /// The node in a slot, unless that is free.
+    pub(super) fn node_in(&self, slot: u32) -> Option<NodeId> {
+        Some(NodeId { key: self.links[slot].key?, serial: self.placements[slot].serial })
     }
 
     pub(super) fn slot_or_fail(&mut self, node: NodeId) -> Option<u32> {

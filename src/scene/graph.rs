@@ -42,6 +42,8 @@ pub struct Scene {
     pub(super) links: Chunked<Links>,
     pub(super) extras: Chunked<Option<Arc<Extras>>>,
     pub(super) objects: Chunked<SharedObject>,
+    /// The last object with no fields, such as a composite, which others of its type share.
+    last_empty: SharedObject,
     /// The world transforms of eager nodes. It ends with the last of them.
     pub(super) worlds: Chunked<Affine3A>,
     /// Eager slots whose world transforms, and all that depend on them, are out of date.
@@ -81,6 +83,7 @@ impl Scene {
             links: Chunked::default(),
             extras: Chunked::default(),
             objects: Chunked::default(),
+            last_empty: SharedObject::default(),
             worlds: Chunked::default(),
             moved: Vec::new(),
             ties: Arc::default(),
@@ -128,8 +131,8 @@ impl Scene {
         let visible = checked.is_ok();
         self.placements[slot] =
             Placement { serial: id.serial, needs_refresh, visible, ..Placement::FREE };
-        self.links[slot].id = Some(id);
-        self.objects[slot] = SharedObject::new(object);
+        self.links[slot].key = Some(id.key);
+        self.objects[slot] = SharedObject::new(object, &mut self.last_empty);
         let parent = parent.and_then(|parent| self.slot_or_fail(parent));
         self.link(slot, parent.unwrap_or(ROOT), ROOT);
         if needs_refresh {
@@ -156,7 +159,7 @@ impl Scene {
             self.withdraw_from(slot);
             self.untie(slot);
             self.derivations.forget(slot);
-            if let Some(id) = self.links[slot].id {
+            if let Some(id) = self.node_in(slot) {
                 Arc::make_mut(&mut self.keys).remove(id.key);
                 self.removed.iter_mut().for_each(|removed| removed.push(id));
             }

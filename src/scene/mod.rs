@@ -15,6 +15,7 @@ mod object;
 mod painting;
 mod property;
 mod provisional;
+mod ramp;
 mod reads;
 mod spawn;
 mod ties;
@@ -32,6 +33,8 @@ pub use node_properties::NodeProperties;
 pub use object::GraphicObject;
 pub(crate) use painting::Lens;
 pub use property::{Property, Target};
+pub use ramp::Ramp;
+pub(crate) use ramp::Ramps;
 pub use spawn::{Configure, Place, Placed, Spawn};
 pub use value::Value;
 

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::{Mat3, Quat, Vec3};
+use glam::{Affine3A, Mat3, Quat, Vec3};
 
 use super::NodeId;
+use super::handle::NodeKey;
 use crate::draw::{Effects, FillRule, MaskMode, Path};
-use crate::math::Aabb;
+use crate::math::{Aabb, Transform};
 
 /// The slot that stands for no node. Slotmap never hands it out; it holds the list of roots.
 pub(super) const ROOT: u32 = 0;
@@ -59,12 +60,19 @@ pub(super) struct Appearance {
 
 impl Appearance {
     pub const PLAIN: Self = Self { rotation: Quat::IDENTITY, scale: Vec3::ONE, opacity: 1.0 };
+
+    /// The transform to its parent of a node that has no extras.
+    #[inline(always)]
+    pub fn local(&self, placement: &Placement) -> Affine3A {
+        Transform { position: placement.position, rotation: self.rotation, scale: self.scale }
+            .to_affine()
+    }
 }
 
 /// A node's place in the tree, as slots.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Links {
-    pub id: Option<NodeId>,
+    pub key: Option<NodeKey>,
     pub parent: u32,
     pub first_child: u32,
     pub last_child: u32,

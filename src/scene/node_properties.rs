@@ -2,22 +2,27 @@
 
 use std::sync::{Arc, LazyLock};
 
-use glam::{Mat3, Quat, Vec3};
+use glam::{Mat3, Quat, Vec3, Vec4};
 
 use super::property::Accessor;
+use super::ramp::{Column, Field};
 use super::reads::Aspects;
 use super::{Handle, NodeId, Property, Scene};
 use crate::draw::Paint;
 
 /// A property whose accessor all nodes share.
 macro_rules! property {
-    ($node:expr, $name:literal, $type:ty, $aspects:expr, $get:expr, $set:expr) => {{
+    ($node:expr, $name:literal, $type:ty, $aspects:expr, $get:expr, $set:expr) => {
+        property!($node, $name, $type, $aspects, $get, $set, None)
+    };
+    ($node:expr, $name:literal, $type:ty, $aspects:expr, $get:expr, $set:expr, $column:expr) => {{
         static ACCESSOR: LazyLock<Arc<Accessor<$type>>> = LazyLock::new(|| {
             let (name, aspects, is_whole_target) = ($name, $aspects, true);
             Arc::new(Accessor {
                 name,
                 aspects,
                 is_whole_target,
+                column: $column,
                 get: Box::new($get),
                 set: Box::new($set),
             })
@@ -28,7 +33,7 @@ macro_rules! property {
 
 /// A property that is a number, or a vector of them, within a node's transform.
 macro_rules! number {
-    ($node:expr, $name:literal, $type:ty, $aspect:ident, $read:ident, $write:ident, |$own:ident| $place:expr) => {
+    ($node:expr, $name:literal, $type:ty, $aspect:ident, $read:ident, $write:ident, |$own:ident| $place:expr, $column:expr) => {
         property!(
             $node,
             $name,
@@ -38,7 +43,8 @@ macro_rules! number {
             |scene, node, value| match value.is_finite() {
                 true => scene.$write(node, Aspects::$aspect, |$own| $place = value),
                 false => scene.fail_not_finite(node, $name),
-            }
+            },
+            Some($column)
         )
     };
 }
@@ -52,54 +58,143 @@ fn quietly<T>(set: fn(&mut Scene, NodeId, T)) -> impl Fn(&mut Scene, NodeId, T) 
     }
 }
 
+fn number_in(field: Field) -> Column<f32> {
+    (field, |number| Vec4::splat(*number))
+}
+
+fn vector_in(field: Field) -> Column<Vec3> {
+    (field, |vector| vector.extend(0.0))
+}
+
+const ROTATION: Column<Quat> = (Field::Rotation, |rotation| (*rotation).into());
 const FRAME_SETTING: Aspects = Aspects::FRAME.and(Aspects::EXTRAS);
 
 /// The properties that every node has. It is implemented for handles and ids.
 pub trait NodeProperties: Into<NodeId> + Copy {
     /// Its position within its parent.
     fn position(self) -> Property<Vec3> {
-        number!(self, "position", Vec3, POSITION, read_position, write_position, |own| *own)
+        number!(
+            self,
+            "position",
+            Vec3,
+            POSITION,
+            read_position,
+            write_position,
+            |own| *own,
+            vector_in(Field::Position)
+        )
     }
 
     /// The x of its position.
     fn x(self) -> Property<f32> {
-        number!(self, "position.x", f32, X, read_position, write_position, |own| own.x)
+        number!(
+            self,
+            "position.x",
+            f32,
+            X,
+            read_position,
+            write_position,
+            |own| own.x,
+            number_in(Field::PositionOn(0))
+        )
     }
 
     /// The y of its position.
     fn y(self) -> Property<f32> {
-        number!(self, "position.y", f32, Y, read_position, write_position, |own| own.y)
+        number!(
+            self,
+            "position.y",
+            f32,
+            Y,
+            read_position,
+            write_position,
+            |own| own.y,
+            number_in(Field::PositionOn(1))
+        )
     }
 
     /// The z of its position.
     fn z(self) -> Property<f32> {
-        number!(self, "position.z", f32, Z, read_position, write_position, |own| own.z)
+        number!(
+            self,
+            "position.z",
+            f32,
+            Z,
+            read_position,
+            write_position,
+            |own| own.z,
+            number_in(Field::PositionOn(2))
+        )
     }
 
     /// Its rotation within its parent.
     fn rotation(self) -> Property<Quat> {
-        number!(self, "rotation", Quat, ROTATION, read_appearance, write_appearance, |own| own
-            .rotation)
+        number!(
+            self,
+            "rotation",
+            Quat,
+            ROTATION,
+            read_appearance,
+            write_appearance,
+            |own| own.rotation,
+            ROTATION
+        )
     }
 
     /// Its scale on each axis.
     fn scale(self) -> Property<Vec3> {
-        number!(self, "scale", Vec3, SCALE, read_appearance, write_appearance, |own| own.scale)
+        number!(
+            self,
+            "scale",
+            Vec3,
+            SCALE,
+            read_appearance,
+            write_appearance,
+            |own| own.scale,
+            vector_in(Field::Scale)
+        )
     }
 
     /// Its scale across.
     fn scale_x(self) -> Property<f32> {
-        number!(self, "scale.x", f32, SCALE_X, read_appearance, write_appearance, |own| own.scale.x)
+        number!(
+            self,
+            "scale.x",
+            f32,
+            SCALE_X,
+            read_appearance,
+            write_appearance,
+            |own| own.scale.x,
+            number_in(Field::ScaleOn(0))
+        )
     }
 
     /// Its scale upward.
     fn scale_y(self) -> Property<f32> {
-        number!(self, "scale.y", f32, SCALE_Y, read_appearance, write_appearance, |own| own.scale.y)
+        number!(
+            self,
+            "scale.y",
+            f32,
+            SCALE_Y,
+            read_appearance,
+            write_appearance,
+            |own| own.scale.y,
+            number_in(Field::ScaleOn(1))
+        )
     }
 
     /// Its scale in depth.
     fn scale_z(self) -> Property<f32> {
-        number!(self, "scale.z", f32, SCALE_Z, read_appearance, write_appearance, |own| own.scale.z)
+        number!(
+            self,
+            "scale.z",
+            f32,
+            SCALE_Z,
+            read_appearance,
+            write_appearance,
+            |own| own.scale.z,
+            number_in(Field::ScaleOn(2))
+        )
     }
 
     /// All its shears as one matrix, which applies after its scale and before its rotation.
@@ -115,7 +210,8 @@ pub trait NodeProperties: Into<NodeId> + Copy {
             f32,
             Aspects::OPACITY,
             Scene::opacity,
-            quietly(Scene::set_opacity)
+            quietly(Scene::set_opacity),
+            Some(number_in(Field::Opacity))
         )
     }
 
@@ -166,7 +262,7 @@ impl Scene {
         }
         let slots = self.slot(group.into()).into_iter().flat_map(|top| self.subtree(top));
         let nodes =
-            slots.filter_map(|slot| self.links[slot].id).filter(|&node| get(self, node).is_some());
+            slots.filter_map(|slot| self.node_in(slot)).filter(|&node| get(self, node).is_some());
         nodes.map(|node| property!(node, "fill", Paint, Aspects::OBJECT, get, set)).collect()
     }
 }

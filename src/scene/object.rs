@@ -1,7 +1,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use glam::Affine3A;
+use glam::{Affine3A, Mat4};
 
 use super::Canvas;
 use crate::draw::{Paint, Path};
@@ -89,6 +89,8 @@ pub trait GraphicObject: Clone + Send + Sync + 'static {
 /// A [`GraphicObject`] of any type.
 pub(crate) trait AnyObject: Any + Send + Sync {
     fn draw(&self, canvas: &mut Canvas);
+    /// Draws it at an opacity unless its bounds lie outside a view, and says whether it did.
+    fn draw_if_seen(&self, canvas: &mut Canvas, opacity: f32, to_clip: Option<&Mat4>) -> bool;
     fn bounds(&self) -> Option<Aabb>;
     fn outline(&self) -> Option<Path>;
     fn fill_paint(&self) -> Option<&Paint>;
@@ -105,6 +107,17 @@ pub(crate) trait AnyObject: Any + Send + Sync {
 impl<T: GraphicObject> AnyObject for T {
     fn draw(&self, canvas: &mut Canvas) {
         GraphicObject::draw(self, canvas);
+    }
+
+    fn draw_if_seen(&self, canvas: &mut Canvas, opacity: f32, to_clip: Option<&Mat4>) -> bool {
+        let is_outside = to_clip.is_some_and(|to_clip| {
+            GraphicObject::bounds(self)
+                .is_some_and(|own| own.is_outside(&canvas.transform, to_clip))
+        });
+        if !is_outside {
+            canvas.faded(opacity, |canvas| GraphicObject::draw(self, canvas));
+        }
+        !is_outside
     }
 
     fn bounds(&self) -> Option<Aabb> {
@@ -153,10 +166,18 @@ impl<T: GraphicObject> AnyObject for T {
 pub(crate) struct SharedObject(Option<Arc<dyn AnyObject>>);
 
 impl SharedObject {
-    pub fn new(object: impl GraphicObject) -> Self {
-        Self(Some(Arc::new(object)))
+    /// An object with no fields is not stored again if `last_empty` is of its type.
+    pub fn new<T: GraphicObject>(object: T, last_empty: &mut Self) -> Self {
+        if size_of::<T>() > 0 {
+            return Self(Some(Arc::new(object)));
+        }
+        if !last_empty.get().is_some_and(|last| (last as &dyn Any).is::<T>()) {
+            last_empty.0 = Some(Arc::new(object));
+        }
+        last_empty.clone()
     }
 
+    #[inline]
     pub fn get(&self) -> Option<&dyn AnyObject> {
         self.0.as_deref()
     }

@@ -2,11 +2,10 @@
 
 use glam::{Affine2, Affine3A, Mat4};
 
-use super::node::{Extras, ROOT};
+use super::node::{Extras, Links, Placement, ROOT};
 use super::{Canvas, NodeId, Scene};
 use crate::draw::{Clip, FillRule, MaskMode, Path};
 use crate::error::Warning;
-use crate::math::Aabb;
 
 /// How deep the masks of masks may go.
 const MOST_MASKS: usize = 8;
@@ -121,23 +120,48 @@ impl Scene {
         let mut ancestors = [(ROOT, Affine3A::IDENTITY); 16];
         let (mut slot, mut depth) = (self.links[top].first_child, 0);
         while slot != ROOT {
-            let (parent, known) = (self.links[slot].parent, &mut ancestors[depth % 16]);
+            let (Links { parent, first_child, next, .. }, placement) =
+                (self.links[slot], &self.placements[slot]);
+            let known = &mut ancestors[depth % 16];
             if known.0 != parent {
                 *known = (parent, self.world_of(parent));
             }
-            if self.placements[slot].visible && self.paint_node(canvas, slot, &known.1, walk) {
+            let has_children = first_child != ROOT;
+            let is_drawn = placement.visible && {
+                let own = &self.appearances[slot];
+                let is_plain = own.opacity >= 1.0 && !placement.is(Placement::EAGER);
+                match is_plain && self.extras[slot].is_none() {
+                    true => {
+                        canvas.transform = known.1 * own.local(placement);
+                        self.paint_object(canvas, slot, 1.0, walk);
+                        true
+                    }
+                    false => self.paint_node(canvas, slot, &known.1, walk),
+                }
+            };
+            if is_drawn && has_children {
                 depth += 1;
-                ancestors[depth % 16] = (slot, canvas.transform);
-                slot = self.links[slot].first_child;
+                (ancestors[depth % 16], slot) = ((slot, canvas.transform), first_child);
+            } else if next != ROOT {
+                slot = next;
             } else {
                 slot = self.leave(canvas, slot, top, &mut depth, walk);
             }
         }
     }
 
-    /// Draws one node, and says whether its children are next. If they are and it needs groups,
+    #[inline(always)]
+    fn paint_object(&self, canvas: &mut Canvas, slot: u32, opacity: f32, walk: &mut Walk) {
+        let Some(object) = self.objects[slot].get() else { return };
+        let view = Some(&walk.to_clip).filter(|_| walk.keeps_unseen == 0);
+        walk.has_culled |= !object.draw_if_seen(canvas, opacity, view);
+        if canvas.bad_value.is_some() {
+            self.report_bad_value(canvas, slot);
+        }
+    }
+
+    /// Draws any node, and says whether its children are next. If they are and it needs groups,
     /// those stay open.
-    #[inline]
     fn paint_node(
         &self,
         canvas: &mut Canvas,
@@ -152,12 +176,10 @@ impl Scene {
         let has_children = self.links[slot].first_child != ROOT;
         let world = self.stored_world(slot).unwrap_or_else(|| self.compose(parent, slot, |_| None));
         canvas.transform = world;
-        let clip = self.clip_of(slot).map(|(path, rule)| Clip::Path {
-            path: path.clone(),
-            rule: *rule,
-            transform: world,
-        });
-        let effects = self.effects_of(slot);
+        let extras = self.extras_of(slot);
+        let clip = extras.and_then(|own| own.clip.clone());
+        let clip = clip.map(|(path, rule)| Clip::Path { path, rule, transform: world });
+        let effects = extras.filter(|own| own.has_effects());
         let grouped = clip.is_some() || ((has_children || effects.is_some()) && opacity < 1.0);
         if grouped {
             canvas.begin_group(opacity, clip);
@@ -166,17 +188,7 @@ impl Scene {
             self.begin_node_effects(canvas, extras, walk);
             canvas.transform = world;
         }
-        if let Some(object) = self.objects[slot].get() {
-            let outside = |bounds: Aabb| bounds.is_outside(&(walk.to_clip * world));
-            if walk.keeps_unseen == 0 && object.bounds().is_some_and(outside) {
-                walk.has_culled = true;
-            } else {
-                canvas.faded(if grouped { 1.0 } else { opacity }, |canvas| object.draw(canvas));
-                if canvas.bad_value.is_some() {
-                    self.report_bad_value(canvas, slot);
-                }
-            }
-        }
+        self.paint_object(canvas, slot, if grouped { 1.0 } else { opacity }, walk);
         if !has_children && (grouped || effects.is_some()) {
             self.end_groups(canvas, slot, walk);
         }
@@ -216,7 +228,7 @@ impl Scene {
 
     #[cold]
     fn report_bad_value(&self, canvas: &mut Canvas, slot: u32) {
-        if let Some((error, node)) = canvas.bad_value.take().zip(self.links[slot].id) {
+        if let Some((error, node)) = canvas.bad_value.take().zip(self.node_in(slot)) {
             canvas.warn(crate::error::Warning::new(format!(
                 "{error}, in {}",
                 self.describe_object(node)

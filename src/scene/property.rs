@@ -1,6 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::ramp::Column;
 use super::reads::Aspects;
 use super::{GraphicObject, Handle, NodeId, Scene};
 use crate::error::{Error, Result};
@@ -35,6 +36,7 @@ pub(super) struct Accessor<T> {
     pub aspects: Aspects,
     /// The setter captures nothing, such as an index, so a node and the name say what it sets.
     pub is_whole_target: bool,
+    pub column: Option<Column<T>>,
     pub get: Getter<T>,
     pub set: Setter<T>,
 }
@@ -53,6 +55,7 @@ impl<T: 'static> Property<T> {
             name,
             aspects: Aspects::OBJECT,
             is_whole_target: size_of_val(&set) == 0,
+            column: None,
             get: Box::new(move |scene, node| scene.get(Handle::new(node)).map(&get)),
             set: Box::new(move |scene, node, value| {
                 if let Some(object) = scene.get_mut(Handle::new(node)) {
@@ -75,6 +78,7 @@ impl<T: 'static> Property<T> {
             name,
             aspects: Aspects::ALL,
             is_whole_target: false,
+            column: None,
             get: Box::new(move |scene, node| scene.contains(node).then(|| get(scene))?),
             set: Box::new(move |scene, node, value| {
                 if scene.contains(node) {

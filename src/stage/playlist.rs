@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use super::LayerId;
-use super::playback::{Track, TrackId};
+use super::playback::{StepperTable, Track, TrackId};
 use crate::event::AnimationId;
 use crate::scene::NodeId;
 use crate::scene::chunked::Chunked;
@@ -21,6 +21,9 @@ pub(crate) struct Playlist {
     /// These count the folders around the layer too.
     pub is_paused: bool,
     pub rate: f32,
+    /// Zero in a free slot.
+    serials: Chunked<u64>,
+    /// It ends with the last that has been written, so a stage that is not playing has few.
     tracks: Chunked<Track>,
     free: Vec<u32>,
 }
@@ -29,6 +32,7 @@ pub(crate) struct Playlist {
 #[derive(Clone, Default)]
 pub(crate) struct Playlists {
     lists: Vec<Playlist>,
+    pub steppers: StepperTable,
     by_layer: Arc<BTreeMap<NodeId, u32>>,
     /// Lists whose layers are gone, which the next new layers take over.
     vacant: Vec<u32>,
@@ -47,17 +51,27 @@ impl Playlists {
         let list = layer
             .and_then(|layer| self.by_layer.get(&layer.0).copied())
             .unwrap_or_else(|| self.add(layer));
-        let Playlist { tracks, free, .. } = &mut self.lists[list as usize];
-        let slot = free.pop().unwrap_or(tracks.len() as u32);
-        let ticket = tracks.get(slot).map_or(0, Track::fresh_ticket);
-        tracks.put(slot, Track::reserved(serial, frame_count, ticket));
+        let Playlist { serials, free, .. } = &mut self.lists[list as usize];
+        let slot = free.pop().unwrap_or(serials.len() as u32);
+        serials.put(slot, serial);
+        if frame_count.is_some() {
+            self[TrackId { list, slot }].details_mut().frame_count = frame_count;
+        }
         AnimationId { serial, list, slot }
     }
 
     fn add(&mut self, layer: Option<LayerId>) -> u32 {
         let list = self.vacant.pop().unwrap_or_else(|| {
-            let (tracks, free) = Default::default();
-            self.lists.push(Playlist { layer, rank: 0, is_paused: false, rate: 1.0, tracks, free });
+            let (serials, tracks, free) = Default::default();
+            self.lists.push(Playlist {
+                layer,
+                rank: 0,
+                is_paused: false,
+                rate: 1.0,
+                serials,
+                tracks,
+                free,
+            });
             self.lists.len() as u32 - 1
         });
         (self.lists[list as usize].layer, self.is_unreviewed) = (layer, true);
@@ -71,8 +85,11 @@ impl Playlists {
 
     /// Frees a track's slot.
     pub fn release(&mut self, track: TrackId) {
-        self[track] = Track::reserved(0, None, self[track].fresh_ticket());
-        self.lists[track.list as usize].free.push(track.slot);
+        self.steppers.remove(self[track].steppers());
+        self[track].clear();
+        let Playlist { serials, free, .. } = &mut self.lists[track.list as usize];
+        serials[track.slot] = 0;
+        free.push(track.slot);
     }
 
     /// If `node` was a layer, gives up its list and returns the animations that are to go with it.
@@ -87,16 +104,14 @@ impl Playlists {
     }
 
     pub fn get(&self, id: AnimationId) -> Option<&Track> {
-        self.lists
-            .get(id.list as usize)?
-            .tracks
-            .get(id.slot)
-            .filter(|track| track.serial == id.serial)
+        let serial = self.lists.get(id.list as usize)?.serials.get(id.slot)?;
+        (*serial == id.serial).then(|| &self[id.into()])
     }
 
     #[inline]
     pub fn id(&self, track: TrackId) -> AnimationId {
-        AnimationId { serial: self[track].serial, list: track.list, slot: track.slot }
+        let serial = self.playlist(track).serials[track.slot];
+        AnimationId { serial, list: track.list, slot: track.slot }
     }
 
     #[inline]
@@ -115,11 +130,9 @@ impl Playlists {
     }
 
     fn tracks_of(&self, list: u32) -> impl Iterator<Item = (AnimationId, &Track)> {
-        let tracks = &self.lists[list as usize].tracks;
-        let slots = (0..tracks.len() as u32)
-            .map(move |slot| (slot, &tracks[slot]))
-            .filter(|(_, own)| own.serial != 0);
-        slots.map(move |(slot, own)| (AnimationId { serial: own.serial, list, slot }, own))
+        let slots = 0..self.lists[list as usize].serials.len() as u32;
+        let ids = slots.map(move |slot| self.id(TrackId { list, slot }));
+        ids.filter(|id| id.serial != 0).map(|id| (id, &self[id.into()]))
     }
 
     pub fn tracks(&self) -> impl Iterator<Item = (AnimationId, &Track)> {
@@ -133,11 +146,14 @@ impl Playlists {
     }
 
     pub fn freeze(&mut self) {
+        self.lists.iter_mut().for_each(|list| list.serials.freeze());
         self.lists.iter_mut().for_each(|list| list.tracks.freeze());
+        self.steppers.freeze();
     }
 
     pub fn thaw(&mut self) {
         self.lists.iter_mut().for_each(|list| list.tracks.thaw());
+        self.steppers.thaw();
     }
 
     pub fn restore(&mut self, source: &Self) {
@@ -145,24 +161,29 @@ impl Playlists {
         for (own, source) in self.lists.iter_mut().zip(&source.lists) {
             (own.layer, own.rank, own.is_paused, own.rate) =
                 (source.layer, source.rank, source.is_paused, source.rate);
+            own.serials.restore(&source.serials);
             own.tracks.restore(&source.tracks);
             own.free.clone_from(&source.free);
         }
         self.lists.extend_from_slice(&source.lists[self.lists.len()..]);
+        self.steppers.restore(&source.steppers);
         self.by_layer.clone_from(&source.by_layer);
         self.vacant.clone_from(&source.vacant);
         self.is_unreviewed = source.is_unreviewed;
     }
 
     pub fn bytes_beyond(&self, other: &Self) -> usize {
-        let none = Chunked::default();
+        let (no_serials, no_tracks) = Default::default();
         let beyond = |(at, own): (usize, &Playlist)| {
-            let twin = other.lists.get(at).map_or(&none, |twin| &twin.tracks);
+            let twin = other.lists.get(at).map(|twin| (&twin.serials, &twin.tracks));
+            let (serials, tracks) = twin.unwrap_or((&no_serials, &no_tracks));
             size_of::<Playlist>()
                 + size_of_val(&own.free[..])
-                + own.tracks.bytes_beyond(twin, |track, _| track.heap_bytes())
+                + own.serials.bytes_beyond(serials, |_, _| 0)
+                + own.tracks.bytes_beyond(tracks, |track, _| track.heap_bytes())
         };
-        self.lists.iter().enumerate().map(beyond).sum()
+        self.lists.iter().enumerate().map(beyond).sum::<usize>()
+            + self.steppers.bytes_beyond(&other.steppers)
     }
 }
 
@@ -171,13 +192,18 @@ impl Index<TrackId> for Playlists {
 
     #[inline]
     fn index(&self, track: TrackId) -> &Track {
-        &self.lists[track.list as usize].tracks[track.slot]
+        static UNLOADED: Track = Track::UNLOADED;
+        self.lists[track.list as usize].tracks.get(track.slot).unwrap_or(&UNLOADED)
     }
 }
 
 impl IndexMut<TrackId> for Playlists {
     #[inline]
     fn index_mut(&mut self, track: TrackId) -> &mut Track {
-        &mut self.lists[track.list as usize].tracks[track.slot]
+        let tracks = &mut self.lists[track.list as usize].tracks;
+        if tracks.get(track.slot).is_none() {
+            tracks.put(track.slot, Track::UNLOADED);
+        }
+        &mut tracks[track.slot]
     }
 }

@@ -30,6 +30,7 @@ impl Time {
     const NOT_FINITE: Self = Self(i64::MIN);
 
     /// A time from its tick count.
+    #[inline]
     pub const fn from_ticks(ticks: i64) -> Self {
         Self(ticks)
     }

@@ -233,3 +233,59 @@ fn a_bad_value_names_its_node() {
     let error = Engine::new(stage).unwrap_err().to_string();
     assert!(error.ends_with("is not finite, in the Shape of node \"graph\""), "{error}");
 }
+
+#[test]
+fn a_new_length_takes_the_place_of_a_steppers_own_through_a_label_or_a_cut() {
+    for is_cut in [false, true] {
+        let (mut engine, node, id) = engine(|node| match is_cut {
+            true => creep(node).lasting(frames(2)),
+            false => creep(node).over(frames(2)).labeled("creep"),
+        });
+        engine.edit(move |stage| stage.set_length(id, frames(4))).unwrap();
+        assert_eq!(trace(&mut engine, node, 6), [1.0, 2.0, 3.0, 4.0, 5.0, 5.0, 5.0], "{is_cut}");
+    }
+}
+
+#[test]
+fn a_repeats_new_length_counts_from_its_first_pass() {
+    let (mut engine, _, id) = engine(|node| creep(node).frames(3).forever());
+    engine.advance(frames(4)).unwrap();
+    engine.edit(move |stage| stage.set_length(id, frames(8))).unwrap();
+    engine.advance(frames(20)).unwrap();
+    assert_eq!(engine.frame(), 8);
+}
+
+#[test]
+fn rewinding_a_paused_animation_shows_its_first_value_each_time() {
+    let legs = |node: Node| sequence([1.0, 2.0].map(|to| node.x().to(to).over(frames(4))));
+    let (mut engine, node, id) = engine(|node| legs(node).then(edit(|_| {})).then(legs(node)));
+    for played in [14, 2, 6] {
+        engine.edit(move |stage| stage.resume(id)).unwrap();
+        engine.advance(frames(played)).unwrap();
+        assert!(x(&engine, node) > 0.0);
+        let orders = [Stage::pause, Stage::rewind];
+        engine.edit(move |stage| orders.iter().for_each(|order| order(stage, id))).unwrap();
+        engine.advance(frames(2)).unwrap();
+        assert_eq!(x(&engine, node), 0.0, "after {played} frames");
+    }
+}
+
+#[test]
+fn a_reversed_relative_motion_that_is_paused_and_rewound_shows_its_whole_change() {
+    let (mut engine, node, id) = engine(|node| node.x().by(4.0).over(frames(4)).reverse());
+    for order in [Stage::pause, Stage::rewind] {
+        engine.advance(frames(1)).unwrap();
+        engine.edit(move |stage| order(stage, id)).unwrap();
+    }
+    engine.advance(frames(2)).unwrap();
+    assert_eq!(x(&engine, node), 4.0);
+}
+
+#[test]
+fn an_entrance_after_a_wait_for_a_key_is_not_held_if_a_motion_must_come_first() {
+    let (engine, node, _) = engine(|node| {
+        let late = wait(2.0).then(wait_for_key()).labeled("slide").then(node.x().from(5.0));
+        late.with(node.x().to(1.0).delay(1.0))
+    });
+    assert_eq!(x(&engine, node), 0.0);
+}

@@ -11,6 +11,7 @@ mod events;
 mod extending;
 mod history;
 mod layers;
+mod ramps;
 mod random_stages;
 mod random_worlds;
 mod states;

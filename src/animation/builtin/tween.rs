@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::IntoValue;
 use crate::animation::{Blend, Motion};
 use crate::error::{Error, Result};
-use crate::math::{Ease, Interpolate, NamedEase, Offset, Spring};
-use crate::scene::{Property, Scene, Target};
+use crate::math::{Ease, Interpolate, NamedEase, Offset, Spring, blend};
+use crate::scene::{Property, Ramp, Scene, Target};
 use crate::time::Time;
 
 /// Takes a [`Property`] from one value to another. It lasts a second and is linear, until
@@ -50,6 +50,13 @@ enum Rule {
     Along,
     Relative,
     Passing,
+}
+
+impl Rule {
+    #[inline]
+    fn is_curved(self) -> bool {
+        matches!(self, Self::Along | Self::Relative | Self::Passing)
+    }
 }
 
 type Curve<T> = Arc<dyn Fn(&T, f32) -> T + Send + Sync>;
@@ -217,20 +224,10 @@ impl<T: Interpolate> Tween<T> {
     #[inline(always)]
     fn value(&self, progress: f32) -> Option<T> {
         let [start, end] = self.ends.as_ref().filter(|_| self.is_ready)?;
-        Some(match self.rule {
-            Rule::Along | Rule::Relative | Rule::Passing => self.curve()?(start, progress),
-            _ => blend(start, end, progress),
+        Some(match self.rule.is_curved() {
+            true => self.curve()?(start, progress),
+            false => blend(start, end, progress),
         })
-    }
-}
-
-/// The value at `progress`, which at 0 and 1 is exactly an end.
-#[inline(always)]
-fn blend<T: Interpolate>(start: &T, end: &T, progress: f32) -> T {
-    match progress {
-        0.0 => start.clone(),
-        1.0 => end.clone(),
-        _ => start.interpolate(end, progress),
     }
 }
 
@@ -284,6 +281,7 @@ impl<T: Interpolate> Motion for Tween<T> {
         match (self.extras.as_ref().and_then(|extras| extras.entrance.as_ref()), &mut self.ends) {
             (Some(entrance), ends) => *ends = Some(entrance(&rest)),
             (None, Some([_, end])) if self.rule == Rule::From => *end = rest,
+            (None, ends) if self.rule == Rule::By => *ends = Some([rest.clone(), rest]),
             _ => {}
         }
         self.is_ready |= self.is_entrance();
@@ -324,6 +322,11 @@ impl<T: Interpolate> Motion for Tween<T> {
 
     fn interrupts(&self) -> bool {
         self.interrupts
+    }
+
+    fn ramp(&self) -> Option<Ramp> {
+        let [start, end] = self.ends.as_ref().filter(|_| !self.rule.is_curved())?;
+        self.property.ramp(start, end, self.ease?.into())
     }
 
     fn overwrites_target(&self) -> bool {

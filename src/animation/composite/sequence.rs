@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use super::AnimationList;
 use crate::animation::{Animation, AnimationObject, Moment, ScoreBuilder};
 use crate::error::{Error, Result};
@@ -18,14 +20,14 @@ use crate::time::Time;
 pub fn sequence<Kind>(parts: impl AnimationList<Kind>) -> Animation {
     let parts = parts.into_animations();
     let depth = parts.iter().map(Animation::depth).max().unwrap_or(0);
-    Animation::composite(Sequence { parts, overlaps: Vec::new() }, depth)
+    Animation::composite(Sequence { parts, overlaps: None }, depth)
 }
 
 #[derive(Clone)]
 struct Sequence {
     parts: Vec<Animation>,
-    /// The parts that start early, by rising index.
-    overlaps: Vec<(usize, Overlap)>,
+    /// The parts that start early, by rising index. Most sequences have none.
+    overlaps: Option<Arc<Vec<(usize, Overlap)>>>,
 }
 
 /// How far a part reaches back over those before it.
@@ -38,7 +40,8 @@ pub(super) enum Overlap {
 
 impl AnimationObject for Sequence {
     fn describe(&self, score: &mut ScoreBuilder<'_>) -> Result<Moment> {
-        let (mut end, mut overlaps) = (score.start(), self.overlaps.iter().peekable());
+        let overlaps = self.overlaps.iter().flat_map(|all| all.iter());
+        let (mut end, mut overlaps) = (score.start(), overlaps.peekable());
         for (index, part) in self.parts.iter().enumerate() {
             let part = score.part(part)?;
             end = match overlaps.next_if(|early| early.0 == index) {
@@ -68,10 +71,13 @@ impl Overlap {
 pub(super) fn append(first: Animation, next: Animation, overlap: Option<Overlap>) -> Animation {
     let (mut sequence, depth) = first.reopen().unwrap_or_else(|first| {
         let depth = first.depth();
-        (Sequence { parts: vec![first], overlaps: Vec::new() }, depth)
+        (Sequence { parts: vec![first], overlaps: None }, depth)
     });
     let depth = depth.max(next.depth());
-    sequence.overlaps.extend(overlap.map(|overlap| (sequence.parts.len(), overlap)));
+    if let Some(overlap) = overlap {
+        let overlaps = Arc::make_mut(sequence.overlaps.get_or_insert_default());
+        overlaps.push((sequence.parts.len(), overlap));
+    }
     sequence.parts.push(next);
     Animation::composite(sequence, depth)
 }

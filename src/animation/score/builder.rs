@@ -125,7 +125,7 @@ impl<'a> ScoreBuilder<'a> {
             return self.whole.end;
         }
         if part.is_stepper {
-            part.label = Some(Signal::default());
+            part.label.get_or_insert_default();
         }
         part.items.iter_mut().filter_map(Item::stepper_mut).for_each(|own| own.is_subject = false);
         self.whole.merge(start, part)

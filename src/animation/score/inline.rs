@@ -3,9 +3,12 @@
 use std::any::Any;
 use std::ops::Range;
 
+use super::batch::Stretch;
+use super::leaf::BoundMotion;
 use super::retimed::Retimed;
 use super::{AnyMotion, Facts, Signals};
-use crate::scene::{Scene, Target};
+use crate::animation::Motion;
+use crate::scene::{Ramp, Scene, Target};
 use crate::time::Time;
 
 /// Times over which all there is to do is to show one motion.
@@ -18,18 +21,27 @@ pub(super) struct Steady {
     pub is_backward: bool,
 }
 
+impl Steady {
+    /// The motion's own time, if `time` is among these.
+    #[inline(always)]
+    fn own_time(&self, time: Time) -> Option<Time> {
+        let since = Time::from_ticks(time.ticks().wrapping_sub(self.origin.ticks()));
+        self.times.contains(&time).then(|| if self.is_backward { -since } else { since })
+    }
+}
+
 /// A [`Retimed`] of one channel. During a steady stretch, the running motion has changed places
 /// with `current`, and so lies in the table's own row and is called by its own type.
 #[derive(Clone)]
 pub(super) struct Inline<M> {
     steady: Steady,
-    current: M,
+    current: BoundMotion<M>,
     whole: Box<Retimed>,
 }
 
-impl<M: AnyMotion + Clone> Inline<M> {
+impl<M: Motion> Inline<M> {
     /// `stand_in` is a copy of one of the motions, which holds the place of the one taken out.
-    pub fn new(whole: Retimed, stand_in: M) -> Self {
+    pub fn new(whole: Retimed, stand_in: BoundMotion<M>) -> Self {
         Self { steady: Steady::default(), current: stand_in, whole: Box::new(whole) }
     }
 
@@ -47,21 +59,45 @@ impl<M: AnyMotion + Clone> Inline<M> {
         &mut self.whole
     }
 
+    /// Finds the steady stretch around `time`, or if there is none shows the whole loop.
     #[inline(never)]
-    fn move_to(&mut self, time: Time) -> bool {
-        let steady = self.whole().steady_around(time).filter(|steady| steady.times.contains(&time));
-        steady.filter(|steady| self.swap(steady.index)).map(|steady| self.steady = steady).is_some()
+    fn move_or_show(&mut self, time: Time, scene: &mut Scene) {
+        let steady = self.whole.steady_around(time).filter(|steady| steady.times.contains(&time));
+        let is_at_hand = |own: &Steady, index| !own.times.is_empty() && own.index == index;
+        let found = steady.filter(|steady| {
+            is_at_hand(&self.steady, steady.index) || {
+                self.whole();
+                self.swap(steady.index)
+            }
+        });
+        match found {
+            Some(steady) => self.steady = steady,
+            None => self.whole().show(time, scene, None),
+        }
     }
 }
 
-impl<M: AnyMotion + Clone> AnyMotion for Inline<M> {
+impl<M: Motion> AnyMotion for Inline<M> {
     #[inline(always)]
-    fn show(&mut self, time: Time, scene: &mut Scene, signals: Signals) {
-        if !self.steady.times.contains(&time) && !self.move_to(time) {
-            return self.whole.show(time, scene, signals);
+    fn show(&mut self, time: Time, scene: &mut Scene, _: Signals) {
+        if !self.steady.times.contains(&time) {
+            self.move_or_show(time, scene);
         }
-        let since = Time::from_ticks(time.ticks() - self.steady.origin.ticks());
-        self.current.show(if self.steady.is_backward { -since } else { since }, scene, signals);
+        if let Some(time) = self.steady.own_time(time) {
+            self.current.0.apply(time, scene);
+        }
+    }
+
+    #[inline(always)]
+    fn show_or_delegate(&mut self, time: Time, scene: &mut Scene) -> Option<Stretch> {
+        self.show(time, scene, None);
+        let (ramp, length) = self.current.ramp().filter(|_| self.steady.times.contains(&time))?;
+        let Steady { times, origin, is_backward, .. } = self.steady.clone();
+        Some(Stretch { times, ramp, origin, length: if is_backward { -length } else { length } })
+    }
+
+    fn inner_ramp(&self) -> Option<Ramp> {
+        self.current.0.ramp()
     }
 
     fn facts(&self) -> Facts {

@@ -2,13 +2,14 @@
 
 use std::any::Any;
 
+use super::batch::Stretch;
 use super::inline::Inline;
 use super::retimed::Retimed;
 use super::{MotionTables, Row};
 use crate::animation::{AnimationObject, Blend, Frame, FrameState, Motion, Position};
 use crate::error::{Error, short_type_name};
 use crate::event::Cue;
-use crate::scene::{NodeId, Scene, Target};
+use crate::scene::{NodeId, Ramp, Scene, Target};
 use crate::time::Time;
 
 /// The time at which a motion holds its first value.
@@ -46,6 +47,23 @@ pub(crate) trait AnyMotion: Stored + Any + Send + Sync {
     fn heap_bytes(&self) -> usize;
     /// The name of its type, or of the first motion inside it.
     fn name(&self) -> &'static str;
+
+    /// The ramp that it is, and how long that takes.
+    fn ramp(&self) -> Option<(Ramp, Time)> {
+        None
+    }
+
+    /// If it is a loop of ramps, one of them.
+    fn inner_ramp(&self) -> Option<Ramp> {
+        None
+    }
+
+    /// Shows `time`, and gives the ramp that can take its place for a while, if there is one.
+    #[inline(always)]
+    fn show_or_delegate(&mut self, time: Time, scene: &mut Scene) -> Option<Stretch> {
+        self.show(time, scene, None);
+        None
+    }
 
     /// See [`Motion::add_change`]. [`BEFORE`] has no change, but for a reverse, which holds its end.
     fn add_change(&mut self, time: Time, _sign: f32, scene: &mut Scene) {
@@ -124,6 +142,10 @@ impl<M: Motion> AnyMotion for BoundMotion<M> {
     #[inline(always)]
     fn show(&mut self, time: Time, scene: &mut Scene, _: Signals) {
         if time < Time::ZERO { self.0.apply_before(scene) } else { self.0.apply(time, scene) }
+    }
+
+    fn ramp(&self) -> Option<(Ramp, Time)> {
+        Some((self.0.ramp()?, self.0.duration()))
     }
 
     fn add_change(&mut self, time: Time, sign: f32, scene: &mut Scene) {

@@ -5,6 +5,7 @@
 //! sequence or a parallel leaves no trace but offsets, and a score with one anchor is seekable.
 
 mod backward;
+mod batch;
 mod builder;
 mod cues;
 mod inline;

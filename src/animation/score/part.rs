@@ -36,7 +36,7 @@ pub struct Part {
     /// Where its own frames are. With `None` they run from its start to its end.
     pub(crate) subjects: Option<Vec<Subject>>,
     pub(super) end_cels: Option<[Time; 2]>,
-    /// It is one stepper and nothing else.
+    /// It is one stepper and nothing else, but for its label.
     pub(crate) is_stepper: bool,
     /// Its frames are those of the composite that places it.
     pub(super) is_content: bool,
@@ -62,8 +62,9 @@ impl Part {
 
     /// Names the `Finished` event that fires when it ends.
     pub fn labeled(mut self, name: impl Into<Signal>) -> Self {
+        self.is_stepper &= self.label.is_none();
         self.report_label();
-        Self { label: Some(name.into()), is_stepper: false, ..self }
+        Self { label: Some(name.into()), ..self }
     }
 
     /// Adds a signal at a time within it. A time beyond its end is an error.

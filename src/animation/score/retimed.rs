@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::inline::Steady;
 use super::{AnyMotion, BEFORE, Facts, Signals, TimeMap};
 use crate::animation::Blend;
+use crate::math::processor::prefetch;
 use crate::scene::{Scene, Target};
 use crate::time::Time;
 
@@ -108,8 +109,11 @@ impl Retimed {
 
     /// If it has one channel, the stretch around `time` over which one motion just runs.
     pub(super) fn steady_around(&self, time: Time) -> Option<Steady> {
+        prefetch(&self.motions[..self.motions.len().min(4)]);
+        prefetch(&self.plan.slots[..self.plan.slots.len().min(4)]);
         let (map, now) = (&self.plan.map, self.plan.map.inner_time(time));
-        let index = Self::current(&self.plan, now).next()?;
+        let started = self.plan.slots.partition_point(|slot| slot.start <= now);
+        let index = started.checked_sub(1)? as u32;
         let (slot, around) = (&self.plan.slots[index as usize], map.steady_around(time));
         if around.end - around.start <= Time::TICK || !(slot.start..slot.end()).contains(&now) {
             return None;

@@ -3,12 +3,11 @@
 use std::any::Any;
 
 use super::AnyMotion;
-use crate::math::processor::{prefetch, prefetch_at};
-use crate::scene::chunked::{CHUNK, Chunked};
-use crate::scene::{NodeId, Scene};
+use super::batch::Batch;
+use crate::math::processor::prefetch;
+use crate::scene::chunked::Paged;
+use crate::scene::{Ramps, Scene};
 use crate::time::Time;
-
-const _: () = assert!(CHUNK == u64::BITS as usize);
 
 /// A motion's place in the tables.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -26,81 +25,29 @@ pub(crate) enum Capture {
     Stale,
 }
 
+/// A running motion with nothing before it on its node is *batched*: shown as a ramp if it is one,
+/// and otherwise in its table's batch. Those are indexes, and no checkpoint holds them.
 #[derive(Default)]
 pub(crate) struct MotionTables {
     tables: Vec<Box<dyn AnyTable>>,
+    ramps: Ramps,
 }
 
 struct Table<M> {
-    motions: Chunked<Option<M>>,
-    captures: Chunked<Capture>,
+    motions: Paged<Option<M>>,
+    captures: Paged<Capture>,
     free: Vec<u32>,
     batch: Batch,
-}
-
-/// The motions of a table that are shown together. It is an index, and no checkpoint holds it.
-#[derive(Clone, Default)]
-pub(crate) struct Batch {
-    /// A bit for each row.
-    members: Vec<u64>,
-    starts: Vec<Time>,
-    /// A bit for each word of `members` that is not zero.
-    summary: Vec<u64>,
-}
-
-impl Batch {
-    pub fn insert(&mut self, index: u32, start: Time) {
-        let (index, chunk) = (index as usize, index as usize / CHUNK);
-        self.cover(index + 1);
-        self.starts[index] = start;
-        self.members[chunk] |= 1 << (index % CHUNK);
-        self.summary[chunk / CHUNK] |= 1 << (chunk % CHUNK);
-    }
-
-    pub fn remove(&mut self, index: u32) {
-        let chunk = index as usize / CHUNK;
-        self.members[chunk] &= !(1 << (index as usize % CHUNK));
-        self.summary[chunk / CHUNK] &= !(u64::from(self.members[chunk] == 0) << (chunk % CHUNK));
-    }
-
-    fn cover(&mut self, rows: usize) {
-        if rows > self.starts.len() {
-            self.starts.resize(rows, Time::ZERO);
-            self.members.resize(rows.div_ceil(CHUNK), 0);
-            self.summary.resize(self.members.len().div_ceil(CHUNK), 0);
-        }
-    }
-
-    fn chunks(summary: &[u64]) -> impl Iterator<Item = usize> {
-        summary
-            .iter()
-            .enumerate()
-            .flat_map(|(word, &set)| bits(set).map(move |bit| word * CHUNK + bit))
-    }
-
-    fn clear(&mut self) {
-        Self::chunks(&self.summary).for_each(|chunk| self.members[chunk] = 0);
-        self.summary.fill(0);
-    }
-}
-
-#[inline(always)]
-fn bits(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (word != 0).then(|| word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        bit
-    })
 }
 
 trait AnyTable: Any + Send + Sync {
     fn get(&self, index: u32) -> Option<&dyn AnyMotion>;
     fn get_mut(&mut self, index: u32) -> Option<&mut dyn AnyMotion>;
-    fn captures(&mut self) -> &mut Chunked<Capture>;
+    fn captures(&mut self) -> &mut Paged<Capture>;
     fn prefetch(&self, index: u32);
     fn batch(&mut self) -> &mut Batch;
     fn remove(&mut self, index: u32);
-    fn show_batch(&mut self, now: Time, scene: &mut Scene);
+    fn show_batch(&mut self, ramps: &mut Ramps, now: Time, scene: &mut Scene);
     fn duplicate(&self, with_batch: bool) -> Box<dyn AnyTable>;
     fn freeze(&mut self);
     fn thaw(&mut self);
@@ -118,14 +65,12 @@ impl<M: AnyMotion + Clone> AnyTable for Table<M> {
         self.motions[index].as_mut().map(|motion| motion as _)
     }
 
-    fn captures(&mut self) -> &mut Chunked<Capture> {
+    fn captures(&mut self) -> &mut Paged<Capture> {
         &mut self.captures
     }
 
     fn prefetch(&self, index: u32) {
-        self.motions.get(index).map(prefetch);
-        self.captures.get(index).map(prefetch);
-        self.batch.starts.get(index as usize).map(prefetch);
+        prefetch(&self.motions[index]);
     }
 
     fn batch(&mut self) -> &mut Batch {
@@ -137,26 +82,8 @@ impl<M: AnyMotion + Clone> AnyTable for Table<M> {
         self.free.push(index);
     }
 
-    fn show_batch(&mut self, now: Time, scene: &mut Scene) {
-        let Batch { members, starts, summary } = &self.batch;
-        let mut chunks = Batch::chunks(summary).peekable();
-        while let Some(chunk) = chunks.next() {
-            // Chunks lie apart in memory, so the processor cannot guess where the next one is.
-            let coming =
-                chunks.peek().map_or(std::ptr::null(), |&next| self.motions.chunk(next).as_ptr());
-            let rows = self.motions.chunk_mut(chunk).iter_mut().zip(&starts[chunk * CHUNK..]);
-            let mut left = members[chunk];
-            for (at, (motion, start)) in rows.enumerate() {
-                prefetch_at(coming.wrapping_add(at));
-                if let (1, Some(motion)) = (left & 1, motion) {
-                    motion.show(Time::from_ticks(now.ticks() - start.ticks()), scene, None);
-                }
-                left >>= 1;
-                if left == 0 {
-                    break;
-                }
-            }
-        }
+    fn show_batch(&mut self, ramps: &mut Ramps, now: Time, scene: &mut Scene) {
+        self.batch.show(&mut self.motions, ramps, now, scene);
     }
 
     fn duplicate(&self, with_batch: bool) -> Box<dyn AnyTable> {
@@ -173,7 +100,6 @@ impl<M: AnyMotion + Clone> AnyTable for Table<M> {
     fn thaw(&mut self) {
         self.motions.thaw();
         self.captures.thaw();
-        self.batch.cover(self.motions.len());
     }
 
     fn restore(&mut self, source: &dyn AnyTable) -> bool {
@@ -197,8 +123,8 @@ impl<M: AnyMotion + Clone> AnyTable for Table<M> {
 impl<M> Default for Table<M> {
     fn default() -> Self {
         Self {
-            motions: Chunked::default(),
-            captures: Chunked::default(),
+            motions: Paged::default(),
+            captures: Paged::default(),
             free: Vec::new(),
             batch: Batch::default(),
         }
@@ -245,11 +171,6 @@ impl MotionTables {
             .expect("a score's rows last as long as it does")
     }
 
-    /// The node of the motion in a row, which may have been freed.
-    pub fn node(&self, row: Row) -> Option<NodeId> {
-        self.tables[row.table as usize].get(row.index)?.facts().node()
-    }
-
     pub fn prefetch(&self, row: Row) {
         self.tables[row.table as usize].prefetch(row.index);
     }
@@ -258,8 +179,26 @@ impl MotionTables {
         &mut self.tables[row.table as usize].captures()[row.index]
     }
 
-    pub fn batch(&mut self, row: Row) -> &mut Batch {
-        self.tables[row.table as usize].batch()
+    /// Makes room to batch a motion.
+    pub fn cover(&mut self, row: Row) {
+        let (ramp, inner) = (self.get(row).ramp(), self.get(row).inner_ramp());
+        ramp.map(|(ramp, _)| ramp).or(inner).inspect(|ramp| self.ramps.cover(ramp));
+        if ramp.is_none() {
+            self.tables[row.table as usize].batch().cover(row.index, inner.is_some());
+        }
+    }
+
+    /// Batches a motion that started at `start`, on the node in `slot`.
+    pub fn batch(&mut self, row: Row, slot: u32, start: Time) {
+        let ramp = self.get(row).ramp();
+        if !ramp.is_some_and(|(ramp, length)| self.ramps.insert(slot, [start, length], &ramp)) {
+            self.tables[row.table as usize].batch().insert(row.index, start);
+        }
+    }
+
+    pub fn unbatch(&mut self, row: Row, slot: u32) {
+        self.ramps.remove(slot);
+        self.tables[row.table as usize].batch().remove(row.index);
     }
 
     /// A row may be removed more than once.
@@ -270,19 +209,21 @@ impl MotionTables {
         }
     }
 
-    /// Shows every batch, each in one loop that knows its type.
     pub fn show_batches(&mut self, now: Time, scene: &mut Scene) {
-        self.tables.iter_mut().for_each(|table| table.show_batch(now, scene));
+        self.tables.iter_mut().for_each(|table| table.show_batch(&mut self.ramps, now, scene));
+        self.ramps.show(now, scene);
     }
 
     pub fn clear_batches(&mut self) {
+        self.ramps.clear();
         self.tables.iter_mut().for_each(|table| table.batch().clear());
     }
 
     /// A copy with no batches, which shares the motions until either writes.
     pub fn snapshot(&mut self) -> Self {
         self.tables.iter_mut().for_each(|table| table.freeze());
-        Self { tables: self.tables.iter().map(|table| table.duplicate(false)).collect() }
+        let tables = self.tables.iter().map(|table| table.duplicate(false)).collect();
+        Self { tables, ramps: Ramps::default() }
     }
 
     pub fn thaw(&mut self) {
@@ -306,6 +247,7 @@ impl MotionTables {
 
 impl Clone for MotionTables {
     fn clone(&self) -> Self {
-        Self { tables: self.tables.iter().map(|table| table.duplicate(true)).collect() }
+        let tables = self.tables.iter().map(|table| table.duplicate(true)).collect();
+        Self { tables, ramps: self.ramps.clone() }
     }
 }

@@ -51,7 +51,7 @@ pub struct Model {
     fit: (f32, Vec3),
     camera: Option<u32>,
     pub(super) tint: Color,
-    pose: Cached<Pose>,
+    pose: Cached<Box<Pose>>,
     surface: Cached<Box<Surface>>,
     unabridged: Cached<Box<Pose>>,
     world: Affine3A,
@@ -430,7 +430,8 @@ impl GraphicObject for Model {
 
     fn heap_bytes(&self) -> usize {
         let adjustments = self.adjustments.as_ref().map_or(0, |own| own.heap_bytes());
-        let pose = self.pose.peek(Pose::heap_bytes) + self.surface.peek(|own| own.heap_bytes());
+        let pose =
+            self.pose.peek(|own| own.heap_bytes()) + self.surface.peek(|own| own.heap_bytes());
         self.playback.heap_bytes()
             + adjustments
             + pose

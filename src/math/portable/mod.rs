@@ -13,5 +13,5 @@ mod vector;
 
 pub(crate) use scalar::PortableFloat;
 pub(crate) use vector::{
-    PortableInverse, PortableMatrix, PortableQuat, PortableVec3, PortableVec4,
+    PortableInverse, PortableMatrix, PortableQuat, PortableVec3, PortableVec4, arc_weights,
 };

@@ -64,7 +64,14 @@ impl PortableVec3 for Vec3A {
 pub(crate) trait PortableQuat {
     /// `self * vector`. Clippy cannot refuse that operator, so look out for it.
     fn rotate<V: From<Vec3A> + Into<Vec3A>>(self, vector: V) -> V;
+    /// Whether its length is 1, but for rounding.
+    fn is_unit(&self) -> bool;
     fn portable_slerp(self, end: Self, t: f32) -> Self;
+    /// The part of a slerp that is the same for every `t`: the sign that brings `end` nearer, and
+    /// the angle to it, which is zero if it is lost in rounding.
+    fn arc_to(self, end: Self) -> [f32; 2];
+    /// The rest of a slerp, given the [`arc_weights`].
+    fn weighted(self, end: Self, weights: [f32; 2]) -> Self;
     fn portable_angle_between(self, other: Self) -> f32;
 }
 
@@ -77,15 +84,25 @@ impl PortableQuat for Quat {
     }
 
     #[inline]
+    fn is_unit(&self) -> bool {
+        (self.portable_dot(*self) - 1.0).abs() < 4.0 * f32::EPSILON
+    }
+
+    #[inline]
     fn portable_slerp(self, end: Self, t: f32) -> Self {
+        self.weighted(end, arc_weights(self.arc_to(end), t))
+    }
+
+    #[inline]
+    fn arc_to(self, end: Self) -> [f32; 2] {
         let cosine = self.portable_dot(end);
-        let (end, cosine) = if cosine < 0.0 { (-end, -cosine) } else { (end, cosine) };
-        if cosine > 1.0 - f32::EPSILON {
-            return (self * (1.0 - t) + end * t).portable_normalize();
-        }
-        let sines = sines(Vec4::new(1.0 - t, t, 1.0, 0.0) * (turn_angle(cosine) * 0.5));
-        let sum = Vec4::from(end) * sines.yyyy() + Vec4::from(self) * sines.xxxx();
-        Self::from_vec4(sum / sines.zzzz())
+        let angle = if cosine.abs() > 1.0 - f32::EPSILON { 0.0 } else { turn_angle(cosine) * 0.5 };
+        [if cosine < 0.0 { -1.0 } else { 1.0 }, angle]
+    }
+
+    #[inline]
+    fn weighted(self, end: Self, [own, other]: [f32; 2]) -> Self {
+        Self::from_vec4((Vec4::from(end) * other + Vec4::from(self) * own).portable_normalize())
     }
 
     fn portable_angle_between(self, other: Self) -> f32 {
@@ -100,19 +117,24 @@ fn turn_angle(w: f32) -> f32 {
     Quat::IDENTITY.angle_between(Quat::from_xyzw(0.0, 0.0, 0.0, w))
 }
 
-/// Four sines, by a minimax polynomial of degree 11.
-#[inline]
-fn sines(angles: Vec4) -> Vec4 {
-    const TERMS: [f32; 5] = [2.752_556_2e-6, -1.984_087_4e-4, 8.333_331e-3, -0.166_666_67, 1.0];
-    let mut x = angles;
+/// How much of each end a rotation has that is `t` of the way along an [arc](PortableQuat::arc_to).
+#[inline(always)]
+pub(crate) fn arc_weights([sign, angle]: [f32; 2], t: f32) -> [f32; 2] {
+    let weight = |share: f32| if angle == 0.0 { share } else { sine(share * angle) };
+    [weight(1.0 - t), weight(t) * sign]
+}
+
+/// A minimax polynomial of degree 11, whose terms are paired so that few wait on each other.
+#[inline(always)]
+fn sine(mut x: f32) -> f32 {
     // Only an ease that overshoots gets beyond a quarter of a turn.
-    if x.abs().cmpgt(Vec4::splat(FRAC_PI_2)).any() {
-        x = x.map(|angle| {
-            let angle = angle - TAU * (angle * TAU.recip()).round_ties_even();
-            if angle.abs() <= FRAC_PI_2 { angle } else { PI.copysign(angle) - angle }
-        });
+    if x.abs() > FRAC_PI_2 {
+        x -= TAU * (x * TAU.recip()).round_ties_even();
+        x = if x.abs() <= FRAC_PI_2 { x } else { PI.copysign(x) - x };
     }
-    TERMS.iter().fold(Vec4::splat(-2.388_985_9e-8), |sum, term| sum * (x * x) + *term) * x
+    let (square, fourth) = (x * x, (x * x) * (x * x));
+    let (low, middle) = (1.0 - 0.166_666_67 * square, 8.333_331e-3 - 1.984_087_4e-4 * square);
+    (low + (middle + (2.752_556_2e-6 - 2.388_985_9e-8 * square) * fourth) * fourth) * x
 }
 
 pub(crate) trait PortableMatrix {
@@ -161,7 +183,9 @@ mod tests {
             assert_eq!((a.portable_dot(b), a.portable_normalize()), (a.dot(b), a.normalize()));
             let [from, to] = [a, b].map(|vector| Quat::from_vec4(vector.normalize()));
             assert_eq!(from.rotate(c.xyz()), from * c.xyz());
-            assert_eq!(from.portable_slerp(to, c.w * 3.0), from.slerp(to, c.w * 3.0));
+            // Ours divides by the length of the sum, and glam by a sine.
+            let turned = from.slerp(to, c.w * 3.0).normalize();
+            assert!(from.portable_slerp(to, c.w * 3.0).abs_diff_eq(turned, 5e-7));
             assert_eq!(from.portable_slerp(from, c.w), from.slerp(from, c.w));
             assert_eq!(from.portable_angle_between(to), from.angle_between(to));
             let affine = Affine3A::from_scale_rotation_translation(c.xyz(), from, b.xyz());

@@ -1,7 +1,8 @@
 //! Pausing, cutting, skipping and restarting animations from outside.
 
 use super::clock::Clock;
-use super::track::{Cut, Status};
+use super::stepper_table::Status;
+use super::track::Cut;
 use super::{EventBuffer, Playback, TrackId};
 use crate::animation::score::Kind;
 use crate::animation::{Blend, Control};
@@ -91,11 +92,13 @@ impl Playback {
             .iter()
             .find_map(|item| item.stepper())
             .filter(|_| score.is_stepper() && details.cut.is_none());
-        match item.zip(details.steppers.first_mut()) {
-            Some((item, stepper)) => {
-                stepper.length = Some(length);
-                details.frame_count =
-                    stepper.last_number(item, scene.frame_rate()).map(|last| last + 1);
+        match item {
+            Some(item) => {
+                let slot = details.steppers.start;
+                self.layers.steppers[slot].length = Some(length);
+                let last = self.layers.steppers[slot].last_number(item, scene.frame_rate());
+                let details = self.layers[track].details_mut();
+                (details.length, details.frame_count) = (Some(length), last.map(|last| last + 1));
             }
             None => {
                 details.cut = Some(Cut { length, holds: true });
@@ -181,12 +184,17 @@ impl Playback {
         self.state.are_steppers_untidy = true;
         let details = self.layers[track].details_mut();
         details.suspended = Some(suspended);
-        let running = details.steppers.iter_mut().filter(|own| own.status == Status::Running);
-        running.filter_map(|own| own.object.as_mut()).for_each(|object| object.pause(scene));
+        for slot in details.steppers.clone() {
+            let stepper = &mut self.layers.steppers[slot];
+            if stepper.status == Status::Running {
+                stepper.object.iter_mut().for_each(|object| object.pause(scene));
+            }
+        }
     }
 
     fn revive(&mut self, track: TrackId, suspended: Vec<(u32, Time)>, scene: &mut Scene) {
         let (score, now) = (self.score(track), self.state.now);
+        self.mixer.unsync();
         for (item, time) in suspended {
             if let Kind::Motion { row, .. } = score.items[item as usize].kind
                 && let facts = self.mixer.tables.get(row).facts()
@@ -194,16 +202,18 @@ impl Playback {
             {
                 self.mixer.take_back(row, node, time, scene);
             }
-            let id = self.enter_run(track, &score, item, self.start_of(track, item), now, scene);
+            let (motion, start) =
+                (self.motion_of(&score.items[item as usize]), self.start_of(track, item));
+            let id = self.enter_run(track, &score, (item, motion), [start, now], scene);
             let heard = self.mixer.runs[id].elapsed(now);
             self.mixer.runs.set_unheard(id, heard + Time::TICK);
             self.mixer.show_again(id, now, scene);
         }
-        for index in 0..self.layers[track].steppers().len() as u32 {
-            let stepper = &mut self.layers[track].details_mut().steppers[index as usize];
+        for slot in self.layers[track].steppers() {
+            let stepper = &mut self.layers.steppers[slot];
             if stepper.status == Status::Running {
                 stepper.object.iter_mut().for_each(|object| object.resume(scene));
-                self.list_stepper(track, index);
+                self.list_stepper(track, slot);
             }
         }
     }
@@ -240,7 +250,8 @@ impl Playback {
         let items = score.anchors().filter_map(|anchor| Some(own.next_item(anchor)?.1));
         let ends = runs.of_track(track).filter(|&id| !runs[id].lingers());
         let ends = ends.map(|id| self.start_of(track, runs[id].item) + runs[id].length);
-        let steppers = own.steppers().iter().filter(|own| own.status == Status::Running);
+        let steppers = own.steppers().map(|slot| &self.layers.steppers[slot]);
+        let steppers = steppers.filter(|own| own.status == Status::Running);
         let steppers = steppers.filter(|own| {
             score.items[own.item as usize]
                 .stepper()
@@ -318,7 +329,7 @@ impl Playback {
             let is_busy = own.is_paused()
                 || own.cut().is_some_and(|cut| cut.holds)
                 || runs.of_track(track).any(|id| !runs[id].lingers())
-                || own.steppers().iter().any(|own| own.status != Status::Idle)
+                || own.steppers().any(|slot| self.layers.steppers[slot].status != Status::Idle)
                 || self.score(track).anchors().any(|anchor| own.next_item(anchor).is_some())
                 || self.lists.keys.iter().any(|key| key.track == track);
             if !is_busy {

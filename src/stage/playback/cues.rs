@@ -29,17 +29,20 @@ impl Playback {
     /// Reports the cues that running sheets have reached by now.
     pub(super) fn report_running_cues(&mut self, scene: &Scene, out: &mut EventBuffer) {
         let (now, mut list) = (self.state.now, std::mem::take(&mut self.lists.cued));
-        list.retain_mut(|cued| {
-            if now < cued.quiet.end {
-                return true;
-            }
-            let Some(&run) = self.mixer.runs.get(cued.run) else { return false };
+        let mut have_ended = false;
+        for cued in list.iter_mut().filter(|cued| now >= cued.quiet.end) {
+            let Some(&run) = self.mixer.runs.get(cued.run) else {
+                have_ended = true;
+                continue;
+            };
             let quiet = self.report_cues(cued.run.id, run.elapsed(now), scene, out);
             let is_steady = run.rate == 1.0 && !run.is_backward;
             cued.quiet =
                 if is_steady { run.time_at(quiet.start)..run.time_at(quiet.end) } else { now..now };
-            true
-        });
+        }
+        if have_ended {
+            list.retain(|cued| self.mixer.runs.get(cued.run).is_some());
+        }
         self.lists.cued = list;
     }
 

@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use super::queue::{Due, Wakeup};
 use super::running::{Listed, NONE, Run, RunningMotion};
-use super::track::{AnchorState, Score, Status};
+use super::score::Score;
+use super::stepper_table::Status;
+use super::track::AnchorState;
 use super::{EventBuffer, Playback, TrackId};
 use crate::animation::Blend;
-use crate::animation::score::{Capture, Edit, Item, Kind, Live, Row, Way};
+use crate::animation::score::{Capture, Edit, Facts, Item, Kind, Live, Row, Way};
 use crate::event::{Cue, EventKind};
 use crate::math::processor::prefetch;
 use crate::scene::{NodeId, Scene};
@@ -88,32 +90,25 @@ impl Playback {
     /// before the next. On a large stage they would otherwise spend most of their time waiting.
     #[inline]
     fn read_ahead(&self, scene: &Scene) {
-        let Some(furthest) = self.queue.after(20) else { return };
-        let start =
-            |turns| self.queue.after(turns).filter(|own| !own.is_motion_end()).map(|own| own.track);
-        let score = |turns| self.layers[start(turns)?].score.as_deref();
-        let row = |turns| match self.queue.after(turns)? {
-            end if end.is_motion_end() => Some(self.mixer.runs[end.index].motion?.row),
-            next => match score(turns)?
-                .items
-                .get(self.layers[next.track].anchor(0)?.started as usize)?
-                .kind
-            {
-                Kind::Motion { row, .. } => Some(row),
-                _ => None,
-            },
+        let Some(furthest) = self.queue.after(12) else { return };
+        let like = |turns| {
+            self.queue.after(turns).filter(|own| own.is_motion_end() == furthest.is_motion_end())
         };
-        match furthest.is_motion_end() {
-            true => self.mixer.runs.prefetch(furthest.index),
-            false => prefetch(&self.layers[furthest.track]),
-        }
-        self.mixer.runs.prefetch_track(furthest.track);
-        score(16).map(prefetch);
-        score(12).inspect(|score| prefetch(&*score.items));
-        row(8).inspect(|&row| self.mixer.tables.prefetch(row));
-        if let Some(node) = row(4).and_then(|row| self.mixer.tables.node(row)) {
-            scene.prefetch(node);
-            self.mixer.runs.prefetch_node(node.slot());
+        if furthest.is_motion_end() {
+            self.mixer.runs.prefetch(furthest.index);
+            let node = like(6).and_then(|end| self.mixer.runs.prefetch_links(end.index));
+            node.inspect(|&slot| scene.prefetch(slot));
+        } else {
+            prefetch(&self.layers[furthest.track]);
+            let item = |turns| {
+                let own = &self.layers[like(turns)?.track];
+                own.score.as_ref()?.items.get(own.anchor(0)?.started as usize..)
+            };
+            like(9).and_then(|start| self.layers[start.track].score.as_deref()).map(prefetch);
+            item(6).map(|items| &items[..items.len().min(2)]).map(prefetch);
+            if let Some([Item { kind: Kind::Motion { row, .. }, .. }, ..]) = item(3) {
+                self.mixer.tables.prefetch(*row);
+            }
         }
     }
 
@@ -260,6 +255,10 @@ impl Playback {
                         self.arrive_again(track, gate, again, scene, out);
                     }
                 }
+                // A length that has been set from outside takes the place of this one.
+                Live::Cut { ref body, end }
+                    if self.layers[track].cut().is_some_and(|cut| cut.holds)
+                        && score.is_only_cut_of(body, end) => {}
                 Live::Cut { ref body, end } => {
                     self.halt(track, body.clone(), now, scene, out);
                     self.arrive(track, end, time, scene, out);
@@ -282,21 +281,20 @@ impl Playback {
         if item.length == Time::MAX && self.has_lost_its_nodes(item, scene) {
             return self.orphan(track);
         }
-        if let Kind::Motion { row, way } = item.kind {
-            let mut facts = self.mixer.tables.get(row).facts();
-            facts.blend = self.blend(facts.blend, way);
-            self.mixer.capture(row, &facts, now, scene);
+        let motion = self.motion_of(item);
+        if let (&Kind::Motion { way, .. }, Some((row, facts))) = (&item.kind, &motion) {
+            self.mixer.capture(*row, facts, now, scene);
             self.cancel_interrupted(track, scene, out);
             if way == Way::Skipped {
                 self.mixer.unsync();
                 let lasting =
-                    (!facts.blend.is_provisional()).then(|| self.mixer.tables.get_mut(row));
+                    (!facts.blend.is_provisional()).then(|| self.mixer.tables.get_mut(*row));
                 return lasting
                     .into_iter()
                     .for_each(|motion| motion.show(item.length, scene, None));
             }
         }
-        let id = self.enter_run(track, score, index, time, now, scene);
+        let id = self.enter_run(track, score, (index, motion), [time, now], scene);
         self.state.starts += 1;
         self.state.most_running = self.state.most_running.max(self.mixer.runs.len());
         if item.length == Time::ZERO {
@@ -304,12 +302,15 @@ impl Playback {
         }
     }
 
-    fn blend(&self, own: Blend, way: Way) -> Blend {
-        match own {
-            Blend::Relative if way != Way::Forward => Blend::Absolute,
-            _ if own.is_provisional() && self.state.is_held => Blend::Absolute,
-            _ => own,
-        }
+    /// The motion that an item runs, with the way in which it blends there.
+    pub(super) fn motion_of(&self, item: &Item) -> Option<(Row, Facts)> {
+        let Kind::Motion { row, way } = item.kind else { return None };
+        let facts = self.mixer.tables.get(row).facts();
+        let overwrites = match facts.blend {
+            Blend::Relative => way != Way::Forward,
+            blend => blend.is_provisional() && self.state.is_held,
+        };
+        Some((row, if overwrites { Facts { blend: Blend::Absolute, ..facts } } else { facts }))
     }
 
     /// Lets an item that started at the track's own time `start` run on from `now`.
@@ -317,9 +318,8 @@ impl Playback {
         &mut self,
         track: TrackId,
         score: &Score,
-        index: u32,
-        start: Time,
-        now: Time,
+        (index, motion): (u32, Option<(Row, Facts)>),
+        [start, now]: [Time; 2],
         scene: &mut Scene,
     ) -> u32 {
         let (item, clock) = (&score.items[index as usize], self.layers[track].clock());
@@ -330,12 +330,7 @@ impl Playback {
         let mut run = Run::new(track, index, item.length, is_backward);
         (run.start, run.order) = (clock.stage_time(start), self.order(track, score, index));
         run.set_pace(now, clock.own_time(now) - start, clock.rate());
-        if let Kind::Motion { row, way } = item.kind {
-            let facts = self.mixer.tables.get(row).facts();
-            let node = facts.node().map_or(NONE, NodeId::slot);
-            run.motion =
-                Some(RunningMotion::new(row, node, self.blend(facts.blend, way), facts.emits));
-        }
+        run.motion = motion.map(|(row, facts)| RunningMotion::new(row, &facts));
         let id = self.mixer.enter(run, now, scene);
         self.list_run(id, start, None);
         id
@@ -421,8 +416,11 @@ impl Playback {
                 .suspended
                 .iter_mut()
                 .for_each(|all| all.retain(|(item, _)| !items.contains(item)));
-            for stepper in details.steppers.iter_mut().filter(|own| items.contains(&own.item)) {
-                (stepper.status, stepper.is_looping) = (Status::Idle, false);
+            for slot in details.steppers.clone() {
+                if items.contains(&self.layers.steppers[slot].item) {
+                    let stepper = &mut self.layers.steppers[slot];
+                    (stepper.status, stepper.is_looping) = (Status::Idle, false);
+                }
             }
             self.lists.keys.retain(|key| key.track != track || !anchors.contains(&key.end));
             let edits = self.lists.edits.iter_mut().filter(|edit| edit.track == track);
@@ -453,8 +451,12 @@ impl Playback {
     ) {
         let (score, mut items) = (self.score(track), std::mem::take(&mut self.lists.scratch));
         items.extend(score.items_on(anchors.clone()));
-        let start =
-            |item: &Item| self.layers[track].anchor(item.anchor).map(|own| own.time + item.delay());
+        let time_of = |anchor| self.layers[track].anchor(anchor).map_or(Time::MAX, |own| own.time);
+        // An anchor that this pass has not reached still has its time from an earlier one.
+        let start = |item: &Item| match time_of(item.anchor) {
+            time if time < time_of(anchors.start) => Time::MAX,
+            time => time + item.delay(),
+        };
         items.sort_unstable_by_key(|&index| {
             (start(&score.items[index as usize]), score.items[index as usize].order)
         });

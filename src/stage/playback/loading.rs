@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::track::{AnchorState, Cut, Score, StepperState};
+use super::score::Score;
+use super::track::{AnchorState, Cut};
 use super::{EventBuffer, Landmark, Playback, TrackId};
 use crate::animation::score::{AnyMotion, BEFORE, Kind, Row, Way};
 use crate::animation::{Animation, Control, Part};
@@ -11,11 +12,10 @@ use crate::error::Result;
 use crate::event::{AnimationId, EventKind};
 use crate::scene::{NodeId, Scene, Target};
 use crate::stage::LayerId;
-use crate::time::{Length, Time};
+use crate::time::{FrameRate, Length, Time};
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(crate) enum Order {
-    Play(AnimationId, Animation),
     Control(AnimationId, Control),
     /// Layers have been paused or resumed.
     ReviewLayers,
@@ -54,7 +54,7 @@ impl Playback {
         scene: &mut Scene,
     ) -> AnimationId {
         let id = self.layers.reserve(layer, scene.new_serial(), frame_count);
-        self.lists.orders.push(Order::Play(id, animation));
+        self.lists.unbound.push((id, animation));
         id
     }
 
@@ -66,7 +66,6 @@ impl Playback {
     pub fn open(&mut self, least: Time, scene: &mut Scene, out: &mut EventBuffer) {
         self.state.least = least;
         self.commit(scene, out);
-        self.lists.orders = Vec::new();
         self.state.has_started = true;
         scene.log_removals();
     }
@@ -77,7 +76,7 @@ impl Playback {
         if self.state.is_held {
             return;
         }
-        if !self.lists.orders.is_empty() {
+        if !(self.lists.unbound.is_empty() && self.lists.orders.is_empty()) {
             self.carry_out_orders(scene, out);
         }
         self.follow_scene(scene, out);
@@ -85,17 +84,14 @@ impl Playback {
 
     fn carry_out_orders(&mut self, scene: &mut Scene, out: &mut EventBuffer) {
         scene.settle();
-        let (mut arrivals, mut controls) = (Vec::new(), Vec::new());
-        for order in std::mem::take(&mut self.lists.orders) {
-            match order {
-                Order::Play(id, animation) => match self.bind(id, &animation, scene) {
-                    Ok(arrival) => arrivals.extend(arrival),
-                    Err(error) => {
-                        self.layers.release(id.into());
-                        scene.fail(error);
-                    }
-                },
-                control => controls.push(control),
+        let mut arrivals = Vec::new();
+        for (id, animation) in std::mem::take(&mut self.lists.unbound) {
+            match self.bind(id, &animation, scene) {
+                Ok(arrival) => arrivals.extend(arrival),
+                Err(error) => {
+                    self.layers.release(id.into());
+                    scene.fail(error);
+                }
             }
         }
         if self.layers.take_unreviewed() {
@@ -103,13 +99,12 @@ impl Playback {
         }
         hold_entrances(&mut arrivals, scene);
         self.load(arrivals, scene, out);
-        for order in controls {
+        for order in std::mem::take(&mut self.lists.orders) {
             self.state.is_horizon_stale = true;
             match order {
                 Order::Control(id, control) => self.control(id, control, scene, out),
                 Order::ReviewLayers => self.review_layers(scene),
                 Order::Proceed => self.proceed(None, scene, out),
-                Order::Play(..) => {}
             }
         }
     }
@@ -144,7 +139,7 @@ impl Playback {
             let nodes = part.motions.iter().filter_map(|motion| motion.facts().node());
             self.mixer.runs.cover((*id).into(), nodes.map(NodeId::slot));
         }
-        let rows = self.store_motions(&mut arrivals);
+        let rows = self.store_motions(&mut arrivals, scene.frame_rate());
         for (mut arrival, rows) in arrivals.into_iter().zip(rows) {
             for item in &mut arrival.part.items {
                 if let Kind::Motion { row, .. } = &mut item.kind {
@@ -156,22 +151,23 @@ impl Playback {
         }
     }
 
-    /// Moves the motions into the tables: every animation's first, then every second, and so on.
-    /// Those that come equally early tend to run together, and so lie together.
-    fn store_motions(&mut self, arrivals: &mut [Arrival]) -> Vec<Vec<Row>> {
-        let mut rows = vec![Vec::new(); arrivals.len()];
-        let mut left: Vec<_> = arrivals
-            .iter_mut()
-            .map(|one| std::mem::take(&mut one.part.motions).into_iter())
-            .zip(&mut rows)
-            .collect();
-        while !left.is_empty() {
-            left.retain_mut(|(motions, rows)| {
-                motions
-                    .next()
-                    .map(|motion| rows.push(motion.store(&mut self.mixer.tables)))
-                    .is_some()
-            });
+    /// Moves the motions into the tables, and returns each arrival's rows. A ramp's row is read only
+    /// at its start and end, so those that start on one frame lie together. Any other is read on
+    /// each frame, so they keep the order of their nodes: every animation's first, then every second.
+    fn store_motions(&mut self, arrivals: &mut [Arrival], rate: FrameRate) -> Vec<Vec<Row>> {
+        let (mut rows, mut motions) = (Vec::new(), Vec::new());
+        for (nth, Arrival { part, start, .. }) in arrivals.iter_mut().enumerate() {
+            let starts = first_starts(part);
+            rows.push(vec![Row::default(); starts.len()]);
+            for (index, motion) in part.motions.drain(..).enumerate() {
+                let time = starts[index].filter(|_| motion.ramp().is_some());
+                let place = time.map_or(index as u64, |(time, _)| rate.frames_in(*start + time));
+                motions.push((place, nth, index, motion));
+            }
+        }
+        motions.sort_by_key(|one| one.0);
+        for (_, nth, index, motion) in motions {
+            rows[nth][index] = motion.store(&mut self.mixer.tables);
         }
         rows
     }
@@ -201,14 +197,14 @@ impl Playback {
     ) {
         let (track, is_flipbook, state) =
             (TrackId::from(id), part.end_cels().is_some(), &mut self.state);
+        let steppers = self.layers.steppers.insert(std::mem::take(&mut part.steppers));
         let own = &mut self.layers[track];
         (own.is_transient, own.started_late) = (state.has_started, start <= state.since);
         if !part.is_seekable() || cut.is_some() {
             let (ticket, details) = (own.anchor_mut(0).ticket, own.details_mut());
             details.anchors =
                 vec![AnchorState { ticket, ..AnchorState::default() }; part.anchors.len()];
-            details.steppers =
-                part.steppers.drain(..).map(|object| StepperState::new(object, ticket)).collect();
+            details.steppers = steppers;
             (details.cut, details.cut_ticket, state.is_seekable) = (cut, ticket, false);
         }
         let count = part.items.len() as u64 + 1;
@@ -272,21 +268,27 @@ impl Playback {
     }
 }
 
+/// When each motion of a part is first expected to run, and whether that is forward.
+fn first_starts(part: &Part) -> Vec<Option<(Time, bool)>> {
+    let mut starts = vec![None; part.motions.len()];
+    for (item, time, _) in part.forecast() {
+        if let Kind::Motion { row, way: way @ (Way::Forward | Way::Backward) } = item.kind {
+            starts[row.index as usize].get_or_insert((time, way == Way::Forward));
+        }
+    }
+    starts
+}
+
 /// Writes each entrance's first value, unless an earlier motion has the same target: what fades
 /// out and later in again is visible to begin with.
 fn hold_entrances(arrivals: &mut [Arrival], scene: &mut Scene) {
     let mut leaves = Vec::new();
     for Arrival { part, start, .. } in arrivals {
-        let mut places = vec![None; part.motions.len()];
-        for (item, time, _) in part.forecast() {
-            if let Kind::Motion { row, way: way @ (Way::Forward | Way::Backward) } = item.kind {
-                places[row.index as usize].get_or_insert((*start + time, way == Way::Forward));
-            }
-        }
-        for (motion, (start, is_forward)) in
+        let places = first_starts(part);
+        for (motion, (time, is_forward)) in
             part.motions.iter_mut().zip(places).filter_map(|(own, place)| Some((own, place?)))
         {
-            gather(&mut **motion, start, is_forward, &mut leaves);
+            gather(&mut **motion, *start + time, is_forward, &mut leaves);
         }
     }
     if !leaves.iter().any(|leaf| leaf.2.facts().is_entrance) {

@@ -294,13 +294,12 @@ impl Mixer {
     /// Makes what the scene has the base of each relative motion on a node.
     fn rebase(&mut self, node: u32, scene: &mut Scene) {
         let Self { tables, runs, .. } = self;
-        for own in runs
-            .on_node(node)
-            .filter_map(|id| runs[id].motion)
-            .filter(|own| own.blend == Blend::Relative)
-        {
-            tables.get_mut(own.row).begin(scene);
-            *tables.capture(own.row) = Capture::Stale;
+        for run in runs.on_node(node).map(|id| &runs[id]) {
+            if let Some(own) = run.motion.filter(|own| own.blend == Blend::Relative) {
+                tables.get_mut(own.row).begin(scene);
+                *tables.capture(own.row) = Capture::Stale;
+                run.rebatch(tables);
+            }
         }
     }
 
@@ -316,7 +315,9 @@ impl Mixer {
         }
         self.rebase(node.slot(), scene);
         self.tables.get_mut(row).begin(scene);
-        (*self.tables.capture(row), self.synced) = (Capture::Stale, None);
+        let is_alone = self.meeting(row, Some(node), false).next().is_none();
+        *self.tables.capture(row) = if is_alone { Capture::Done } else { Capture::Stale };
+        self.synced = None;
     }
 
     /// Makes a motion that has run hold its first value, ahead of another pass.
@@ -382,9 +383,9 @@ impl Mixer {
         relative.is_some_and(|own| self.meeting(own.row, self.node_of(own), true).any(is_beneath))
     }
 
-    pub fn thaw(&mut self, runs: usize) {
+    pub fn thaw(&mut self, runs: usize, unusual: usize) {
         self.tables.thaw();
-        self.runs.thaw(runs);
+        self.runs.thaw(runs, unusual);
         self.scratch.reserve(super::SCRATCH);
         self.late.reserve(super::SCRATCH);
     }

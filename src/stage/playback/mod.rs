@@ -17,12 +17,15 @@ mod mixer;
 mod queue;
 mod running;
 mod scale;
+mod score;
+mod stepper_table;
 mod steppers;
 mod track;
 
 pub(crate) use events::{EventBuffer, Landmark, Occurrence};
 pub(crate) use loading::Order;
 pub(super) use scale::Scaled;
+pub(super) use stepper_table::StepperTable;
 pub(crate) use steppers::{Call, Turn};
 pub(crate) use track::{Track, TrackId};
 
@@ -32,8 +35,8 @@ use self::mixer::Mixer;
 use self::queue::Queue;
 use self::scale::TimeScale;
 use super::playlist::Playlists;
-use crate::animation::Blend;
-use crate::animation::score::{AnyMotion, Capture, MotionTables, Row};
+use crate::animation::score::{AnyMotion, Capture, Facts, Kind, MotionTables, Row};
+use crate::animation::{Animation, Blend};
 use crate::event::{AnimationId, Cue};
 use crate::scene::Scene;
 use crate::time::{Length, Time};
@@ -54,7 +57,9 @@ pub(crate) struct Playback {
 
 #[derive(Clone, Default)]
 struct Lists {
-    /// What has been asked for and not yet carried out.
+    /// What has been played and not yet bound.
+    unbound: Vec<(AnimationId, Animation)>,
+    /// What else has been asked for and not yet carried out.
     orders: Vec<Order>,
     cued: Vec<Cued>,
     steppers: Vec<Turn>,
@@ -284,7 +289,7 @@ impl Playback {
     /// A copy that shares everything with this one until either writes. Without `motions`, it can
     /// only be restored into a playback that has the same ones, whose start values then stay.
     pub fn snapshot(&mut self, motions: bool) -> Self {
-        self.lists.orders.shrink_to_fit();
+        self.lists.unbound.shrink_to_fit();
         self.layers.freeze();
         self.mixer.runs.freeze();
         let Mixer { tables, runs, .. } = &mut self.mixer;
@@ -311,17 +316,23 @@ impl Playback {
     /// Takes its own copy of everything and makes room, so that playing allocates nothing.
     pub fn thaw(&mut self) {
         self.layers.thaw();
-        let (mut runs, mut anchors, mut sheets) = (0, 0, 0);
+        let (mut runs, mut anchors, mut sheets, mut unusual) = (0, 0, 0, 0);
         for score in self.layers.tracks().filter_map(|(_, track)| track.score.as_ref()) {
             runs += score.most_running();
             anchors += score.anchors().len();
-            sheets += score
-                .items
-                .iter()
-                .filter(|item| matches!(item.kind, crate::animation::score::Kind::Cues { .. }))
-                .count();
+            for item in &score.items {
+                match item.kind {
+                    Kind::Cues { .. } => sheets += 1,
+                    Kind::Motion { row, .. } => {
+                        let Facts { target, blend, .. } = self.mixer.tables.get(row).facts();
+                        self.mixer.tables.cover(row);
+                        unusual += usize::from(target.is_none() || blend.is_provisional());
+                    }
+                    _ => {}
+                }
+            }
         }
-        self.mixer.thaw(runs);
+        self.mixer.thaw(runs, unusual.min(runs));
         self.queue.reserve(runs + anchors);
         self.lists.cued.reserve(sheets);
         self.lists.scratch.reserve(SCRATCH);
@@ -343,7 +354,7 @@ impl Playback {
         macro_rules! copy {
             ($($list:ident)*) => { $(self.lists.$list.clone_from(&source.lists.$list);)* };
         }
-        copy!(orders cued steppers edits keys finishing orphans spent scales);
+        copy!(unbound orders cued steppers edits keys finishing orphans spent scales);
         self.state = source.state;
     }
 

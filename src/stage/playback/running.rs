@@ -2,8 +2,9 @@
 
 use super::TrackId;
 use crate::animation::Blend;
-use crate::animation::score::{BEFORE, MotionTables, Row};
+use crate::animation::score::{BEFORE, Facts, MotionTables, Row};
 use crate::math::processor::prefetch;
+use crate::scene::NodeId;
 use crate::scene::chunked::Chunked;
 use crate::time::Time;
 
@@ -46,7 +47,8 @@ pub(super) struct RunningMotion {
 }
 
 impl RunningMotion {
-    pub fn new(row: Row, node: u32, blend: Blend, emits: bool) -> Self {
+    pub fn new(row: Row, facts: &Facts) -> Self {
+        let (node, Facts { blend, emits, .. }) = (facts.node().map_or(NONE, NodeId::slot), *facts);
         Self { row, node, blend, emits, lingers: false, is_batched: false, earlier: NONE }
     }
 }
@@ -103,6 +105,18 @@ impl Run {
             false => self.elapsed(now),
             true if self.length == Time::ZERO => BEFORE,
             true => self.length - self.elapsed(now),
+        }
+    }
+
+    fn batch(&self, tables: &mut MotionTables) {
+        self.motion.inspect(|own| tables.batch(own.row, own.node, self.start - self.lead));
+    }
+
+    /// Follows a change to its motion's start values.
+    pub fn rebatch(&self, tables: &mut MotionTables) {
+        if let Some(own) = self.motion.filter(|own| own.is_batched) {
+            tables.unbatch(own.row, own.node);
+            self.batch(tables);
         }
     }
 
@@ -205,12 +219,13 @@ impl RunIndex {
         self.runs.get(id as usize).map(prefetch);
     }
 
-    pub fn prefetch_node(&self, slot: u32) {
-        self.latest_on_node.get(slot).map(prefetch);
-    }
-
-    pub fn prefetch_track(&self, TrackId { list, slot }: TrackId) {
-        self.first_of_track.get(list as usize).and_then(|list| list.get(slot)).map(prefetch);
+    /// Starts to bring into the cache what the end of a run touches, and gives its node's slot.
+    #[inline]
+    pub fn prefetch_links(&self, id: u32) -> Option<u32> {
+        let Run { track, motion, .. } = self.runs.get(id as usize)?;
+        self.first_of_track.get(track.list as usize)?.get(track.slot).map(prefetch);
+        self.latest_on_node.get(motion.as_ref()?.node).map(prefetch);
+        motion.map(|own| own.node)
     }
 
     /// Makes room for a track, and for motions on the nodes in `slots`.
@@ -339,14 +354,14 @@ impl RunIndex {
         };
         let Some(motion) = self.motion_mut(id).filter(fits) else { return false };
         motion.is_batched = true;
-        tables.batch(motion.row).insert(motion.row.index, run.start - run.lead);
+        run.batch(tables);
         true
     }
 
     fn leave_batch(&mut self, id: u32, tables: &mut MotionTables) -> bool {
         let Some(motion) = self.motion_mut(id).filter(|own| own.is_batched) else { return false };
         motion.is_batched = false;
-        tables.batch(motion.row).remove(motion.row.index);
+        tables.unbatch(motion.row, motion.node);
         true
     }
 
@@ -381,14 +396,15 @@ impl RunIndex {
         self.first_of_track.iter_mut().for_each(Chunked::freeze);
     }
 
-    /// Takes its own copy of everything, and makes room for this many runs.
-    pub fn thaw(&mut self, runs: usize) {
+    /// Takes its own copy of everything, and makes room for this many runs, of which some are
+    /// `unusual`: untargeted, passing or derived.
+    pub fn thaw(&mut self, runs: usize, unusual: usize) {
         self.latest_on_node.thaw();
         self.first_of_track.iter_mut().for_each(Chunked::thaw);
         self.runs.reserve_exact(runs.saturating_sub(self.runs.len()));
-        for list in [&mut self.free, &mut self.untargeted, &mut self.provisional] {
-            list.reserve(runs);
-        }
+        self.free.reserve(runs);
+        self.untargeted.reserve(unusual);
+        self.provisional.reserve(unusual);
         self.ordered.reserve(2 * runs + 2);
     }
 
@@ -411,11 +427,8 @@ impl RunIndex {
 
     pub fn make_batches(&self, tables: &mut MotionTables) {
         tables.clear_batches();
-        for run in &self.runs {
-            if let Some(motion) = run.motion.filter(|motion| motion.is_batched) {
-                tables.batch(motion.row).insert(motion.row.index, run.start - run.lead);
-            }
-        }
+        let is_batched = |run: &&Run| run.motion.is_some_and(|own| own.is_batched);
+        self.runs.iter().filter(is_batched).for_each(|run| run.batch(tables));
     }
 
     pub fn bytes_beyond(&self, other: &Self) -> usize {

@@ -1,7 +1,10 @@
 //! Where each stepper has got to. The engine's frame loop calls them, and says what happens next.
 
+use std::sync::Arc;
+
 use super::flow::{PendingEdit, are_gone};
-use super::track::{KeyWait, Score, Status, StepperState};
+use super::score::Score;
+use super::stepper_table::{KeyWait, Status, StepperState};
 use super::{EventBuffer, Lists, Playback, TrackId};
 use crate::animation::score::{Action, AnyStepper, StepperItem};
 use crate::animation::{Frame, Position};
@@ -14,7 +17,7 @@ use crate::time::{FrameRate, Length, Time};
 pub(crate) struct Turn {
     key: (Time, u64),
     pub track: TrackId,
-    pub stepper: u32,
+    slot: u32,
     ticket: u32,
 }
 
@@ -32,7 +35,8 @@ pub(crate) struct Call {
     pub event_time: Time,
     /// Its frames are those of its whole animation.
     pub is_subject: bool,
-    score: std::sync::Arc<Score>,
+    /// Only if it has actions.
+    score: Option<Arc<Score>>,
     item: u32,
 }
 
@@ -43,7 +47,7 @@ impl Call {
 
     /// The actions on the frame that it shows.
     pub fn actions(&self) -> impl Iterator<Item = &Action> {
-        let all = stepper_item(&self.score, self.item).actions.iter();
+        let all = self.score.iter().flat_map(|score| &stepper_item(score, self.item).actions);
         all.filter(|action| action.0 == self.number).map(|action| &action.1)
     }
 }
@@ -73,8 +77,8 @@ impl StepperState {
 }
 
 impl Playback {
-    fn stepper(&mut self, track: TrackId, index: u32) -> &mut StepperState {
-        &mut self.layers[track].details_mut().steppers[index as usize]
+    fn slot_of(&self, track: TrackId, item: &StepperItem) -> u32 {
+        self.layers[track].steppers().start + item.index
     }
 
     /// The frame that a track's own clock has reached. At a rate that does not divide the second,
@@ -97,7 +101,8 @@ impl Playback {
         if item.is_further_pass {
             self.rewind_stepper(track, item, scene);
         }
-        let stepper = &mut self.layers[track].details_mut().steppers[item.index as usize];
+        let slot = self.slot_of(track, item);
+        let stepper = &mut self.layers.steppers[slot];
         if let Some(object) = stepper.object.as_mut().filter(|_| !stepper.has_begun) {
             self.mixer.at_exact_time(None, now, scene, |_, scene| object.begin(scene));
         }
@@ -121,22 +126,23 @@ impl Playback {
             out.post(now, self.layers.id(track), &Cue::bare(EventKind::Looped));
             self.mixer.unsync();
         }
-        self.list_stepper(track, item.index);
+        self.list_stepper(track, slot);
     }
 
     /// Gives a running stepper its turn, in place of any that it had.
-    pub(super) fn list_stepper(&mut self, track: TrackId, index: u32) {
-        let (score, stepper) = (self.score(track), self.stepper(track, index));
+    pub(super) fn list_stepper(&mut self, track: TrackId, slot: u32) {
+        let (score, stepper) = (self.score(track), &mut self.layers.steppers[slot]);
         stepper.ticket = stepper.ticket.wrapping_add(1);
         let (item, ticket, own) = (stepper.item, stepper.ticket, &self.layers[track]);
         let start = own.reached(score.items[item as usize].anchor).unwrap_or_default();
         let key = (own.clock().stage_time(start), self.order(track, &score, item));
         self.state.are_steppers_untidy = true;
-        self.lists.steppers.push(Turn { key, track, stepper: index, ticket });
+        self.lists.steppers.push(Turn { key, track, slot, ticket });
     }
 
     pub(super) fn rewind_stepper(&mut self, track: TrackId, item: &StepperItem, scene: &mut Scene) {
-        let stepper = self.stepper(track, item.index);
+        let slot = self.slot_of(track, item);
+        let stepper = &mut self.layers.steppers[slot];
         stepper.shown = None;
         if let Some(object) =
             stepper.object.as_mut().filter(|_| stepper.has_begun && !item.is_backward)
@@ -146,11 +152,10 @@ impl Playback {
     }
 
     fn running(&self, turn: &Turn) -> Option<&StepperState> {
-        let track = Some(&self.layers[turn.track]).filter(|track| !track.is_paused())?;
-        track
-            .steppers()
-            .get(turn.stepper as usize)
-            .filter(|own| own.ticket == turn.ticket && own.status == Status::Running)
+        let is_running =
+            |own: &&StepperState| (own.ticket, own.status) == (turn.ticket, Status::Running);
+        Some(&self.layers.steppers[turn.slot])
+            .filter(|own| is_running(own) && !self.layers[turn.track].is_paused())
     }
 
     /// Puts the running steppers in the order of their starts, and says how many there are.
@@ -161,7 +166,7 @@ impl Playback {
         let mut turns = std::mem::take(&mut self.lists.steppers);
         turns.retain(|turn| self.running(turn).is_some());
         turns.sort_unstable_by_key(|turn| turn.key);
-        turns.dedup_by_key(|turn| (turn.track, turn.stepper));
+        turns.dedup_by_key(|turn| turn.slot);
         self.lists.steppers = turns;
         self.lists.steppers.len()
     }
@@ -182,18 +187,19 @@ impl Playback {
         let stepper = self
             .running(&turn)
             .filter(|own| is_in_play && own.due <= self.own_frame(turn.track, scene))?;
-        let (score, rate) = (self.score(turn.track), scene.frame_rate());
-        let item = stepper_item(&score, stepper.item);
+        let (score, rate) = (self.layers[turn.track].score.as_ref()?, scene.frame_rate());
+        let item = stepper_item(score, stepper.item);
         let length = stepper.length(item);
         if length == Length::Endless && are_gone(&item.nodes, scene) {
-            self.stepper(turn.track, turn.stepper).status = Status::Idle;
+            self.layers.steppers[turn.slot].status = Status::Idle;
             self.state.are_steppers_untidy = true;
             self.orphan(turn.track);
             return None;
         }
-        let time = stepper.time(rate).min(length.finite().unwrap_or(Time::MAX));
+        let uncut = stepper.time(rate);
+        let time = uncut.min(length.finite().unwrap_or(Time::MAX));
         // A last frame belongs to the exact end, ahead of whatever starts there.
-        let own_time = rate.time_of(stepper.due) - (stepper.time(rate) - time);
+        let own_time = rate.time_of(stepper.due) - (uncut - time);
         let event_time = self.layers[turn.track].clock().stage_time(own_time).min(self.state.now);
         let call = Call {
             animation: self.layers.id(turn.track),
@@ -206,7 +212,7 @@ impl Playback {
             event_time: if self.state.skipping.is_some() { self.state.now } else { event_time },
             is_subject: item.is_subject,
             item: stepper.item,
-            score,
+            score: (!item.actions.is_empty()).then(|| Arc::clone(score)),
         };
         Some((turn, call))
     }
@@ -237,7 +243,7 @@ impl Playback {
 
     /// Takes a stepper's object from its layer, to call it.
     pub fn borrow_object(&mut self, turn: Turn) -> Option<Box<dyn AnyStepper>> {
-        let stepper = self.stepper(turn.track, turn.stepper);
+        let stepper = &mut self.layers.steppers[turn.slot];
         stepper.shown = Some(stepper.number);
         stepper.key =
             if stepper.key == KeyWait::Pressed { KeyWait::Pressed } else { KeyWait::None };
@@ -245,12 +251,12 @@ impl Playback {
     }
 
     pub fn return_object(&mut self, turn: Turn, object: Box<dyn AnyStepper>) {
-        self.stepper(turn.track, turn.stepper).object = Some(object);
+        self.layers.steppers[turn.slot].object = Some(object);
     }
 
     /// Notes that a stepper waits for a key, and says whether one has come.
     pub fn wait_for_key(&mut self, turn: Turn) -> bool {
-        let key = &mut self.stepper(turn.track, turn.stepper).key;
+        let key = &mut self.layers.steppers[turn.slot].key;
         *key = if *key == KeyWait::Pressed { KeyWait::None } else { KeyWait::Waiting };
         *key == KeyWait::None
     }
@@ -286,14 +292,14 @@ impl Playback {
             if is_meant(turn.track)
                 && self.running(&turn).is_some_and(|own| own.key == KeyWait::Waiting)
             {
-                self.stepper(turn.track, turn.stepper).key = KeyWait::Pressed;
+                self.layers.steppers[turn.slot].key = KeyWait::Pressed;
             }
         }
     }
 
     /// Has a stepper show its frame `number` next.
     pub fn step_to(&mut self, turn: Turn, number: u64) {
-        let stepper = self.stepper(turn.track, turn.stepper);
+        let stepper = &mut self.layers.steppers[turn.slot];
         (stepper.is_returning, stepper.number, stepper.due) =
             (number < stepper.number, number, stepper.due + 1);
     }
@@ -301,7 +307,7 @@ impl Playback {
     /// Leaves a stepper uncalled until it is resumed.
     pub fn rest(&mut self, turn: Turn, scene: &mut Scene) {
         self.state.are_steppers_untidy = true;
-        let stepper = self.stepper(turn.track, turn.stepper);
+        let stepper = &mut self.layers.steppers[turn.slot];
         stepper.status = Status::Resting;
         stepper.object.iter_mut().for_each(|object| object.pause(scene));
     }
@@ -310,7 +316,7 @@ impl Playback {
     pub fn stop(&mut self, turn: Turn, scene: &mut Scene, out: &mut EventBuffer) {
         self.state.are_steppers_untidy = true;
         let (score, handoff) = (self.score(turn.track), self.handoff(turn, scene));
-        let stepper = self.stepper(turn.track, turn.stepper);
+        let stepper = &mut self.layers.steppers[turn.slot];
         stepper.status = Status::Idle;
         let end = stepper_item(&score, stepper.item).end;
         self.arrive(turn.track, end, handoff, scene, out);
@@ -323,7 +329,7 @@ impl Playback {
         }
         self.state.are_steppers_untidy = true;
         let (score, handoff) = (self.score(turn.track), self.handoff(turn, scene));
-        let stepper = self.stepper(turn.track, turn.stepper);
+        let stepper = &mut self.layers.steppers[turn.slot];
         (stepper.status, stepper.is_looping) = (Status::Idle, true);
         let (gate, next) = (
             score.items[stepper.item as usize].anchor,
@@ -339,7 +345,7 @@ impl Playback {
     fn handoff(&self, turn: Turn, scene: &Scene) -> Time {
         let (track, score, rate) =
             (&self.layers[turn.track], self.score(turn.track), scene.frame_rate());
-        let stepper = &track.steppers()[turn.stepper as usize];
+        let stepper = &self.layers.steppers[turn.slot];
         let item = stepper_item(&score, stepper.item);
         let [now, next] = [stepper.due, stepper.due + 1].map(|frame| rate.time_of(frame));
         let Some(length) = stepper.length(item).finite() else { return next };
@@ -359,8 +365,8 @@ impl Playback {
     pub fn wake_steppers(&mut self, track: TrackId, scene: &mut Scene, out: &mut EventBuffer) {
         let (score, frame) = (self.score(track), self.own_frame(track, scene));
         let is_frame_over = self.state.since == self.state.now;
-        for index in 0..self.layers[track].steppers().len() as u32 {
-            let stepper = self.stepper(track, index);
+        for slot in self.layers[track].steppers() {
+            let stepper = &mut self.layers.steppers[slot];
             if stepper.status != Status::Resting {
                 continue;
             }
@@ -368,7 +374,7 @@ impl Playback {
             stepper.object.iter_mut().for_each(|object| object.resume(scene));
             let (item, turn) = (
                 stepper_item(&score, stepper.item),
-                Turn { key: Default::default(), track, stepper: index, ticket: 0 },
+                Turn { key: Default::default(), track, slot, ticket: 0 },
             );
             let onward = match stepper.is_returning || item.is_backward {
                 true => stepper.number.checked_sub(1),
@@ -378,7 +384,7 @@ impl Playback {
             match onward {
                 Some(number) => {
                     (stepper.number, stepper.due) = (number, frame + u64::from(is_frame_over));
-                    self.list_stepper(track, index);
+                    self.list_stepper(track, slot);
                 }
                 None => self.stop(turn, scene, out),
             }

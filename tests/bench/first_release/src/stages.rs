@@ -1,13 +1,15 @@
 //! A random stage, and all that can be seen of it under random commands.
 //!
-//! It leaves out the results that have been corrected since the first release: no relative motion
-//! shares its property with another motion, and no node or layer is removed. Nor does it watch the
-//! own frames of an animation that is paused or cut short, for which the first release could
-//! report a frame that had not been reached.
+//! It leaves out the results that have been corrected since the first release:
 //!
-//! Four more cases differ and are left out: an entrance that follows something of unknown length,
-//! a second rewind of one animation, a rewind of a paused one, and
-//! `set_length` on a bare repeat or `lasting` of a stepper.
+//! - No relative motion shares its property with another motion, and no node or layer is removed.
+//! - No ease uses the system's maths library.
+//! - The own frames of an animation that is paused or cut short are not watched. The first release
+//!   could report a frame that had not been reached.
+//! - No animation is rewound twice. The first release could then show a later motion's first value.
+//! - A repeat is given no new length. The first release counted that from the pass that was playing.
+//! - No entrance follows something of unknown length. The first release took the known parts of
+//!   that to take no time, and so could hold an entrance that another motion comes before.
 
 use super::kinora::prelude::*;
 
@@ -74,7 +76,7 @@ impl Maker {
             3 => Animation::new(node.move_to([value, 1.0, 2.0]).over(length)),
             4 => Animation::new(node.y().keys().key(0.0, value).key(length, 2.0)),
             5 => node.x().set(value).then(wait(length)),
-            6 => Animation::new(node.fade_in().over(length)),
+            6 => Animation::new(node.fade_in().over(length).ease(Ease::QuadOut)),
             7 => Animation::new(motion(length, move |now, scene| {
                 node.y().write(scene, now.as_seconds())
             })),
@@ -132,11 +134,13 @@ pub fn transcript(seed: u64) -> Vec<String> {
         text: String::new(),
     };
     let (is_live, is_edited, depth) = (seed % 2 == 1, seed % 4 > 1, (seed / 32 % 5) as u32);
-    let mut ids = Vec::new();
+    let (mut ids, mut repeats) = (Vec::new(), Vec::new());
     for _ in 0..1 + maker.random.below(3) {
+        let described = maker.text.len();
         let (part, is_in_front) = (maker.part(depth, is_live), maker.random.below(3) == 0);
         let layer = if is_in_front { front } else { maker.stage.default_layer() };
-        ids.push(maker.stage.play_on(layer, if depth > 0 { part.delay(0.0) } else { part }));
+        ids.push(maker.stage.play_on(layer, part));
+        repeats.extend(ids.last().copied().filter(|_| maker.text[described..].starts_with("c7:")));
         maker.text += if is_in_front { "in front; " } else { "; " };
     }
     let later = maker.part(1, true);
@@ -178,10 +182,10 @@ pub fn transcript(seed: u64) -> Vec<String> {
             16 => engine.edit(move |stage| stage.pause(id)),
             17 | 18 => engine.edit(move |stage| stage.resume(id)),
             19 => engine.edit(move |stage| stage.cancel(id)),
-            20 if !std::mem::replace(&mut has_rewound, true) => engine.edit(move |stage| {
-                [Stage::resume, Stage::rewind].into_iter().for_each(|order| order(stage, id))
-            }),
-            21 => engine.edit(move |stage| stage.set_length(id, 0.4)),
+            20 if !std::mem::replace(&mut has_rewound, true) => {
+                engine.edit(move |stage| stage.rewind(id))
+            }
+            21 if !repeats.contains(&id) => engine.edit(move |stage| stage.set_length(id, 0.4)),
             22 if !std::mem::replace(&mut has_started, true) => {
                 engine.start(later.clone()).map(drop)
             }

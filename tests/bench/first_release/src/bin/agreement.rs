@@ -16,14 +16,10 @@ mod new {
     pub mod stages;
 }
 
-/// Seeds that are known to differ. In 4431 a stepper reads another value on the frame on which a
-/// rewound motion of the same node resumes; the cause has not been found.
-const KNOWN: [u64; 1] = [4431];
-
 fn main() {
     let seeds = std::env::args().nth(1).map_or(5000, |count| count.parse().expect("a count"));
     let mut failures = 0;
-    for seed in (0..seeds).filter(|seed| !KNOWN.contains(seed)) {
+    for seed in 0..seeds {
         let (old, new) = (old::stages::transcript(seed), new::stages::transcript(seed));
         if let Some(line) = (0..old.len().max(new.len())).find(|&at| old.get(at) != new.get(at)) {
             failures += 1;
@@ -46,6 +42,6 @@ fn main() {
             }
         }
     }
-    println!("{failures} of {seeds} stages differ, and {KNOWN:?} were not tried");
+    println!("{failures} of {seeds} stages differ");
     std::process::exit((failures > 0).into());
 }
