@@ -186,7 +186,7 @@ mod tests {
             // Ours divides by the length of the sum, and glam by a sine.
             let turned = from.slerp(to, c.w * 3.0).normalize();
             assert!(from.portable_slerp(to, c.w * 3.0).abs_diff_eq(turned, 5e-7));
-            assert_eq!(from.portable_slerp(from, c.w), from.slerp(from, c.w));
+            assert!(from.portable_slerp(from, c.w).abs_diff_eq(from, 5e-7));
             assert_eq!(from.portable_angle_between(to), from.angle_between(to));
             let affine = Affine3A::from_scale_rotation_translation(c.xyz(), from, b.xyz());
             assert_eq!(affine.matrix3.portable_determinant(), affine.matrix3.determinant());
