@@ -53,8 +53,7 @@ fn read(bytes: &[u8], source: &mut Source) -> Result<Cues> {
     source.spend("the text", bytes.len(), 3)?;
     let (text, has_errors) = crate::import::decode_text(bytes);
     if has_errors || text.contains('\0') {
-        let remedy = "save it as UTF-8, or as UTF-16 with a byte-order mark";
-        return Err(Error::unsupported("the text's encoding", remedy));
+        return Err(Error::unsupported("the text's encoding", "save it as UTF-8"));
     }
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let is_vtt = text.trim_start().starts_with("WEBVTT");

@@ -1,24 +1,20 @@
-//! Telling a text's encoding by its byte-order mark.
+//! Bytes to text.
 
 use std::borrow::Cow;
 
 /// UTF-8, or UTF-16 with a byte-order mark; and whether some bytes were neither, and were replaced.
+#[cfg(not(target_arch = "wasm32"))]
 pub(crate) fn decode_text(bytes: &[u8]) -> (Cow<'_, str>, bool) {
-    let (unit, rest): (fn([u8; 2]) -> u16, _) = match bytes {
-        [0xff, 0xfe, rest @ ..] => (u16::from_le_bytes, rest),
-        [0xfe, 0xff, rest @ ..] => (u16::from_be_bytes, rest),
-        _ => {
-            let text =
-                String::from_utf8_lossy(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes));
-            let has_errors = matches!(text, Cow::Owned(_));
-            return (text, has_errors);
-        }
-    };
-    let (pairs, odd) = rest.as_chunks();
-    let letters = char::decode_utf16(pairs.iter().copied().map(unit)).map(Result::ok);
-    let letters = letters.chain(odd.iter().map(|_| None));
-    let text = letters.clone().map(|letter| letter.unwrap_or(char::REPLACEMENT_CHARACTER));
-    (text.collect(), letters.clone().any(|letter| letter.is_none()))
+    let (text, _, has_errors) = encoding_rs::UTF_8.decode(bytes);
+    (text, has_errors)
+}
+
+/// UTF-8 alone, since the library's tables would be a tenth of a viewer's download.
+#[cfg(target_arch = "wasm32")]
+pub(crate) fn decode_text(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    let text = String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
+    let has_errors = matches!(text, Cow::Owned(_));
+    (text, has_errors)
 }
 
 #[cfg(test)]

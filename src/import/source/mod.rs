@@ -7,6 +7,7 @@
     allow(dead_code, unused_imports, reason = "each format uses a different part")
 )]
 
+#[cfg(any(feature = "gltf", feature = "sheet", feature = "svg", feature = "sound"))]
 mod encoding;
 #[cfg_attr(all(target_arch = "wasm32", target_os = "unknown"), path = "packed_files.rs")]
 pub(crate) mod files;
@@ -27,6 +28,7 @@ mod reference;
 #[cfg(any(feature = "gltf", feature = "sheet", feature = "svg"))]
 mod text;
 
+#[cfg(any(feature = "gltf", feature = "sheet", feature = "svg", feature = "sound"))]
 pub(crate) use encoding::decode_text;
 pub(crate) use foreign::Foreign;
 pub(crate) use format::Format;

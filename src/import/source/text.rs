@@ -1,12 +1,14 @@
-//! Bytes to text.
+//! A file's text, and what is said of its encoding.
 
 use std::borrow::Cow;
 
 use super::{Source, decode_text};
 use crate::error::{Error, Result};
 
-const REMEDY: &str =
-    "its encoding is neither UTF-8 nor UTF-16 with a byte-order mark; save it as UTF-8";
+const REMEDY: &str = match cfg!(target_arch = "wasm32") {
+    true => "its encoding is not UTF-8, the only one that is read on the web; save it as UTF-8",
+    false => "its encoding is neither UTF-8 nor UTF-16 with a byte-order mark; save it as UTF-8",
+};
 
 impl Source {
     /// A file's text. If some of that is lost, a warning says so; and so does a
@@ -14,7 +16,7 @@ impl Source {
     pub fn text<'a>(&mut self, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
         let (text, has_errors) = decode_text(bytes);
         // Neither JSON nor XML may hold a zero, and no parser's message would point to the cause.
-        if text.bytes().take(4).any(|byte| byte == 0) {
+        if text.chars().take(4).any(|letter| letter == '\0') {
             return Err(Error::damaged("the text", format!("cannot be read: {REMEDY}")));
         }
         if has_errors {
