@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Mat3, Quat, Vec3};
+use glam::{Affine3A, Mat3, Quat, Vec3, Vec4};
 
 use super::NodeId;
 use super::handle::NodeKey;
@@ -61,11 +61,15 @@ pub(super) struct Appearance {
 impl Appearance {
     pub const PLAIN: Self = Self { rotation: Quat::IDENTITY, scale: Vec3::ONE, opacity: 1.0 };
 
-    /// The transform to its parent of a node that has no extras.
+    /// The world transform of a node that has no extras. Most nodes are not turned.
     #[inline(always)]
-    pub fn local(&self, placement: &Placement) -> Affine3A {
-        Transform { position: placement.position, rotation: self.rotation, scale: self.scale }
-            .to_affine()
+    pub fn under(&self, parent: &Affine3A, position: Vec3) -> Affine3A {
+        let Self { rotation, scale, .. } = *self;
+        if Vec4::from(rotation) != Vec4::W {
+            return *parent * Transform { position, rotation, scale }.to_affine();
+        }
+        let [x, y, z] = [parent.x_axis * scale.x, parent.y_axis * scale.y, parent.z_axis * scale.z];
+        Affine3A::from_cols(x, y, z, parent.transform_point3a(position.into()))
     }
 }
 

@@ -132,7 +132,7 @@ impl Scene {
                 let is_plain = own.opacity >= 1.0 && !placement.is(Placement::EAGER);
                 match is_plain && self.extras[slot].is_none() {
                     true => {
-                        canvas.transform = known.1 * own.local(placement);
+                        canvas.transform = own.under(&known.1, placement.position);
                         self.paint_object(canvas, slot, 1.0, walk);
                         true
                     }

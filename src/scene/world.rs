@@ -177,7 +177,7 @@ impl Scene {
     ) -> Affine3A {
         self.reads.note(slot, Aspects::TRANSFORM.and(Aspects::FRAME));
         match self.extras[slot].as_deref() {
-            None => *parent * self.appearances[slot].local(&self.placements[slot]),
+            None => self.appearances[slot].under(parent, self.placements[slot].position),
             Some(extras) => self.compose_with_extras(*parent, slot, extras, &target),
         }
     }

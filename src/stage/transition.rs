@@ -183,3 +183,78 @@ impl Motion for CrossFade {
         self.leaving.opacity().write(scene, if self.covers { 1.0 } else { 1.0 - progress });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::vec2;
+
+    use super::super::Stage;
+    use super::super::playback::EventBuffer;
+    use super::*;
+    use crate::math::color::WHITE;
+    use crate::scene::Property;
+
+    /// A property of the leaving and of the entering layer, at a time in a transition.
+    fn at<T: 'static>(
+        transition: &Transition,
+        seconds: f64,
+        property: impl Fn(LayerId) -> Property<T>,
+    ) -> [T; 2] {
+        let (mut stage, out) = (Stage::new(), &mut EventBuffer::default());
+        let layers = ["leaving", "entering"].map(|name| stage.add_layer(name));
+        stage.play(transition.between(layers[0], layers[1]));
+        stage.open(out).unwrap();
+        stage.playback.advance(seconds.into(), &mut stage.scene, out);
+        stage.show();
+        layers.map(|layer| property(layer).read(&stage).unwrap())
+    }
+
+    fn is_near(seen: impl Into<Vec2>, expected: [f32; 2]) -> bool {
+        seen.into().abs_diff_eq(expected.into(), 0.003)
+    }
+
+    #[test]
+    fn the_leaving_layer_is_hidden_at_the_end_and_put_back_as_it_was() {
+        assert_eq!(at(&Transition::cut(), 0.0, LayerId::visible), [false, true]);
+        assert_eq!(at(&Transition::overlap(4.0), 3.9, LayerId::visible), [true, true]);
+        assert_eq!(at(&Transition::overlap(4.0), 4.0, LayerId::visible), [false, true]);
+        assert_eq!(at(&Transition::fade(4.0), 4.0, LayerId::opacity), [1.0, 1.0]);
+        assert_eq!(at(&Transition::spin(4.0), 4.0, LayerId::zoom), [1.0, 1.0]);
+    }
+
+    #[test]
+    fn a_fade_goes_through_nothing_and_a_cross_fade_does_not() {
+        let fade = Transition::fade(4.0);
+        assert!(is_near(at(&fade, 1.0, LayerId::opacity), [0.5, 0.0]));
+        assert!(is_near(at(&fade, 3.0, LayerId::opacity), [0.0, 0.5]));
+        assert!(is_near(at(&Transition::cross_fade(4.0), 2.0, LayerId::opacity), [0.5, 0.5]));
+    }
+
+    #[test]
+    fn a_cross_fade_to_a_background_leaves_the_scene_behind_it_opaque() {
+        let mut stage = Stage::new();
+        let [leaving, entering] = ["leaving", "entering"].map(|name| stage.add_layer(name));
+        stage.add_to(entering, Background::new(WHITE));
+        let mut fade = CrossFade { leaving, entering, duration: 4.0.into(), covers: false };
+        Motion::bind(&mut fade, &stage).unwrap();
+        fade.apply(2.0.into(), &mut stage);
+        assert!(is_near([leaving, entering].map(|own| own.opacity().get(&stage)), [1.0, 0.5]));
+    }
+
+    #[test]
+    fn a_wipe_and_a_slide_go_along_the_nearest_axis() {
+        let [leaving, entering] = at(&Transition::wipe(4.0, vec2(3.0, 1.0)), 2.0, LayerId::clip);
+        assert!(is_near(leaving.min, [0.5, 0.0]) && is_near(entering.max, [0.5, 1.0]));
+        let [leaving, entering] =
+            at(&Transition::slide(4.0, vec2(1.0, -3.0)), 2.0, LayerId::offset);
+        assert!(is_near(leaving, [0.0, -0.5]) && is_near(entering, [0.0, 0.5]));
+    }
+
+    #[test]
+    fn a_spin_shrinks_one_scene_away_before_the_other_grows() {
+        let spin = Transition::spin(4.0);
+        assert_eq!(at(&spin, 1.0, LayerId::zoom), [0.875, 0.0]);
+        assert_eq!(at(&spin, 3.0, LayerId::zoom), [0.0, 0.875]);
+        assert!(is_near(at(&spin, 1.0, LayerId::angle).map(Angle::as_degrees), [22.5, 0.0]));
+    }
+}

@@ -109,8 +109,8 @@ impl TimeMap for Passes {
         }
     }
 
-    fn restarts(&self) -> bool {
-        true
+    fn period(&self) -> Option<Time> {
+        Some(self.period)
     }
 
     fn end_cels(&self, inner: [Time; 2]) -> Option<[Time; 2]> {

@@ -77,3 +77,33 @@ impl<T: AnimationObject> AnimationObject for Smoothing<T> {
         self.stepper.heap_bytes()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+    use crate::animation::{Position, step};
+    use crate::graphics::Composite;
+
+    #[test]
+    fn only_its_own_nodes_go_part_of_the_way_to_their_next_frame() {
+        let mut scene = Scene::new();
+        let nodes = [(); 2].map(|()| scene.add(Composite).id());
+        let stepper = step(move |frame| {
+            nodes.iter().for_each(|&node| frame.scene().displace(node, Vec3::X * 8.0));
+            FrameState::Next
+        });
+        let since = scene.frame_rate().time_of(1).scaled(0.25);
+        let mut frame = Frame {
+            scene: &mut scene,
+            time: since,
+            length: Length::Unknown,
+            position: Position::Step { number: 0, last: false },
+            signals: None,
+            host: None,
+        };
+        Smoothing { stepper, nodes: [nodes[0]].into() }.between_frames(&mut frame, since);
+        assert_eq!(nodes.map(|node| node.x().get(&scene)), [2.0, 0.0]);
+    }
+}

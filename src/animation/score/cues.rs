@@ -78,7 +78,7 @@ impl CueSheet {
     }
 
     pub(super) fn has_cues(&self) -> bool {
-        self.holds_cues() || self.map.restarts()
+        self.holds_cues() || self.map.period().is_some()
     }
 
     /// A stretch around `time` that has no cue strictly inside it.

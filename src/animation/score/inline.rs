@@ -17,11 +17,22 @@ pub(super) struct Steady {
     pub times: Range<Time>,
     /// The motion's own time is the time since this, or going backward the time until it.
     pub origin: Time,
+    /// If not zero, the same stretch comes this much later, for ever.
+    pub period: Time,
     pub index: u32,
     pub is_backward: bool,
 }
 
 impl Steady {
+    /// The same stretch in the pass that has `time`, if that lies within it.
+    fn shifted_to(&self, time: Time) -> Option<Self> {
+        let passes = (time - self.times.start).ticks().checked_div_euclid(self.period.ticks())?;
+        let shift = self.period * passes;
+        let times = self.times.start + shift..self.times.end + shift;
+        let is_within = time >= Time::ZERO && times.contains(&time);
+        is_within.then(|| Self { times, origin: self.origin + shift, ..*self })
+    }
+
     /// The motion's own time, if `time` is among these.
     #[inline(always)]
     fn own_time(&self, time: Time) -> Option<Time> {
@@ -62,6 +73,10 @@ impl<M: Motion> Inline<M> {
     /// Finds the steady stretch around `time`, or if there is none shows the whole loop.
     #[inline(never)]
     fn move_or_show(&mut self, time: Time, scene: &mut Scene) {
+        if let Some(steady) = self.steady.shifted_to(time) {
+            self.steady = steady;
+            return;
+        }
         let steady = self.whole.steady_around(time).filter(|steady| steady.times.contains(&time));
         let is_at_hand = |own: &Steady, index| !own.times.is_empty() && own.index == index;
         let found = steady.filter(|steady| {

@@ -125,6 +125,7 @@ impl Retimed {
         Some(Steady {
             times: around.start.max(first)..around.end.min(first + slot.length),
             origin,
+            period: map.period().filter(|_| map.length() == Time::MAX).unwrap_or_default(),
             index,
             is_backward,
         })
@@ -240,7 +241,7 @@ impl AnyMotion for Retimed {
 
     fn children(&mut self) -> Vec<(Time, bool, &mut dyn AnyMotion)> {
         let Plan { map, slots, .. } = &*self.plan;
-        let last = if map.restarts() { Time::ZERO } else { map.length() };
+        let last = if map.period().is_some() { Time::ZERO } else { map.length() };
         let first_pass = super::TimeSpan::forward(Time::ZERO, last);
         let first_reached = |start| {
             let mut found = None;

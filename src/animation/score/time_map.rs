@@ -63,9 +63,10 @@ pub trait TimeMap: Send + Sync + 'static {
         time..time
     }
 
-    /// Whether any crossing [is a restart](Crossing::is_restart).
-    fn restarts(&self) -> bool {
-        false
+    /// If it plays its child over and over, the time from one [restart](Crossing::is_restart) to
+    /// the next.
+    fn period(&self) -> Option<Time> {
+        None
     }
 
     /// Whether it ends at its child's start, which a repeat around it then crosses only once.

@@ -128,6 +128,12 @@ impl Baked {
         })
     }
 
+    /// The pose at `time`, if the table holds all of it.
+    #[inline]
+    pub fn whole_moment(&self, time: Time) -> Option<Moment<'_>> {
+        (self.loose.is_empty() && self.still.values.is_empty()).then(|| self.moment(time))
+    }
+
     #[inline]
     fn sample_loose(&self, time: Time, locals: &mut Locals) {
         locals.values.clear();

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Mat3A, Vec3A};
 
-use super::lanes::{Block, Lanes, WIDTH};
+use super::lanes::{Block, Lanes, Rotations, WIDTH};
 use super::vector::{Kernel, Vector};
 
 /// How many blocks are sampled before their nodes are composed. Sampling a block is one long chain
@@ -57,15 +57,52 @@ impl<'a> Moment<'a> {
         (self.strips, self.row) = (strips, row);
         Some(keys)
     }
+}
 
-    /// The positions, rotations and scales of the next block.
+/// The positions, rotations and scales of eight nodes.
+type Parts<V> = ([V; 3], [V; 4], [V; 3]);
+
+/// Every node's placement within its parent.
+pub(super) trait Placements {
+    /// Blocks are asked for in order.
+    fn next<V: Vector>(&mut self, index: usize) -> Parts<V>;
+}
+
+impl Placements for Moment<'_> {
     #[inline(always)]
-    fn next<V: Vector>(&mut self, index: usize) -> ([V; 3], [V; 4], [V; 3]) {
+    fn next<V: Vector>(&mut self, index: usize) -> Parts<V> {
         let (block, t) = (&self.still[index], V::splat(self.t));
         let position = slide(&block.position, self.keys(index, Moving::Position), t);
         let rotation = turn(&block.rotation, self.keys(index, Moving::Rotation), t);
         (position, rotation, slide(&block.scale, self.keys(index, Moving::Scale), t))
     }
+}
+
+/// One clip of a blend, with its weight and the sides on which its rotations are taken.
+pub(super) type Ingredient<'a> = (Moment<'a>, f32, Option<&'a [Rotations]>);
+
+/// The weighted mean of several clips.
+impl Placements for &mut [Ingredient<'_>] {
+    #[inline(always)]
+    fn next<V: Vector>(&mut self, index: usize) -> Parts<V> {
+        let mut sum = Block::ZERO;
+        for (moment, weight, sides) in self.iter_mut() {
+            sum.accumulate(&block(moment.next::<V>(index)), *weight, sides.map(|all| &all[index]));
+        }
+        sum.normalize();
+        let Block { position: [px, py, pz], rotation: [x, y, z, w], scale: [sx, sy, sz] } = &sum;
+        (
+            [V::load(px), V::load(py), V::load(pz)],
+            [V::load(x), V::load(y), V::load(z), V::load(w)],
+            [V::load(sx), V::load(sy), V::load(sz)],
+        )
+    }
+}
+
+#[inline(always)]
+fn block<V: Vector>((position, [x, y, z, w], scale): Parts<V>) -> Block {
+    let rotation = [x.store(), y.store(), z.store(), w.store()];
+    Block { position: store(position), rotation, scale: store(scale) }
 }
 
 #[inline(always)]
@@ -118,32 +155,29 @@ impl Kernel for Sample<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         let Self(mut moment, blocks) = self;
-        for (index, block) in blocks.iter_mut().enumerate() {
-            let ([px, py, pz], [x, y, z, w], [sx, sy, sz]) = moment.next::<V>(index);
-            block.position = [px.store(), py.store(), pz.store()];
-            block.rotation = [x.store(), y.store(), z.store(), w.store()];
-            block.scale = [sx.store(), sy.store(), sz.store()];
+        for (index, own) in blocks.iter_mut().enumerate() {
+            *own = block(moment.next::<V>(index));
         }
     }
 }
 
 /// Fills `matrices[1..]` with each node's placement in the model.
-pub(super) struct Compose<'a> {
-    pub moment: Moment<'a>,
+pub(super) struct Compose<'a, P> {
+    pub placements: P,
     /// Indices into `matrices`. Each parent comes before its children.
     pub parents: &'a [u32],
     /// The first is the model's own.
     pub matrices: &'a mut [Affine3A],
 }
 
-impl Kernel for Compose<'_> {
+impl<P: Placements> Kernel for Compose<'_, P> {
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let Self { mut moment, parents, matrices } = self;
+        let Self { mut placements, parents, matrices } = self;
         let mut batch = [[[Lanes::default(); 3]; 4]; BATCH];
         for (number, parents) in parents.chunks(BATCH * WIDTH).enumerate() {
             for (index, block) in batch.iter_mut().take(parents.len().div_ceil(WIDTH)).enumerate() {
-                *block = columns(moment.next::<V>(number * BATCH + index));
+                *block = columns(placements.next::<V>(number * BATCH + index));
             }
             let first = 1 + number * BATCH * WIDTH;
             let matrices = &mut matrices[..first + parents.len()];
@@ -167,9 +201,7 @@ fn times(basis: &Mat3A, [x, y, z]: &[Lanes; 3], lane: usize) -> Vec3A {
 
 /// The four columns of each node's matrix within its parent.
 #[inline(always)]
-fn columns<V: Vector>(
-    (position, [x, y, z, w], [sx, sy, sz]): ([V; 3], [V; 4], [V; 3]),
-) -> [[Lanes; 3]; 4] {
+fn columns<V: Vector>((position, [x, y, z, w], [sx, sy, sz]): Parts<V>) -> [[Lanes; 3]; 4] {
     let (x2, y2, z2, one) = (x + x, y + y, z + z, V::splat(1.0));
     let (xx, xy, xz, yy, yz, zz) = (x * x2, x * y2, x * z2, y * y2, y * z2, z * z2);
     let (wx, wy, wz) = (w * x2, w * y2, w * z2);
@@ -218,10 +250,22 @@ mod tests {
 
         let parents = &[0, 1, 1, 2, 4, 3, 6];
         let [mut direct, mut staged] = [[Affine3A::IDENTITY; 8]; 2];
-        dispatch(Compose { moment, parents, matrices: &mut direct });
-        Compose { moment: Moment::still(&portable), parents, matrices: &mut staged }
+        dispatch(Compose { placements: moment, parents, matrices: &mut direct });
+        Compose { placements: Moment::still(&portable), parents, matrices: &mut staged }
             .run::<Portable>();
         assert_eq!(direct, staged);
         assert_ne!(direct[7], Affine3A::IDENTITY);
+
+        let mut blend = [(moment, 0.25, None), (Moment { t: 0.9, ..moment }, 0.75, None)];
+        let mut sum = [Block::ZERO];
+        for (moment, weight, sides) in blend {
+            Sample(moment, &mut portable).run::<Portable>();
+            sum[0].accumulate(&portable[0], weight, sides.map(|all: &[Rotations]| &all[0]));
+        }
+        sum[0].normalize();
+        dispatch(Compose { placements: &mut blend[..], parents, matrices: &mut direct });
+        Compose { placements: Moment::still(&sum), parents, matrices: &mut staged }
+            .run::<Portable>();
+        assert_eq!(direct, staged);
     }
 }

@@ -76,27 +76,43 @@ impl Block {
 
     /// Adds `weight` times `other`. A rotation has two quaternions, and the one that is taken is
     /// that nearer `side`, or else nearer this sum.
+    #[inline(always)]
     pub fn accumulate(&mut self, other: &Self, weight: f32, side: Option<&Rotations>) {
         let factor = Lanes::splat(weight);
         let signed = signs(side.unwrap_or(&self.rotation), &other.rotation) * factor;
-        self.position = from_fn(|i| self.position[i] + other.position[i] * factor);
-        self.rotation = from_fn(|i| self.rotation[i] + other.rotation[i] * signed);
-        self.scale = from_fn(|i| self.scale[i] + other.scale[i] * factor);
+        for axis in 0..3 {
+            self.position[axis] = self.position[axis] + other.position[axis] * factor;
+            self.scale[axis] = self.scale[axis] + other.scale[axis] * factor;
+        }
+        for axis in 0..4 {
+            self.rotation[axis] = self.rotation[axis] + other.rotation[axis] * signed;
+        }
     }
 
     /// Makes the rotations of a sum unit quaternions again.
+    #[inline(always)]
     pub fn normalize(&mut self) {
-        let squares = dot(&self.rotation, &self.rotation);
-        let inverse = Lanes(squares.0.map(|square| 1.0 / square.max(f32::MIN_POSITIVE).sqrt()));
-        self.rotation = self.rotation.map(|part| part * inverse);
+        let mut inverse = dot(&self.rotation, &self.rotation);
+        for square in &mut inverse.0 {
+            *square = 1.0 / square.max(f32::MIN_POSITIVE).sqrt();
+        }
+        for part in &mut self.rotation {
+            *part = *part * inverse;
+        }
     }
 }
 
 /// For each of `rotations`, 1 or −1: the factor that brings it nearer `side`.
+#[inline(always)]
 pub(super) fn signs(side: &Rotations, rotations: &Rotations) -> Lanes {
-    Lanes(dot(side, rotations).0.map(|dot| 1f32.copysign(dot)))
+    let mut signs = dot(side, rotations);
+    for sign in &mut signs.0 {
+        *sign = 1f32.copysign(*sign);
+    }
+    signs
 }
 
+#[inline(always)]
 fn dot(a: &Rotations, b: &Rotations) -> Lanes {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]
 }

@@ -4,12 +4,13 @@ use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use super::curve::Spot;
 use super::data::ModelData;
-use super::kernels::{Compose, Moment};
+use super::kernels::{Compose, Moment, Placements};
 use super::lanes::{Block, Rotations, WIDTH, write};
 use super::playback::Playback;
 use super::vector::dispatch;
 use crate::math::Transform;
 use crate::math::portable::{PortableInverse, PortableVec4};
+use crate::math::processor::prefetch;
 use crate::time::Time;
 
 /// Everything that clips animate: each node's placement by slot, and all other numbers.
@@ -150,19 +151,45 @@ impl Pose {
         self.matrices[data.parents[slot] as usize].portable_inverse()
     }
 
-    /// Goes straight from one clip to matrices, if that is all that `playback` has playing. It
-    /// gives what `sample` and `compose` would, and never stores the nodes' local placements.
+    /// Goes straight from clips to matrices, where that is possible. It gives what `sample` and
+    /// `compose` would, and never stores the nodes' local placements.
     #[inline]
     pub fn shortcut(&mut self, data: &ModelData, playback: &Playback, root: Affine3A) -> bool {
-        let Some(track) = playback.alone().filter(|track| track.root.is_none()) else {
-            return false;
+        prefetch(&self.matrices[..]);
+        let Some(track) = playback.alone() else {
+            return self.blend_directly(data, playback, root);
         };
+        if track.root.is_some() {
+            return false;
+        }
         let (clip, time) = track.position(data);
         let Some(moment) = data.baked(clip).sample_values(time, &mut self.locals) else {
             return false;
         };
         self.locals.blocks.clear();
         compose(moment, data, root, &mut self.matrices);
+        true
+    }
+
+    fn blend_directly(&mut self, data: &ModelData, playback: &Playback, root: Affine3A) -> bool {
+        let (mut ingredients, mut count) = ([(Moment::still(&[]), 0.0, None); 4], 0);
+        let (mut unclaimed, mut is_possible) = (1.0, true);
+        for (track, share, sides) in playback.ingredients() {
+            track.samples(data, |sample| {
+                let moment = data.baked(sample.stop.clip as usize).whole_moment(sample.time);
+                match ingredients.get_mut(count).zip(moment).filter(|_| track.root.is_none()) {
+                    Some((free, moment)) => *free = (moment, sample.weight * share, sides),
+                    None => is_possible = false,
+                }
+                count += 1;
+            });
+            unclaimed -= share;
+        }
+        if !is_possible || count == 0 || (unclaimed > 0.0 && playback.fade_left() > Time::ZERO) {
+            return false;
+        }
+        self.locals.blocks.clear();
+        compose(&mut ingredients[..count], data, root, &mut self.matrices);
         true
     }
 
@@ -178,8 +205,13 @@ impl Pose {
 }
 
 #[inline]
-fn compose(moment: Moment<'_>, data: &ModelData, root: Affine3A, matrices: &mut Vec<Affine3A>) {
+fn compose(
+    placements: impl Placements,
+    data: &ModelData,
+    root: Affine3A,
+    matrices: &mut Vec<Affine3A>,
+) {
     matrices.resize(data.parents.len() + 1, Affine3A::IDENTITY);
     matrices[0] = root;
-    dispatch(Compose { moment, parents: &data.parents, matrices });
+    dispatch(Compose { placements, parents: &data.parents, matrices });
 }

@@ -35,6 +35,14 @@ impl Playback {
                 have_ended = true;
                 continue;
             };
+            // A seek may well be followed by another, so it does not look for what comes next.
+            if out.is_muted && self.is_seekable() {
+                self.mixer
+                    .runs
+                    .set_unheard(cued.run.id, run.unheard.max(run.elapsed(now) + Time::TICK));
+                cued.quiet = now..now;
+                continue;
+            }
             let quiet = self.report_cues(cued.run.id, run.elapsed(now), scene, out);
             let is_steady = run.rate == 1.0 && !run.is_backward;
             cued.quiet =

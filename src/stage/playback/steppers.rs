@@ -83,6 +83,7 @@ impl Playback {
 
     /// The frame that a track's own clock has reached. At a rate that does not divide the second,
     /// a pause can leave the clock a tick short of one.
+    #[inline]
     pub(super) fn own_frame(&self, track: TrackId, scene: &Scene) -> u64 {
         let now = self.state.now.max(self.state.last_change);
         scene.frame_rate().frame_at(self.layers[track].clock().own_time(now) + Time::TICK)
@@ -151,6 +152,7 @@ impl Playback {
         }
     }
 
+    #[inline]
     fn running(&self, turn: &Turn) -> Option<&StepperState> {
         let is_running =
             |own: &&StepperState| (own.ticket, own.status) == (turn.ticket, Status::Running);
@@ -227,10 +229,10 @@ impl Playback {
 
     /// `now` is on the clock of the stepper's track.
     fn show_stepper_between(&self, turn: &Turn, now: Time, scene: &mut Scene) -> Option<()> {
-        let (stepper, rate) = (self.running(turn)?, scene.frame_rate());
+        let (stepper, rate) = (&self.layers.steppers[turn.slot], scene.frame_rate());
         let number = stepper.shown.filter(|&shown| shown + 1 == stepper.number)?;
         let since = now - rate.time_of(stepper.due.checked_sub(1)?);
-        if since > Time::TICK {
+        if since > Time::TICK && self.running(turn).is_some() {
             let score = self.score(turn.track);
             let length = stepper.length(stepper_item(&score, stepper.item));
             let time = stepper.phase + rate.time_of(number) + since;

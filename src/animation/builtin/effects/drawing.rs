@@ -134,3 +134,46 @@ impl DrawOn {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::show;
+    use super::*;
+    use crate::math::Rect;
+
+    #[test]
+    fn a_shape_is_drawn_on_from_nothing_and_off_from_where_it_is() {
+        let mut scene = Scene::new();
+        let dot = scene.add(Circle::new(1.0));
+        assert!(dot.draw_on().is_entrance());
+        show(dot.draw_on().over(4.0).ease(Ease::Linear), 2.0, &mut scene);
+        assert_eq!(dot.drawn().get(&scene), 0.5);
+        show(dot.draw_off().over(4.0).ease(Ease::Linear), 2.0, &mut scene);
+        assert_eq!(dot.drawn().get(&scene), 0.25);
+    }
+
+    #[test]
+    fn a_composite_is_drawn_on_from_back_to_front_and_off_from_front_to_back() {
+        let mut scene = Scene::new();
+        let whole = scene.add(Composite);
+        assert!(Motion::bind(&mut whole.draw_on(), &scene).is_err());
+        let inner = scene.add_to(whole, Composite);
+        let parts = [inner, whole].map(|parent| scene.add_to(parent, Circle::new(1.0)));
+        // Each of two parts takes two thirds of the time.
+        for (motion, expected) in [(whole.draw_on(), [0.5, 0.0]), (whole.draw_off(), [1.0, 0.5])] {
+            show(motion.over(3.0).ease(Ease::Linear), 1.0, &mut scene);
+            let drawn = parts.map(|part| (part.drawn().get(&scene) * 1e4).round() / 1e4);
+            assert_eq!(drawn, expected);
+        }
+    }
+
+    #[test]
+    fn a_morph_between_squares_is_half_way_between_their_sizes() {
+        let square = |side: f32| Path::rectangle(Rect::centered([side, side]));
+        let mut scene = Scene::new();
+        let shape = scene.add(Shape::new(square(2.0)));
+        show(shape.morph_to(square(6.0)), 0.4, &mut scene);
+        let size = scene.own_bounds(shape).unwrap().size();
+        assert!(size.truncate().abs_diff_eq([4.0, 4.0].into(), 1e-3), "{size}");
+    }
+}

@@ -23,3 +23,11 @@ pub(crate) fn there_and_back(t: f32) -> f32 {
     let rise = (1.0 - (2.0 * t - 1.0).abs()).clamp(0.0, 1.0);
     rise * rise * (3.0 - 2.0 * rise)
 }
+
+/// Binds and begins a motion, and shows it at a time.
+#[cfg(test)]
+fn show(mut motion: impl crate::animation::Motion, seconds: f64, scene: &mut crate::scene::Scene) {
+    motion.bind(scene).unwrap();
+    motion.begin(scene);
+    motion.apply(seconds.into(), scene);
+}

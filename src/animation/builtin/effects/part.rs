@@ -134,3 +134,33 @@ impl IntoValue<Tint> for Gradient {
         self.into()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::show;
+    use super::*;
+    use crate::animation::Motion;
+    use crate::graphics::Text;
+
+    #[test]
+    fn each_part_has_properties_of_its_own() {
+        let mut scene = Scene::new();
+        let text = scene.add(Text::new("one two"));
+        let [one, two] = ["one", "two"].map(|word| text.part(word));
+        assert_ne!(one.fade_out().target(), two.fade_out().target());
+        assert_eq!(one.fade_out().target(), text.part("one").fade_in().target());
+        show(one.fade_out().ease(Ease::Linear), 0.3, &mut scene);
+        assert_eq!([one, two].map(|part| part.opacity().get(&scene)), [0.5, 1.0]);
+    }
+
+    #[test]
+    fn indicating_peaks_half_way_and_leaves_nothing() {
+        let mut scene = Scene::new();
+        let word = scene.add(Text::new("one two")).part("two");
+        let emphasis = [0.4, 0.8].map(|time| {
+            show(word.indicate(), time, &mut scene);
+            scene.require(word.whole()).unwrap().lettering().look(word.span()).emphasis
+        });
+        assert_eq!(emphasis, [1.0, 0.0]);
+    }
+}

@@ -168,3 +168,26 @@ impl Handle<BezierSurface> {
         Property::of(self, "color", BezierSurface::color, BezierSurface::set_color)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::show;
+    use super::*;
+    use crate::math::Ease;
+    use crate::scene::Scene;
+
+    #[test]
+    fn a_size_that_overshoots_below_zero_rests_there() {
+        let mut scene = Scene::new();
+        let dot = scene.add(Circle::new(1.0));
+        show(dot.radius().to(0.0).ease(Ease::BackOut), 0.6, &mut scene);
+        assert_eq!(dot.radius().read(&scene), Some(0.0));
+    }
+
+    #[test]
+    fn the_last_item_of_a_shorter_list_stands_for_the_rest() {
+        let (short, long) = (vec![0.0_f32, 2.0], vec![4.0, 4.0, 8.0]);
+        assert_eq!(short.interpolate(&long, 0.5), [2.0, 3.0, 5.0]);
+        assert_eq!(long.interpolate(&short, 1.0), short);
+    }
+}

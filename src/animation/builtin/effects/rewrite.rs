@@ -169,3 +169,33 @@ impl<T: Typeset> Motion for Rewrite<T> {
         Some(Target::new(self.object, "content"))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graphics::Text;
+
+    #[test]
+    fn it_says_the_old_words_at_its_start_and_the_new_from_then_on_in_any_order() {
+        let mut scene = Scene::new();
+        let text = scene.add(Text::new("one two"));
+        let mut rewrite = text.transform_to("two three");
+        Motion::bind(&mut rewrite, &scene).unwrap();
+        Motion::begin(&mut rewrite, &scene);
+        let shown = [1.0, 0.0, 0.5].map(|time| {
+            rewrite.apply(time.into(), &mut scene);
+            let text = scene.require(text).unwrap();
+            (text.content().to_owned(), text.lettering().under_way().is_some())
+        });
+        let expected = [("two three", false), ("one two", false), ("two three", true)];
+        assert_eq!(shown, expected.map(|(words, is_moving)| (words.to_owned(), is_moving)));
+    }
+
+    #[test]
+    fn a_pair_that_names_a_missing_part_is_an_error() {
+        let mut scene = Scene::new();
+        let text = scene.add(Text::new("one two"));
+        let mut rewrite = text.transform_to("two three").pair("one", "four");
+        assert!(Motion::bind(&mut rewrite, &scene).is_err());
+    }
+}

@@ -101,3 +101,42 @@ impl Handle<Text> {
         number.enter(move |_| [from, to]).ease(Ease::CubicOut)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::show;
+    use super::*;
+    use crate::scene::Scene;
+
+    #[test]
+    fn a_reveal_rises_evenly_and_a_conceal_falls_from_there() {
+        let mut scene = Scene::new();
+        let text = scene.add(Text::new("one two"));
+        show(text.reveal(Reveal::Words), 0.5, &mut scene);
+        assert_eq!(scene.require(text).unwrap().lettering().revealed, 0.5);
+        show(text.conceal(Reveal::Letters), 0.5, &mut scene);
+        let lettering = scene.require(text).unwrap().lettering();
+        assert!(matches!((lettering.reveal, lettering.revealed), (Reveal::Letters, 0.25)));
+    }
+
+    #[test]
+    fn a_count_shows_its_number_as_it_is_formatted() {
+        let mut scene = Scene::new();
+        let text = scene.add(Text::new(""));
+        // Half way, a cubic ease out has come seven eighths.
+        show(text.count(0.0, 80.0, |number| format!("{number:.1} kg")), 0.5, &mut scene);
+        assert_eq!(text.content().get(&scene), "70.0 kg");
+    }
+
+    #[test]
+    fn a_focus_is_ended_by_an_unfocus() {
+        let mut scene = Scene::new();
+        let text = scene.add(Text::new("one two"));
+        let is_focused =
+            |scene: &Scene| scene.require(text).unwrap().lettering().focus != Focus::default();
+        show(text.focus("two"), 0.4, &mut scene);
+        assert!(is_focused(&scene));
+        show(text.unfocus(), 0.4, &mut scene);
+        assert!(!is_focused(&scene));
+    }
+}

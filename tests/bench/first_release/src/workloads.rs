@@ -12,7 +12,7 @@ const LIFE: u64 = 100;
 
 type Workload = (&'static str, fn() -> f64);
 
-pub const ALL: [Workload; 13] = [
+pub const ALL: [Workload; 15] = [
     ("heap, bytes a node", heap),
     ("a position tween, ns", || per_node(position, false)),
     ("a user's own motion, ns", || per_node(own, false)),
@@ -21,10 +21,12 @@ pub const ALL: [Workload; 13] = [
     ("advance and draw, ns", || per_node(position, true)),
     ("a frame back among 5,000 tweens, us", || frame_back(5000)),
     ("a frame back among 50,000 tweens, us", || frame_back(50_000)),
-    ("a skeleton played, ns a joint", || skeletons(|engine, _| engine.advance(frames(1)))),
+    ("a skeleton played, ns a joint", || skeletons(one_clip, play)),
     ("a skeleton sought, ns a joint", || {
-        skeletons(|engine, random| engine.seek_frame(random.below(900) as u64))
+        skeletons(one_clip, |engine, random| engine.seek_frame(random.below(900) as u64))
     }),
+    ("a skeleton blended, ns a joint", || skeletons(scripted_blend, play)),
+    ("a skeleton blended live, ns a joint", || skeletons(live_blend, play)),
     ("a stepper rewound, ns", steppers_rewound),
     ("a timeline of 300 scenes, us a scene", || timeline(300)),
     ("a timeline of 3,000 scenes, us a scene", || timeline(3000)),
@@ -105,29 +107,49 @@ fn frame_back(tweens: u32) -> f64 {
     cpu_seconds(|| (0..100).for_each(|_| engine.step_back().unwrap())) * 1e6 / 100.0
 }
 
-/// 1,000 chains of 24 joints, each at its own phase of a loop, whose last joint is read.
-fn skeletons(go: fn(&mut Engine, &mut Random) -> super::kinora::Result<()>) -> f64 {
-    let (mut builder, mut clip) = (ModelBuilder::new(), Clip::new("sway"));
+fn one_clip(stage: &mut Stage, model: Handle<Model>, random: f32) {
+    stage.play(model.clip("walk").starting_at(random).forever());
+}
+
+fn scripted_blend(stage: &mut Stage, model: Handle<Model>, random: f32) {
+    stage.play(model.blend([(-0.5, "walk"), (1.5, "run")]).parameter(random).forever());
+}
+
+fn live_blend(stage: &mut Stage, model: Handle<Model>, random: f32) {
+    model.blend([(-0.5, "walk"), (1.5, "run")]).start_looping(stage);
+    model.parameter().write(stage, random);
+    stage.play(model.live());
+}
+
+fn play(engine: &mut Engine, _: &mut Random) -> super::kinora::Result<()> {
+    engine.advance(frames(1))
+}
+
+/// 1,000 skeletons of 24 joints, a spine and five limbs of four each, whose last joint is read.
+fn skeletons(
+    animate: fn(&mut Stage, Handle<Model>, f32),
+    go: fn(&mut Engine, &mut Random) -> super::kinora::Result<()>,
+) -> f64 {
+    let mut builder = ModelBuilder::new();
     for joint in 0..24_usize {
-        builder.node(
-            format!("joint {joint}").as_str(),
-            joint.checked_sub(1),
-            Transform { position: Vec3::Y, ..Transform::IDENTITY },
-        );
-        let keys = (0..25).map(|key| {
-            (
-                f64::from(key) / 24.0,
-                Quat::from_rotation_z((key as f32 * 0.26 + joint as f32).sin() * 0.2),
-            )
-        });
-        clip = clip.rotation(joint, Channel::linear(keys));
+        let parent = if joint % 4 == 0 { (joint > 0).then_some(3) } else { Some(joint - 1) };
+        let placement = Transform { position: Vec3::Y, ..Transform::IDENTITY };
+        builder.node(format!("joint {joint}").as_str(), parent, placement);
     }
-    builder.clip(clip);
+    for (name, swing) in [("walk", 0.2), ("run", 0.5)] {
+        let sway = |clip: Clip, joint: usize| {
+            let turn =
+                |key| Quat::from_rotation_z((key as f32 * 0.26 + joint as f32).sin() * swing);
+            clip.rotation(
+                joint,
+                Channel::linear((0..25).map(|key| (f64::from(key) / 24.0, turn(key)))),
+            )
+        };
+        builder.clip((0..24).fold(Clip::new(name), sway));
+    }
     let (model, mut stage, mut random) = (builder.build().unwrap(), Stage::new(), Random::new(1));
     let models: Vec<_> = (0..1000).map(|_| stage.add(model.clone())).collect();
-    for &model in &models {
-        stage.play(model.clip("sway").starting_at(random.between(0.0..1.0)).forever());
-    }
+    models.iter().for_each(|&model| animate(&mut stage, model, random.between(0.0..1.0)));
     let mut engine = Engine::new(stage).unwrap();
     let seconds = cpu_seconds(|| {
         for _ in 0..300 {
