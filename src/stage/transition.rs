@@ -201,7 +201,7 @@ mod tests {
         property: impl Fn(LayerId) -> Property<T>,
     ) -> [T; 2] {
         let (mut stage, out) = (Stage::new(), &mut EventBuffer::default());
-        let layers = ["leaving", "entering"].map(|name| stage.add_layer(name));
+        let layers = ["leaving", "entering"].map(|name| LayerId::from(stage.add_layer(name)));
         stage.play(transition.between(layers[0], layers[1]));
         stage.open(out).unwrap();
         stage.playback.advance(seconds.into(), &mut stage.scene, out);
@@ -233,7 +233,8 @@ mod tests {
     #[test]
     fn a_cross_fade_to_a_background_leaves_the_scene_behind_it_opaque() {
         let mut stage = Stage::new();
-        let [leaving, entering] = ["leaving", "entering"].map(|name| stage.add_layer(name));
+        let [leaving, entering] =
+            ["leaving", "entering"].map(|name| LayerId::from(stage.add_layer(name)));
         stage.add_to(entering, Background::new(WHITE));
         let mut fade = CrossFade { leaving, entering, duration: 4.0.into(), covers: false };
         Motion::bind(&mut fade, &stage).unwrap();

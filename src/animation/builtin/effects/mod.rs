@@ -31,3 +31,8 @@ fn show(mut motion: impl crate::animation::Motion, seconds: f64, scene: &mut cra
     motion.begin(scene);
     motion.apply(seconds.into(), scene);
 }
+
+#[cfg(all(test, feature = "text"))]
+fn lettering<T: crate::graphics::text::Typeset>(object: &T) -> &crate::graphics::text::Lettering {
+    object.lettering()
+}

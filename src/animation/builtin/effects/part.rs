@@ -137,7 +137,7 @@ impl IntoValue<Tint> for Gradient {
 
 #[cfg(test)]
 mod tests {
-    use super::super::show;
+    use super::super::{lettering, show};
     use super::*;
     use crate::animation::Motion;
     use crate::graphics::Text;
@@ -159,7 +159,7 @@ mod tests {
         let word = scene.add(Text::new("one two")).part("two");
         let emphasis = [0.4, 0.8].map(|time| {
             show(word.indicate(), time, &mut scene);
-            scene.require(word.whole()).unwrap().lettering().look(word.span()).emphasis
+            lettering(scene.require(word.whole()).unwrap()).look(word.span()).emphasis
         });
         assert_eq!(emphasis, [1.0, 0.0]);
     }

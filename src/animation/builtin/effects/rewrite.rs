@@ -172,6 +172,7 @@ impl<T: Typeset> Motion for Rewrite<T> {
 
 #[cfg(test)]
 mod tests {
+    use super::super::lettering;
     use super::*;
     use crate::graphics::Text;
 
@@ -185,7 +186,7 @@ mod tests {
         let shown = [1.0, 0.0, 0.5].map(|time| {
             rewrite.apply(time.into(), &mut scene);
             let text = scene.require(text).unwrap();
-            (text.content().to_owned(), text.lettering().under_way().is_some())
+            (text.content().to_owned(), lettering(text).under_way().is_some())
         });
         let expected = [("two three", false), ("one two", false), ("two three", true)];
         assert_eq!(shown, expected.map(|(words, is_moving)| (words.to_owned(), is_moving)));

@@ -104,7 +104,7 @@ impl Handle<Text> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::show;
+    use super::super::{lettering, show};
     use super::*;
     use crate::scene::Scene;
 
@@ -113,10 +113,10 @@ mod tests {
         let mut scene = Scene::new();
         let text = scene.add(Text::new("one two"));
         show(text.reveal(Reveal::Words), 0.5, &mut scene);
-        assert_eq!(scene.require(text).unwrap().lettering().revealed, 0.5);
+        assert_eq!(lettering(scene.require(text).unwrap()).revealed, 0.5);
         show(text.conceal(Reveal::Letters), 0.5, &mut scene);
-        let lettering = scene.require(text).unwrap().lettering();
-        assert!(matches!((lettering.reveal, lettering.revealed), (Reveal::Letters, 0.25)));
+        let own = lettering(scene.require(text).unwrap());
+        assert!(matches!((own.reveal, own.revealed), (Reveal::Letters, 0.25)));
     }
 
     #[test]
@@ -133,7 +133,7 @@ mod tests {
         let mut scene = Scene::new();
         let text = scene.add(Text::new("one two"));
         let is_focused =
-            |scene: &Scene| scene.require(text).unwrap().lettering().focus != Focus::default();
+            |scene: &Scene| lettering(scene.require(text).unwrap()).focus != Focus::default();
         show(text.focus("two"), 0.4, &mut scene);
         assert!(is_focused(&scene));
         show(text.unfocus(), 0.4, &mut scene);

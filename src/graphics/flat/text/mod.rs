@@ -27,9 +27,8 @@ pub use code::{Code, Theme};
 pub use font::Font;
 use glyphs::Glyphs;
 use layout::{Inline, Setting};
-use lettering::Lettering;
-pub(crate) use lettering::Look;
 pub use lettering::{Focus, Tint};
+pub(crate) use lettering::{Lettering, Look};
 #[cfg(feature = "formulas")]
 pub use math::Math;
 pub use span::{Span, SpanStyle};
