@@ -4,6 +4,8 @@ mod angle;
 mod bounds;
 pub mod color;
 mod ease;
+#[cfg(any(feature = "export", feature = "gpu"))]
+pub(crate) mod hash;
 mod interpolate;
 pub(crate) mod portable;
 mod position;

@@ -11,6 +11,7 @@ pub const EXHIBITS: &[Exhibit] = &[
     ("sun and spot", sun_and_spot),
     ("environment", environment),
     ("finishes", finishes),
+    ("every map at once", every_map_at_once),
     ("glass", glass),
     ("glass over nothing", glass_over_nothing),
     ("depth of field", depth_of_field),
@@ -116,6 +117,26 @@ fn finishes(stage: &mut Stage) {
             0.0,
         ));
     }
+}
+
+/// It needs more textures than a driver must have samplers.
+fn every_map_at_once(stage: &mut Stage) {
+    stage.add(Environment::new(outdoors()).background(0.3));
+    stage.add(Light::directional(WHITE, 0.5).shadows(degrees(5.0)));
+    let bumps = || Some(picture(16, |u, _| [0.3 + 0.4 * u, 0.5, 1.0, 1.0]).into());
+    let mut material = Material::glass(WHITE, 0.4, 1.0);
+    (material.metallic, material.emissive, material.normal_map) = (0.5, NAVY, bumps());
+    (material.color_map, material.metallic_roughness_map) = (stripes(), stripes());
+    (material.occlusion_map, material.emissive_map) = (stripes(), stripes());
+    let finish = material.finish_mut();
+    (finish.clearcoat, finish.clearcoat_roughness, finish.clearcoat_normal_map) =
+        (1.0, 0.4, bumps());
+    (finish.sheen, finish.sheen_roughness) = (CORAL, 0.8);
+    (finish.specular_map, finish.specular_color_map) = (stripes(), stripes());
+    (finish.clearcoat_map, finish.clearcoat_roughness_map) = (stripes(), stripes());
+    (finish.sheen_map, finish.sheen_roughness_map) = (stripes(), stripes());
+    (finish.transmission_map, finish.thickness_map) = (stripes(), stripes());
+    stage.add(Solid::sphere(3.0).material(material));
 }
 
 fn glassware(stage: &mut Stage) {

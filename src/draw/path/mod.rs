@@ -9,7 +9,7 @@ mod stroke;
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use glam::{Affine2, Vec2};
 use kurbo::{BezPath, Point, Shape};
@@ -120,8 +120,16 @@ impl Path {
         let radii = radii.into();
         Self::checked(|| {
             radii.to_array().into_iter().try_for_each(|r| ensure_size("the radius", r))?;
-            Ok(Self::builder().elliptical(Vec2::ZERO, radii, 0.0, TAU).close().build())
+            let curve = scaled_circle(radii).collect();
+            Ok(Self::from_parts(curve, Rect::new(-radii, radii), None))
         })
+    }
+
+    /// The area between two circles around the origin, whose radii are finite and in order.
+    pub(crate) fn ring(inner: f32, outer: f32) -> Self {
+        let curve =
+            scaled_circle(Vec2::splat(outer)).chain(scaled_circle(Vec2::new(inner, -inner)));
+        Self::from_parts(curve.collect(), Rect::new([-outer; 2], [outer; 2]), None)
     }
 
     /// Part of a circle around the origin. Angles run anticlockwise from +X.
@@ -258,6 +266,14 @@ impl fmt::Debug for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Path({})", self.0.curve.to_svg())
     }
+}
+
+fn scaled_circle(scale: Vec2) -> impl Iterator<Item = kurbo::PathEl> {
+    static UNIT: LazyLock<Path> = LazyLock::new(|| {
+        Path::builder().elliptical(Vec2::ZERO, Vec2::ONE, 0.0, TAU).close().build()
+    });
+    let scale = kurbo::Affine::scale_non_uniform(scale.x.into(), scale.y.into());
+    UNIT.0.curve.elements().iter().map(move |&element| scale * element)
 }
 
 fn to_point(point: Vec2) -> Point {

@@ -14,6 +14,8 @@ pub(super) struct Figure {
     pub path: Path,
     /// The length of an arrowhead at the stroke's end, in stroke widths.
     pub head: f32,
+    /// Its radius, if it is a circle around the origin.
+    radius: Option<f32>,
     outline: Memo<Outline>,
 }
 
@@ -31,7 +33,11 @@ const FILLING: f32 = 0.5;
 
 impl Figure {
     pub fn new(path: Path) -> Self {
-        Self { path, head: 0.0, outline: Memo::default() }
+        Self { path, head: 0.0, radius: None, outline: Memo::default() }
+    }
+
+    pub fn circle(radius: f32) -> Self {
+        Self { radius: Some(radius), ..Self::new(Path::circle(radius)) }
     }
 
     pub fn draw(&self, canvas: &mut Canvas, style: &Style) {
@@ -79,9 +85,16 @@ impl Figure {
     pub fn outline(&self, stroke: &Stroke, trim: [f32; 3]) -> Path {
         let make = || {
             let path = self.path.trimmed_and_slid(trim[0], trim[1], trim[2]);
-            let area = match self.head > 0.0 {
-                true => arrow(&path, stroke, self.head * stroke.width),
-                false => path.stroked(stroke),
+            let is_whole = trim[0] <= 0.0 && trim[1] >= 1.0 && stroke.dashes.is_empty();
+            let radii = self.radius.map(|radius| [-0.5, 0.5].map(|by| radius + by * stroke.width));
+            let area = match radii {
+                Some([inner, outer])
+                    if is_whole && 0.0 < inner && inner < outer && outer.is_finite() =>
+                {
+                    Path::ring(inner, outer)
+                }
+                _ if self.head > 0.0 => arrow(&path, stroke, self.head * stroke.width),
+                _ => path.stroked(stroke),
             };
             Outline { stroke: stroke.clone(), trim, area }
         };
@@ -216,6 +229,18 @@ mod tests {
         let outline = |width| figure.outline(&Stroke::new(width), [0.0, 1.0, 0.0]);
         assert!(Arc::ptr_eq(&outline(0.1).0, &outline(0.1).0));
         assert!((outline(0.4).bounds().max.x - 1.2).abs() < 1e-3);
+    }
+
+    #[test]
+    fn the_stroke_of_a_circle_covers_what_that_of_its_path_does() {
+        for (width, end) in [(0.4, 1.0), (0.4, 0.3), (2.5, 1.0)] {
+            let [known, general] = [Figure::circle(1.0), Figure::new(Path::circle(1.0))]
+                .map(|figure| figure.outline(&Stroke::new(width), [0.0, end, 0.0]));
+            for at in (0..200).map(|step| Vec2::from_angle(step as f32) * (step as f32 * 0.0123)) {
+                let covers = |area: &Path| area.contains(at, FillRule::NonZero);
+                assert_eq!(covers(&known), covers(&general), "{at}");
+            }
+        }
     }
 
     #[test]

@@ -25,11 +25,11 @@ pub struct Circle {
 impl Circle {
     /// A white disc.
     pub fn new(radius: f32) -> Self {
-        Self { radius, figure: Figure::new(Path::circle(radius)), style: Style::filled() }
+        Self { radius, figure: Figure::circle(radius), style: Style::filled() }
     }
 
     fn rebuild(&mut self) {
-        self.figure = Figure::new(Path::circle(self.radius));
+        self.figure = Figure::circle(self.radius);
     }
 }
 

@@ -64,8 +64,8 @@ impl Planner<'_> {
         let columns =
             |turn: Mat3, w: f32| [turn.x_axis, turn.y_axis, turn.z_axis].map(|axis| axis.extend(w));
         let [a, b, c] = columns(lighting.studio.unwrap_or_default(), 0.0);
-        let [d, e, f] =
-            around.map(|around| columns(around.to_map, around.intensity)).unwrap_or_default();
+        let [d, e, f] = around.map(|around| columns(around.to_map, 0.0)).unwrap_or_default();
+        let d = d.with_w(around.map_or(0.0, |around| around.intensity));
         let (to_clip, perspective) =
             (pass.projection * Mat4::from(pass.view), pass.is_perspective());
         let backward =

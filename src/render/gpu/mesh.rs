@@ -1,14 +1,18 @@
 //! Plans the drawing of meshes.
 
+use std::sync::Arc;
+
 use glam::{Affine2, Mat4, Vec2, Vec4, Vec4Swizzles};
 
 use super::camera::Camera;
 use super::gl::{Buffer, Raster, Sampler, Texture};
 use super::plan::{ATLAS, Batch, ENVIRONMENT, MATERIAL_MAPS, Planner, SCREEN};
 use super::shader::Features;
-use crate::draw::{self, AlphaMode, Material, MeshDraw, Role, Topology};
+use super::store::pack_environment;
+use crate::draw::{self, AlphaMode, Command, Material, MeshDraw, Role, Topology};
 use crate::error::Result;
 use crate::math::Rect;
+use crate::math::hash::FastMap;
 use crate::math::portable::PortableMatrix;
 use crate::render::passes::Output;
 use crate::render::pose::extent;
@@ -27,6 +31,40 @@ pub(super) struct MeshKey {
     features: Features,
     raster: Raster,
     maps: Vec<(usize, Texture, u8, [u32; 6])>,
+}
+
+/// The batches of solid meshes that later meshes may still join, since depth orders them.
+#[derive(Default)]
+pub(super) struct Solids {
+    by_key: FastMap<MeshKey, usize>,
+    /// By a mesh's address, the command that last drew it. Most instances are just like that one.
+    latest: FastMap<usize, (usize, Shading)>,
+}
+
+impl Solids {
+    pub fn clear(&mut self) {
+        self.by_key.clear();
+        self.latest.clear();
+    }
+}
+
+/// The batch that an instance joins, and what its record says of its material.
+#[derive(Clone, Copy)]
+struct Shading {
+    batch: usize,
+    texels: [Vec4; 3],
+}
+
+fn is_mirrored(draw: &MeshDraw) -> bool {
+    draw.transform.matrix3.portable_determinant() < 0.0
+}
+
+/// Whether two draws of one solid mesh differ only in their places and poses.
+fn are_alike(a: &MeshDraw, b: &MeshDraw) -> bool {
+    let kind = |draw: &MeshDraw| {
+        (draw.role, draw.joints.is_empty(), draw.weights.is_empty(), is_mirrored(draw))
+    };
+    kind(a) == kind(b) && a.part == b.part && a.material == b.material
 }
 
 /// A material's maps in the order of `mesh.frag`, each with whether it holds colours.
@@ -74,8 +112,28 @@ fn surface_features(draw: &MeshDraw) -> Features {
         | Features::THINNED.when(matches!(draw.role, Role::Occluder(..16)))
 }
 
+/// The colour, the emitted light with the cutoff, and the factors, as `mesh.vert` reads them.
+fn material_texels(draw: &MeshDraw, output: Output) -> [Vec4; 3] {
+    let material = &draw.material;
+    let cutoff = if let AlphaMode::Mask(cutoff) = material.alpha_mode { cutoff } else { 0.0 };
+    let strength = if material.unlit { 0.0 } else { material.emissive_strength };
+    let color = match (draw.role, output) {
+        (Role::Ground, Output::Glare) => Vec4::W * material.color.a,
+        (Role::Ground, Output::Defocus { .. }) => Vec4::W / SOLID_GROUND,
+        _ => material.color.to_linear().into(),
+    };
+    let metallic =
+        if let Role::Occluder(density) = draw.role { density.into() } else { material.metallic };
+    [
+        color,
+        (Vec4::from(material.emissive.to_linear()) * strength).with_w(cutoff),
+        Vec4::new(metallic, material.roughness, material.normal_scale, material.occlusion_strength),
+    ]
+}
+
 impl Planner<'_> {
-    pub fn mesh(&mut self, draw: &MeshDraw) -> Result<()> {
+    /// Plans the command with this index.
+    pub fn mesh(&mut self, draw: &MeshDraw, command: usize) -> Result<()> {
         let (data, material) = (draw.mesh.data(), &draw.material);
         let (indices, vertices, blend) = match &draw.part {
             Some(part) => (part.indices.clone(), part.vertices.clone(), part.blend),
@@ -96,7 +154,21 @@ impl Planner<'_> {
             let corners = corners.map(|corners| corners.map(|corner| to_clip * corner.extend(1.0)));
             self.cover(corners.map_or(SCREEN, |corners| device_bounds(&corners)));
         }
-        let batch = self.mesh_batch(draw, [indices.start, indices.end], deformed)?;
+        let address = Arc::as_ptr(&draw.mesh.0) as usize;
+        let repeated = self.plan.solids.latest.get(&address).filter(|(earlier, _)| {
+            matches!(&self.drawing.commands[*earlier], Command::Mesh(other) if are_alike(draw, other))
+        });
+        let shading = match repeated {
+            Some(&(_, shading)) => shading,
+            None => {
+                let batch = self.mesh_batch(draw, [indices.start, indices.end], deformed)?;
+                let shading = Shading { batch, texels: material_texels(draw, self.drawing.output) };
+                if !draw.is_blended() {
+                    self.plan.solids.latest.insert(address, (command, shading));
+                }
+                shading
+            }
+        };
 
         let frame = &mut self.plan.frame;
         let morphs = frame.end();
@@ -106,31 +178,12 @@ impl Planner<'_> {
         let deform =
             [3 * draw.joints.start as u32, morphs, frame.end() - morphs, self.camera.lights];
         let (towards, share) = blend.unwrap_or((vertices.start, 0.0));
-        let cutoff = if let AlphaMode::Mask(cutoff) = material.alpha_mode { cutoff } else { 0.0 };
-        let strength = if material.unlit { 0.0 } else { material.emissive_strength };
-        let color = match (draw.role, self.drawing.output) {
-            (Role::Ground, Output::Glare) => Vec4::W * material.color.a,
-            (Role::Ground, Output::Defocus { .. }) => Vec4::W / SOLID_GROUND,
-            _ => material.color.to_linear().into(),
-        };
-        let metallic = if let Role::Occluder(density) = draw.role {
-            density.into()
-        } else {
-            material.metallic
-        };
         let levels = self.drawing.passes.backdrop(draw);
         let backdrop = self.pictures.describe(self.drawing.passes, levels, frame);
-        self.plan.join(batch);
+        self.plan.join(shading.batch);
         let frame = &mut self.plan.frame;
         frame.affine(&draw.transform);
-        frame.floats(color);
-        frame.floats((Vec4::from(material.emissive.to_linear()) * strength).with_w(cutoff));
-        frame.floats([
-            metallic,
-            material.roughness,
-            material.normal_scale,
-            material.occlusion_strength,
-        ]);
+        shading.texels.into_iter().for_each(|texel| frame.floats(texel));
         frame.words([vertices.start, vertices.len() as u32 - 1, towards, share.to_bits()]);
         frame.words(deform);
         if let Some(finish) = &material.finish {
@@ -188,8 +241,7 @@ impl Planner<'_> {
             // Glass lies on its own eraser, and a ground may lie on a floor.
             decal: draw.is_glass() || draw.role == Role::Ground,
             cull: triangles && !material.double_sided,
-            clockwise: (draw.transform.matrix3.portable_determinant() < 0.0)
-                != self.camera.mirrored,
+            clockwise: is_mirrored(draw) != self.camera.mirrored,
         };
         let (shape, mut buffer) = self.store.mesh(self.gl, &draw.mesh)?;
         if let order @ [_, ..] = self.drawing.passes.sorted(draw) {
@@ -200,7 +252,7 @@ impl Planner<'_> {
         }
         let key = MeshKey { shape, buffer, indices, features, raster, maps };
         let known = match &self.plan.blended {
-            _ if !blend => self.plan.solids.get(&key).copied(),
+            _ if !blend => self.plan.solids.by_key.get(&key).copied(),
             Some((last, batch)) if *last == key => self.last_batch().filter(|last| last == batch),
             _ => None,
         };
@@ -215,7 +267,16 @@ impl Planner<'_> {
         batch.indices = triangles.then_some(buffer);
         let ([width, height], [_, frame_height]) = (self.drawing.size, self.drawing.list.size);
         let pen = if corners == 1 { point_size(frame_height) } else { line_width(frame_height) };
-        let Camera { to_clip, eye, backward, surroundings, environment, .. } = self.camera;
+        let Camera { to_clip, eye, backward, mut surroundings, environment, .. } = self.camera;
+        if let Some((map, address)) = self.environment.as_mut().filter(|_| features.lacks_sampler())
+        {
+            let address = address.get_or_insert_with(|| {
+                let address = self.plan.frame.end();
+                self.plan.frame.0.append(&mut pack_environment(map).0);
+                address
+            });
+            surroundings[4].w = *address as f32;
+        }
         (batch.maps[ATLAS], batch.maps[ENVIRONMENT]) = (self.pictures.atlas(), environment);
         let uniforms = &mut self.plan.uniforms;
         let start = uniforms.len();
@@ -236,7 +297,7 @@ impl Planner<'_> {
             self.plan.solids.clear();
             self.plan.blended = Some((key, batch));
         } else {
-            self.plan.solids.insert(key, batch);
+            self.plan.solids.by_key.insert(key, batch);
         }
         Ok(batch)
     }

@@ -61,6 +61,7 @@ pub struct GpuRenderer {
     vertex_array: VertexArray,
     instances: Buffer,
     frame: Table,
+    joints: Table,
     shaders: Shaders,
     store: Store,
     outlines: Outlines,
@@ -102,6 +103,7 @@ impl GpuRenderer {
             vertex_array: gl.vertex_array(),
             instances: gl.buffer(),
             frame: Table::default(),
+            joints: Table::default(),
             shaders: Shaders::default(),
             store: Store::default(),
             outlines: Outlines::default(),
@@ -169,6 +171,7 @@ impl GpuRenderer {
         self.store.sweep(gl, true);
         self.outlines.delete(gl);
         self.frame.delete(gl);
+        self.joints.delete(gl);
         self.shaders.delete(gl);
         self.surfaces.delete(gl);
         self.canvases.delete(gl);
@@ -205,6 +208,7 @@ impl GpuRenderer {
         if list.size.contains(&0) {
             return Ok(());
         }
+        self.joints.write_affines(self.gl, &list.joints, &mut self.plan.frame)?;
         let mut passes = std::mem::take(&mut self.passes);
         let painted = passes.plan(list).and_then(|()| {
             passes.offscreen().try_for_each(|step| self.make_picture(&passes, step, list))?;
@@ -271,9 +275,9 @@ impl GpuRenderer {
             gl.stream_indices(plan.sorted_buffer, &plan.sorted);
         }
         let (frame, outlines, size) = (self.frame.texture, self.outlines.upload(gl)?, drawing.size);
-        let surfaces = surfaces.of_size(size);
+        let (surfaces, joints) = (surfaces.of_size(size), self.joints.texture);
         let mut painter =
-            Painter { gl, plan, shaders, surfaces, size, frame, outlines, draw_calls: 0 };
+            Painter { gl, plan, shaders, surfaces, size, frame, joints, outlines, draw_calls: 0 };
         painter.paint(target)?;
         self.draw_calls += painter.draw_calls;
         Ok(())

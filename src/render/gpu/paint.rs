@@ -1,7 +1,7 @@
 //! Carries out a plan.
 
 use super::gl::{Area, Framebuffer, Gl, Raster, Texture};
-use super::plan::{Batch, Depth, Layer, Plan, Step};
+use super::plan::{Batch, Depth, JOINTS_UNIT, Layer, Plan, Step};
 use super::shader::{Features, Shaders};
 use super::surface::Surface;
 use crate::error::Result;
@@ -21,6 +21,7 @@ pub(super) struct Painter<'a> {
     pub surfaces: &'a mut Vec<Surface>,
     pub size: [u32; 2],
     pub frame: Texture,
+    pub joints: Texture,
     pub outlines: Texture,
     pub draw_calls: usize,
 }
@@ -158,6 +159,9 @@ impl Painter<'_> {
             if texture != Texture::default() {
                 gl.bind_texture(unit, texture);
             }
+        }
+        if features.has(Features::SKINNED) {
+            gl.bind_texture(JOINTS_UNIT, self.joints);
         }
         let (range, instances) = (batch.range.clone(), batch.instances.clone());
         match batch.indices {

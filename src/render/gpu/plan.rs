@@ -1,26 +1,27 @@
 //! Turns a drawing into a few instanced draw calls, and the groups around them.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use glam::{Vec2, Vec4};
 
 use super::camera::Camera;
 use super::gl::{Area, Buffer, Gl, Raster, Texture, UNITS};
-use super::mesh::MeshKey;
+use super::mesh::{MeshKey, Solids};
 use super::outline::Outlines;
 use super::pictures::Pictures;
 use super::shader::Features;
 use super::store::Store;
 use super::table::Texels;
-use crate::draw::{Command, Group, Pass, Role};
+use crate::draw::{Command, EnvironmentMap, Group, Pass, Role};
 use crate::error::{Error, Result};
 use crate::math::Rect;
 use crate::render::passes::{Drawing, Output};
 
 /// The texture unit of a draw call's first map, after its two tables.
 pub(super) const FIRST_MAP: usize = 2;
-pub(super) const MAPS: usize = UNITS - FIRST_MAP;
+/// The texture unit of the table of joints, after the maps.
+pub(super) const JOINTS_UNIT: usize = UNITS - 1;
+pub(super) const MAPS: usize = JOINTS_UNIT - FIRST_MAP;
 /// Of those, a material has the first so many. The atlas of pictures and the environment follow.
 pub(super) const MATERIAL_MAPS: usize = 14;
 pub(super) const ATLAS: usize = MATERIAL_MAPS;
@@ -101,8 +102,7 @@ pub(super) struct Plan {
     pub output: (Features, [Vec4; 2]),
     /// The batch and the record of each instance, in the order of the list.
     members: Vec<(usize, u32)>,
-    /// The batches of solid meshes that later meshes may still join, since depth orders them.
-    pub solids: HashMap<MeshKey, usize>,
+    pub solids: Solids,
     /// The latest batch of blended meshes, which only the very next mesh may join.
     pub blended: Option<(MeshKey, usize)>,
 }
@@ -128,6 +128,8 @@ pub(super) struct Planner<'a> {
     pub store: &'a mut Store,
     pub outlines: &'a mut Outlines,
     pub camera: Camera,
+    /// The pass's environment, and its address in the frame's table once it has been copied there.
+    pub environment: Option<(&'a EnvironmentMap, Option<u32>)>,
     open: Vec<Open<'a>>,
     /// The level whose depth buffer holds what can hide the next draw. The host's is level 0.
     depth_owner: Option<usize>,
@@ -141,22 +143,32 @@ impl<'a> Planner<'a> {
         store: &'a mut Store,
         outlines: &'a mut Outlines,
     ) -> Self {
-        let (camera, open, depth_owner) = Default::default();
-        Self { gl, drawing, pictures, plan, store, outlines, camera, open, depth_owner }
+        let (camera, environment, open, depth_owner) = Default::default();
+        Self {
+            gl,
+            drawing,
+            pictures,
+            plan,
+            store,
+            outlines,
+            camera,
+            environment,
+            open,
+            depth_owner,
+        }
     }
 
     /// Plans the drawing. With `for_host`, passes through a host's camera use the host's depth.
     pub fn run(mut self, for_host: bool) -> Result<()> {
         self.plan.clear();
-        self.drawing.list.joints.iter().for_each(|joint| self.plan.frame.affine(joint));
         self.begin(None)?;
-        for command in self.drawing.commands {
+        for (index, command) in self.drawing.commands.iter().enumerate() {
             match command {
                 Command::Pass(pass) => self.pass(pass, for_host && pass.hosted)?,
                 Command::Fill(color) if !self.camera.hosted => self.fill(*color),
                 Command::Fill(_) => {}
                 Command::Mesh(draw) if draw.role == Role::Sky && self.camera.hosted => {}
-                Command::Mesh(draw) => self.mesh(draw)?,
+                Command::Mesh(draw) => self.mesh(draw, index)?,
                 Command::Path(draw) => self.path(draw),
                 Command::Image(draw) => self.image(draw),
                 Command::Picture(draw) => self.picture(draw),
@@ -185,7 +197,7 @@ impl<'a> Planner<'a> {
         (features, [defocus, origin])
     }
 
-    fn pass(&mut self, pass: &Pass, hosted: bool) -> Result<()> {
+    fn pass(&mut self, pass: &'a Pass, hosted: bool) -> Result<()> {
         // Our own passes share one surface, and those of the host draw straight onto its own.
         match (hosted, self.open.as_slice()) {
             (true, [Open { group: None, .. }]) => self.end(),
@@ -196,6 +208,7 @@ impl<'a> Planner<'a> {
         self.plan.solids.clear();
         self.plan.blended = None;
         self.depth_owner = hosted.then_some(0);
+        self.environment = pass.lighting.environment.as_ref().map(|around| (&around.map, None));
         self.camera = self.camera_of(pass, hosted)?;
         Ok(())
     }

@@ -1,6 +1,5 @@
 //! Shader variants, each compiled when it is first needed.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::fmt::Write;
 use std::ops::{BitOr, BitOrAssign};
@@ -13,6 +12,7 @@ use super::plan::MATERIAL_MAPS;
 use super::table::row_length;
 use crate::draw::EnvironmentMap;
 use crate::error::Result;
+use crate::math::hash::FastMap;
 use crate::render::shading;
 
 /// What a draw call needs of its shaders. Each feature is a preprocessor definition.
@@ -48,6 +48,13 @@ impl Features {
         if wanted { self } else { Self::default() }
     }
 
+    /// Whether a fragment shader would need more than the 16 samplers that every driver has: one
+    /// for the frame's table, the pictures, the environment, and each map. It then reads the
+    /// environment from the frame's table.
+    pub fn lacks_sampler(self) -> bool {
+        self.has(Self::ENVIRONMENT) && (0..MATERIAL_MAPS).all(|slot| self.has(Self::map(slot)))
+    }
+
     pub fn has(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
@@ -68,7 +75,7 @@ impl BitOrAssign for Features {
 }
 
 #[derive(Default)]
-pub(super) struct Shaders(HashMap<Features, Program>);
+pub(super) struct Shaders(FastMap<Features, Program>);
 
 impl Shaders {
     pub fn get(&mut self, gl: Gl, features: Features) -> Result<Program> {
@@ -94,14 +101,6 @@ fn sources(features: Features, preamble: &str, table_shift: u32) -> [String; 2] 
     for (_, name) in Features::NAMED.iter().filter(|(feature, _)| features.has(*feature)) {
         let _ = writeln!(head, "#define {name}");
     }
-    for slot in 0..MATERIAL_MAPS {
-        let _ = match features.has(Features::map(slot)) {
-            true => {
-                writeln!(head, "#define HAS_MAP{slot}\n#define MAP{slot} read(u_map{slot}, {slot})")
-            }
-            false => writeln!(head, "#define MAP{slot} vec4(1.0)"),
-        };
-    }
     head += &constants();
     macro_rules! files {
         ($($name:literal),*) => { concat!($(include_str!(concat!("shaders/", $name))),*) };
@@ -109,18 +108,46 @@ fn sources(features: Features, preamble: &str, table_shift: u32) -> [String; 2] 
     let stages = if features.has(Features::MESH) {
         let fragment =
             files!("mesh.glsl", "color.glsl", "scenery.glsl", "lighting.glsl", "mesh.frag");
-        [files!("mesh.glsl", "mesh.vert"), fragment]
+        [files!("shape.glsl", "mesh.glsl", "mesh.vert"), fragment]
     } else if features.has(Features::FILTER) {
         head.extend(
             KINDS.iter().enumerate().map(|(number, kind)| format!("#define {kind} {number}\n")),
         );
         [files!("filter.vert"), files!("color.glsl", "filter.frag")]
     } else {
-        [files!("flat.glsl", "flat.vert"), files!("flat.glsl", "color.glsl", "flat.frag")]
+        [
+            files!("flat.glsl", "flat.vert"),
+            files!("shape.glsl", "flat.glsl", "color.glsl", "flat.frag"),
+        ]
     };
     let common = files!("common.glsl");
-    [("out", stages[0]), ("in", stages[1])]
-        .map(|(varying, stage)| format!("{head}#define VARYING {varying}\n{common}{stage}"))
+    let samplers =
+        if features.has(Features::MESH) { mesh_samplers(features) } else { String::new() };
+    [("out", "", stages[0]), ("in", &samplers, stages[1])].map(|(varying, samplers, stage)| {
+        format!("{head}#define VARYING {varying}\n{common}{samplers}{stage}")
+    })
+}
+
+/// Declares the maps and the environment that a mesh's fragment shader reads, and no others.
+fn mesh_samplers(features: Features) -> String {
+    let mut text = String::from(match features.lacks_sampler() {
+        true => "#define ENVIRONMENT_TABLE u_frame\n",
+        false if features.has(Features::ENVIRONMENT) => {
+            "uniform usampler2D u_environment;\n#define ENVIRONMENT_TABLE u_environment\n"
+        }
+        false => "",
+    });
+    for slot in 0..MATERIAL_MAPS {
+        let _ = match features.has(Features::map(slot)) {
+            true => writeln!(
+                text,
+                "uniform sampler2D u_map{slot};\n#define HAS_MAP{slot}\n\
+                 #define MAP{slot} read(u_map{slot}, {slot})"
+            ),
+            false => writeln!(text, "#define MAP{slot} vec4(1.0)"),
+        };
+    }
+    text
 }
 
 /// The constants of [`shading`], as definitions.
@@ -159,6 +186,21 @@ mod tests {
     fn the_sources_are_ascii_as_strict_drivers_demand() {
         for features in [Features::MESH, Features::PATHS, Features::FILTER] {
             assert!(sources(features, "", 11).iter().all(|source| source.is_ascii()));
+        }
+    }
+
+    #[test]
+    fn no_mesh_needs_more_than_sixteen_samplers() {
+        for around in [Features::STUDIO, Features::ENVIRONMENT] {
+            for first in [0, 1] {
+                let maps = (first..MATERIAL_MAPS).map(Features::map);
+                let [_, fragment] =
+                    sources(maps.fold(Features::MESH | around, BitOr::bitor), "", 11);
+                let uniforms = fragment.lines().filter(|line| line.starts_with("uniform"));
+                let samplers = uniforms.filter(|line| line.contains("sampler"));
+                let count: usize = samplers.map(|line| line.split(',').count()).sum();
+                assert!((15..=16).contains(&count), "{count}");
+            }
         }
     }
 }

@@ -1,7 +1,6 @@
 //! Meshes, images and environments on the GPU, kept for as long as their objects live.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, Weak};
 
@@ -14,6 +13,7 @@ use crate::draw::{
     CheckedMesh, EnvironmentMap, Image, ImageData, Mesh, MeshData, Prefiltered, Topology,
 };
 use crate::error::Result;
+use crate::math::hash::FastMap;
 
 struct StoredMesh {
     /// Also keeps the address, which is the key, from being given to another mesh.
@@ -34,10 +34,10 @@ pub(super) struct StoredImage {
 
 #[derive(Default)]
 pub(super) struct Store {
-    meshes: HashMap<usize, StoredMesh>,
+    meshes: FastMap<usize, StoredMesh>,
     /// By the image's address, how it is read, and whether it is flat.
-    images: HashMap<(usize, Sampler, bool), (Weak<ImageData>, StoredImage)>,
-    environments: HashMap<usize, (Weak<Prefiltered>, Table)>,
+    images: FastMap<(usize, Sampler, bool), (Weak<ImageData>, StoredImage)>,
+    environments: FastMap<usize, (Weak<Prefiltered>, Table)>,
     pages: Pages,
     /// How many meshes and images have gone up so far.
     pub uploads: usize,
@@ -90,18 +90,13 @@ impl Store {
         *stored
     }
 
-    /// An environment's levels, in the layout that `scenery.glsl` reads.
+    /// The table of an environment's levels.
     pub fn environment(&mut self, gl: Gl, map: &EnvironmentMap) -> Result<Texture> {
         let (_, table) = match self.environments.entry(Arc::as_ptr(&map.0) as usize) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                let (mut texels, mut table) =
-                    (Texels(vec![[0; 4]; EnvironmentMap::LEVELS]), Table::default());
-                for (number, level) in map.0.levels.iter().enumerate() {
-                    texels.0[number] = [texels.end(), level.size.x, 0, 0];
-                    level.texels.iter().for_each(|&texel| texels.floats(texel));
-                }
-                table.write(gl, &texels, 0, 0)?;
+                let mut table = Table::default();
+                table.write(gl, &pack_environment(map), 0, 0)?;
                 self.uploads += 1;
                 entry.insert((Arc::downgrade(&map.0), table))
             }
@@ -139,6 +134,16 @@ fn resampled(image: &Image, step: u32, size: [u32; 2]) -> Cow<'_, [u8]> {
     }
     let pixel = |x: u32, y: u32| image.pixel((x * step).min(width - 1), (y * step).min(height - 1));
     (0..size[1]).flat_map(|y| (0..size[0]).filter_map(move |x| pixel(x, y))).flatten().collect()
+}
+
+/// An environment in the layout that `scenery.glsl` reads.
+pub(super) fn pack_environment(map: &EnvironmentMap) -> Texels {
+    let mut texels = Texels(vec![[0; 4]; EnvironmentMap::LEVELS]);
+    for (number, level) in map.0.levels.iter().enumerate() {
+        texels.0[number] = [texels.end(), level.size.x, 0, 0];
+        level.texels.iter().for_each(|&texel| texels.floats(texel));
+    }
+    texels
 }
 
 /// A mesh in the layout that `mesh.vert` reads.

@@ -38,7 +38,7 @@ const EARLY_PREAMBLE: &str = "#version 140
 ";
 
 /// How many texture units the renderer uses.
-pub(super) const UNITS: usize = 18;
+pub(super) const UNITS: usize = 19;
 
 /// Proof that this thread has a current GL 3.1 or GLES 3 context whose functions are loaded.
 ///

@@ -28,6 +28,7 @@ const SAMPLERS: [&CStr; UNITS] = [
     c"u_map13",
     c"u_pictures",
     c"u_environment",
+    c"u_joints",
 ];
 
 /// A linked program. Besides samplers, its uniforms are two arrays of vectors: `u_batch` for one

@@ -6,10 +6,8 @@ precision highp usampler2D;
 
 #define PI 3.14159265
 
-// Rewritten for each drawing: joints, lights, gradients and a record for each instance.
+// Rewritten for each drawing: lights, gradients and a record for each instance.
 uniform usampler2D u_frame;
-// Kept from frame to frame: one mesh's vertices, or the edges of all paths.
-uniform usampler2D u_shape;
 
 ivec2 place(int address) {
     return ivec2(address & ((1 << TABLE_SHIFT) - 1), address >> TABLE_SHIFT);
@@ -17,8 +15,6 @@ ivec2 place(int address) {
 
 ivec4 frame_ints(int address) { return ivec4(texelFetch(u_frame, place(address), 0)); }
 vec4 frame(int address) { return uintBitsToFloat(texelFetch(u_frame, place(address), 0)); }
-ivec4 shape_ints(int address) { return ivec4(texelFetch(u_shape, place(address), 0)); }
-vec4 shape(int address) { return uintBitsToFloat(texelFetch(u_shape, place(address), 0)); }
 
 // Which corner of the unit square a vertex is, of the six that make two triangles.
 vec2 corner(int vertex) {

@@ -5,7 +5,7 @@ out vec4 o_color;
 #ifdef PATHS
 // The share of this pixel that the path covers: the winding number, integrated exactly over a
 // square of one pixel that is turned to lie along the path's x axis. `outline.rs` has sorted the
-// edges into horizontal bands, rightmost first, so few of them are read.
+// edges into horizontal bands, rightmost first to within `header.w`, so few of them are read.
 float coverage(vec2 dx, vec2 dy) {
     vec2 along_x = vec2(dx.x, dy.x), along_y = vec2(dx.y, dy.y);
     float height = max(length(along_y), 1e-20);
@@ -25,7 +25,7 @@ float coverage(vec2 dx, vec2 dy) {
         ivec4 run = shape_ints(v_paint.z + 1 + band);
         for (int i = run.x; i < run.y; i++) {
             vec4 edge = shape(i);
-            if (max(edge.x, edge.z) < left) break;
+            if (max(edge.x, edge.z) < left - header.w) break;
             vec2 y = (edge.yw - v_local.y) / height;
             vec2 inside = clamp(y, min(low, high), high);
             if (inside.x == inside.y) continue;

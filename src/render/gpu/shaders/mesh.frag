@@ -1,7 +1,5 @@
 // From a material and its maps to a fragment. The maps are in the order of `maps_of` in `mesh.rs`.
 // `MAPn` reads map n, and is all ones where the material has none.
-uniform sampler2D u_map0, u_map1, u_map2, u_map3, u_map4, u_map5, u_map6;
-uniform sampler2D u_map7, u_map8, u_map9, u_map10, u_map11, u_map12, u_map13;
 out vec4 o_color;
 
 vec2 uv_of(int map, vec4 uvs) {

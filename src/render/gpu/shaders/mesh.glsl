@@ -11,6 +11,7 @@ uniform vec4 u_batch[41];
 #define TO_STUDIO mat3(u_batch[7].xyz, u_batch[8].xyz, u_batch[9].xyz)
 #define TO_ENVIRONMENT mat3(u_batch[10].xyz, u_batch[11].xyz, u_batch[12].xyz)
 #define ENVIRONMENT_INTENSITY u_batch[10].w
+#define ENVIRONMENT_START int(u_batch[11].w)
 // Two rows for each map: its transform, and in the first row's w its set of coordinates.
 #define MAP_ROWS 13
 

@@ -11,6 +11,12 @@ layout(location = 0) in uint a_record;
 #define INDEX_START counts.w
 #define HEADER 2
 
+#ifdef SKINNED
+// Three rows for each joint.
+uniform usampler2D u_joints;
+vec4 joint_row(int address) { return uintBitsToFloat(texelFetch(u_joints, place(address), 0)); }
+#endif
+
 // Morphs, skins and places the vertex with this index, sets the varyings, and gives its place.
 vec4 vertex(int index) {
     int record = int(a_record);
@@ -52,7 +58,7 @@ vec4 vertex(int index) {
         vec4 weights = shape(at + 1);
         for (int k = 0; k < 4; k++) {
             int joint = joints[k];
-            skin += weights[k] * mat3x4(frame(joint), frame(joint + 1), frame(joint + 2));
+            skin += weights[k] * mat3x4(joint_row(joint), joint_row(joint + 1), joint_row(joint + 2));
         }
     }
     world = mat4(skin[0], skin[1], skin[2], vec4(0.0, 0.0, 0.0, 1.0)) * world;

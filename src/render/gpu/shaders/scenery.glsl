@@ -1,7 +1,6 @@
 // What a mesh's fragment sees around it: pictures, shadows, an environment and the studio. Each
 // function has a twin under `cpu/shader`.
 uniform usampler2D u_pictures;
-uniform usampler2D u_environment;
 
 // A picture is two texels: the scale and offset of its coordinates, and its area in `u_pictures`.
 vec4 picture(int address, vec2 at) {
@@ -88,13 +87,13 @@ float darkness() {
 #ifdef ENVIRONMENT
 // The table starts with a texel for each level: its address, and its texels a side.
 vec3 environment_level(int level, vec2 at) {
-    ivec2 header = ivec2(texelFetch(u_environment, place(level), 0).xy);
+    ivec2 header = ivec2(texelFetch(ENVIRONMENT_TABLE, place(ENVIRONMENT_START + level), 0).xy);
     at *= float(header.y - 1);
     ivec2 first = min(ivec2(at), header.y - 2);
     vec3 four[4];
     for (int i = 0; i < 4; i++) {
         int address = header.x + (first.y + (i >> 1)) * header.y + first.x + (i & 1);
-        four[i] = uintBitsToFloat(texelFetch(u_environment, place(address), 0).xyz);
+        four[i] = uintBitsToFloat(texelFetch(ENVIRONMENT_TABLE, place(ENVIRONMENT_START + address), 0).xyz);
     }
     vec2 share = at - vec2(first);
     return mix(mix(four[0], four[1], share.x), mix(four[2], four[3], share.x), share.y);
