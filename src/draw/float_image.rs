@@ -21,7 +21,7 @@ impl FloatImage {
         &self.texels[y.clamp(0, self.size.y as i32 - 1) as usize * width..][..width]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn texel(&self, x: i32, y: i32) -> Vec4 {
         self.row(y)[x.clamp(0, self.size.x as i32 - 1) as usize]
     }

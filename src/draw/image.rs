@@ -24,6 +24,10 @@ pub(crate) struct ImageData {
     /// The software renderer's three chains of mipmaps, each made when it is first needed.
     #[cfg(feature = "cpu")]
     pub halved: [std::sync::OnceLock<Vec<Image>>; 3],
+    /// For each small square of it, the value of all its pixels if they have but one. It too is made
+    /// when the software renderer first needs it.
+    #[cfg(feature = "cpu")]
+    pub patches: std::sync::OnceLock<Vec<u32>>,
 }
 
 impl Image {
@@ -48,6 +52,8 @@ impl Image {
             pixels,
             #[cfg(feature = "cpu")]
             halved: Default::default(),
+            #[cfg(feature = "cpu")]
+            patches: Default::default(),
         })))
     }
 

@@ -76,19 +76,15 @@ impl Apng {
 impl Encoder for Apng {
     type Prepared = ();
 
-    fn prepare(_: &mut Vec<u8>, _: [u32; 2]) -> Result<()> {
-        Ok(())
-    }
-
     fn add(&mut self, frame: Frame<'_, ()>, context: &mut Context<'_>) -> Result<()> {
         let region = Region::changed(&self.previous, frame.pixels, context.size);
         let pixels = region.cut(frame.pixels, context.size);
+        region.copy(frame.pixels, &mut self.previous, context.size);
         let duration = frame.end - frame.start;
         self.pending.push(context.pool.spawn(move |_| {
             let png = encode_png(&pixels, region.size(), true)?;
             Ok(Patch { region, duration, png })
         }));
-        std::mem::swap(&mut self.previous, frame.pixels);
         self.write_finished(context.pool.depth())
     }
 

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::pool::{Pending, Pool};
 use super::staging::{Inputs, Staged};
 use crate::error::{Error, Result, Warning};
+use crate::render::RetainedImage;
 use crate::time::Time;
 
 /// One output's settings and services.
@@ -44,14 +45,19 @@ pub(super) fn check_cancel(flag: Option<&AtomicBool>) -> Result<()> {
     if cancelled { Err(Error::Interrupted) } else { Ok(()) }
 }
 
+/// Takes what was made of a picture before its last changes, and brings it up to date. It runs on
+/// any thread, in any order, and only if the picture has changed.
+pub(super) type Prepare<P> = Box<dyn Fn(&RetainedImage, &mut P) -> Result<()> + Send + Sync>;
+
 pub(super) trait Encoder {
     /// What can be made of a frame without knowing any other.
-    type Prepared: Send + 'static;
+    type Prepared: Default + Send + 'static;
 
-    /// Runs on any thread, in any order. It may change the pixels.
-    fn prepare(pixels: &mut Vec<u8>, size: [u32; 2]) -> Result<Self::Prepared>;
+    fn preparer(&self) -> Prepare<Self::Prepared> {
+        Box::new(|_, _| Ok(()))
+    }
 
-    /// Takes the next frame. It may swap the pixels for another buffer.
+    /// Takes the next frame.
     fn add(&mut self, frame: Frame<'_, Self::Prepared>, context: &mut Context<'_>) -> Result<()>;
 
     /// Completes the files, which are then ready to be given their names.
@@ -59,8 +65,8 @@ pub(super) trait Encoder {
 }
 
 pub(super) struct Frame<'a, P> {
-    pub pixels: &'a mut Vec<u8>,
-    pub prepared: P,
+    pub pixels: &'a [u8],
+    pub prepared: &'a P,
     /// When it starts and ends in the output.
     pub start: Time,
     pub end: Time,

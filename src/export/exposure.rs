@@ -3,7 +3,7 @@
 use crate::draw::DrawList;
 use crate::error::Result;
 use crate::math::color::decode_srgb;
-use crate::render::CpuRenderer;
+use crate::render::{CpuRenderer, RetainedImage};
 
 /// One thread's renderer and working memory.
 pub(super) struct FrameRenderer {
@@ -21,12 +21,13 @@ impl FrameRenderer {
     }
 
     /// Averages the lists' pictures in linear light. A pixel that is still comes out unchanged.
-    pub fn render(&mut self, lists: &[DrawList], pixels: &mut Vec<u8>) -> Result<()> {
-        self.renderer.render_into(&lists[0], pixels)?;
+    pub fn render(&mut self, lists: &[DrawList], image: &mut RetainedImage) -> Result<()> {
+        self.renderer.render_into(&lists[0], image)?;
         if lists.len() == 1 {
             return Ok(());
         }
-        let (pixels, light) = (pixels.as_chunks_mut::<4>().0, Light::new());
+        image.forget();
+        let (pixels, light) = (image.pixels.as_chunks_mut::<4>().0, Light::new());
         self.excess.clear();
         self.excess.resize(pixels.len(), [0.0; 4]);
         for list in &lists[1..] {
@@ -93,9 +94,9 @@ mod tests {
             list.commands.push(Command::Fill(color));
             list
         });
-        let mut pixels = Vec::new();
-        FrameRenderer::new(1, u64::MAX).render(&lists, &mut pixels).unwrap();
-        pixels
+        let mut image = RetainedImage::default();
+        FrameRenderer::new(1, u64::MAX).render(&lists, &mut image).unwrap();
+        image.pixels
     }
 
     #[test]

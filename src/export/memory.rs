@@ -28,7 +28,8 @@ pub(super) fn check(
             Format::Apng | Format::Pdf => 4 + 8 * in_flight,
             Format::Webp | Format::WebpSequence => 4 + 12 * in_flight,
             Format::Sheet => 4 * sheet::grid(size, &lengths, export.max_side)?[0],
-            // Another program, or none, does the encoding.
+            Format::Mp4 | Format::Html => 2 * in_flight,
+            Format::Webm | Format::Mov => 4 * in_flight,
             _ => 0,
         };
     }

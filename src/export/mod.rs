@@ -28,6 +28,7 @@ mod stills;
 mod video;
 mod webp;
 mod writer;
+mod yuv;
 
 pub use format::Format;
 pub use options::{Export, Report};

@@ -5,20 +5,20 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::encoder::{Context, InOrder, check_cancel};
+use super::encoder::{Context, InOrder, Prepare, check_cancel};
 use super::exposure::FrameRenderer;
 use super::pool::Pool;
 use super::run::{View, guarded};
 use super::schedule::{Schedule, Shot};
 use super::sound::Accompaniment;
 use super::staging::{Inputs, Staged};
-use super::writer::{Prepare, Prepared, Writer};
+use super::writer::{Prepared, Writer};
 use super::{Export, Format, memory, pictureless};
 use crate::draw::{Command, DrawList};
 use crate::engine::Engine;
 use crate::error::{Result, Warning};
 use crate::math::color::WHITE;
-use crate::render::core_count;
+use crate::render::{RetainedImage, core_count};
 use crate::time::Time;
 
 /// Fewer frames are rendered at once if their pixels would take more bytes than this, and each
@@ -32,12 +32,18 @@ pub(super) struct Pass {
     pub outputs: Vec<(PathBuf, Format)>,
 }
 
-/// The memory of one frame in flight, which is used again for a later one.
+/// The memory of one frame in flight, which is used again for a later one. Only what differs
+/// between the two is then painted and prepared again.
 #[derive(Default)]
 struct FrameBuffers {
     lists: Vec<DrawList>,
-    /// A picture for each output.
-    pictures: Vec<Vec<u8>>,
+    /// The frame as it is, and over white for the outputs that have no alpha.
+    clear: RetainedImage,
+    on_white: RetainedImage,
+    /// Whether the frame is opaque already, so that `clear` serves every output.
+    is_shared: bool,
+    /// One for each output.
+    prepared: Vec<Prepared>,
     duration: Time,
 }
 
@@ -95,7 +101,7 @@ impl Pass {
         }
         let steps = self.outputs.iter().zip(&writers);
         let steps: Arc<[_]> =
-            steps.map(|((_, format), writer)| (format.has_alpha(), writer.prepare)).collect();
+            steps.map(|((_, format), writer)| (format.has_alpha(), writer.preparer())).collect();
 
         let report = |export: &mut Export<'_>, done: u64| {
             export.progress.iter_mut().for_each(|tell| tell(progress.start + done, progress.end));
@@ -112,14 +118,16 @@ impl Pass {
                 guarded(|| frame.record(view.engine, schedule, index, export))?;
                 let mut drawn_with = frame.lists.iter().flat_map(DrawList::warnings);
                 drawn_with.try_for_each(|warning| writers[0].context.warn(warning))?;
-                let steps = Arc::clone(&steps);
-                let render = move |renderer: &mut _| Ok((frame.render(renderer, &steps)?, frame));
+                let shared = Arc::clone(&steps);
+                let render =
+                    move |renderer: &mut _| frame.render(renderer, &shared).map(|()| frame);
                 rendering.push(pool.spawn(render));
                 started += 1;
                 let depth = if started == frames { 0 } else { pool.depth() };
-                while let Some((prepared, mut frame)) = rendering.pop(depth)? {
-                    let pictures = frame.pictures.iter_mut().zip(prepared);
-                    for (writer, (pixels, prepared)) in writers.iter_mut().zip(pictures) {
+                while let Some(frame) = rendering.pop(depth)? {
+                    let outputs = writers.iter_mut().zip(&*steps).zip(&frame.prepared);
+                    for ((writer, (has_alpha, _)), prepared) in outputs {
+                        let pixels = &frame.picture(*has_alpha).pixels;
                         writer.add(pixels, prepared, clock..clock + frame.duration)?;
                     }
                     (done, clock, spare) = (done + 1, clock + frame.duration, Some(frame));
@@ -153,37 +161,41 @@ impl FrameBuffers {
         Ok(())
     }
 
+    fn picture(&self, has_alpha: bool) -> &RetainedImage {
+        if has_alpha || self.is_shared { &self.clear } else { &self.on_white }
+    }
+
     /// Makes each output's picture and prepares it, given whether that output has alpha.
     fn render(
         &mut self,
         renderer: &mut FrameRenderer,
-        outputs: &[(bool, Prepare)],
-    ) -> Result<Vec<Prepared>> {
-        self.pictures.resize_with(outputs.len(), Vec::new);
-        let mut drawn = None;
-        for has_alpha in [true, false] {
-            let mut alike = (0..outputs.len()).filter(|&at| outputs[at].0 == has_alpha).peekable();
-            let Some(&first) = alike.peek() else { continue };
-            // White behind a picture that is opaque already would change nothing.
-            let is_opaque = |&at: &usize| self.pictures[at].chunks(4).all(|pixel| pixel[3] == 255);
-            let source = match drawn.filter(is_opaque) {
-                Some(source) => source,
-                None => {
-                    for list in self.lists.iter_mut().filter(|_| !has_alpha) {
-                        list.commands.insert(0, Command::Fill(WHITE));
-                    }
-                    renderer.render(&self.lists, &mut self.pictures[first])?;
-                    first
-                }
-            };
-            for at in alike {
-                if let Ok([from, to]) = self.pictures.get_disjoint_mut([source, at]) {
-                    to.clone_from(from);
-                }
-            }
-            drawn = Some(source);
+        outputs: &[(bool, Prepare<Prepared>)],
+    ) -> Result<()> {
+        let [wants_clear, wants_white] =
+            [true, false].map(|wanted| outputs.iter().any(|(has_alpha, _)| *has_alpha == wanted));
+        if wants_clear {
+            renderer.render(&self.lists, &mut self.clear)?;
         }
-        let (size, pictures) = (self.lists[0].size(), self.pictures.iter_mut());
-        pictures.zip(outputs).map(|(pixels, (_, prepare))| prepare(pixels, size)).collect()
+        let is_opaque = || self.clear.pixels.chunks(4).all(|pixel| pixel[3] == 255);
+        let is_shared = wants_clear && wants_white && is_opaque();
+        if wants_white && !is_shared {
+            self.lists.iter_mut().for_each(|list| list.commands.insert(0, Command::Fill(WHITE)));
+            renderer.render(&self.lists, &mut self.on_white)?;
+        }
+        if std::mem::replace(&mut self.is_shared, is_shared) != is_shared {
+            // What was prepared is of the other picture.
+            self.clear.forget();
+            self.on_white.forget();
+        }
+        let mut prepared = std::mem::take(&mut self.prepared);
+        prepared.resize_with(outputs.len(), Prepared::default);
+        for ((has_alpha, prepare), prepared) in outputs.iter().zip(&mut prepared) {
+            let picture = self.picture(*has_alpha);
+            if picture.changes().next().is_some() {
+                prepare(picture, prepared)?;
+            }
+        }
+        self.prepared = prepared;
+        Ok(())
     }
 }

@@ -8,7 +8,7 @@ use flate2::write::ZlibEncoder;
 use pdf_writer::types::Predictor;
 use pdf_writer::{Content, Filter, Finish, Name, Rect, Ref, TextStr};
 
-use super::encoder::{Context, Encoder, Frame};
+use super::encoder::{Context, Encoder, Frame, Prepare};
 use super::staging::Staged;
 use crate::error::{Error, Result};
 
@@ -23,7 +23,7 @@ pub(super) struct Pdf {
     pictures: Vec<Picture>,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct Picture {
     /// RGB, with each row as its difference from the one above, and then deflated.
     data: Vec<u8>,
@@ -79,10 +79,8 @@ impl Pdf {
     }
 }
 
-impl Encoder for Pdf {
-    type Prepared = Picture;
-
-    fn prepare(pixels: &mut Vec<u8>, [width, _]: [u32; 2]) -> Result<Picture> {
+impl Picture {
+    fn new(pixels: &[u8], [width, _]: [u32; 2]) -> Result<Self> {
         /// PNG's number for the filter that subtracts the row above.
         const UP: u8 = 2;
         let (pixels, width) = (pixels.as_chunks::<4>().0, width as usize);
@@ -100,11 +98,22 @@ impl Encoder for Pdf {
         let data = written.and_then(|()| deflater.finish());
         let data =
             data.map_err(|error| Error::Encoder(format!("cannot encode a page: {error}")))?;
-        Ok(Picture { data, is_blank: pixels.iter().all(|pixel| *pixel == pixels[0]) })
+        Ok(Self { data, is_blank: pixels.iter().all(|pixel| *pixel == pixels[0]) })
+    }
+}
+
+impl Encoder for Pdf {
+    type Prepared = Picture;
+
+    fn preparer(&self) -> Prepare<Picture> {
+        Box::new(|image, picture| {
+            *picture = Picture::new(&image.pixels, image.size())?;
+            Ok(())
+        })
     }
 
     fn add(&mut self, frame: Frame<'_, Picture>, _: &mut Context<'_>) -> Result<()> {
-        self.pictures.push(frame.prepared);
+        self.pictures.push(frame.prepared.clone());
         Ok(())
     }
 

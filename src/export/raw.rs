@@ -27,10 +27,6 @@ impl Raw {
 impl Encoder for Raw {
     type Prepared = ();
 
-    fn prepare(_: &mut Vec<u8>, _: [u32; 2]) -> Result<()> {
-        Ok(())
-    }
-
     fn add(&mut self, frame: Frame<'_, ()>, _: &mut Context<'_>) -> Result<()> {
         match self {
             Self::Output(output) => write_unbuffered(output, frame.pixels)

@@ -67,6 +67,14 @@ impl Region {
         pixels
     }
 
+    /// Copies its part of one RGBA picture to another, which is first made as large.
+    pub fn copy(&self, from: &[u8], to: &mut Vec<u8>, [width, _]: [u32; 2]) {
+        to.resize(from.len(), 0);
+        for line in self.lines(width as usize).map(|line| 4 * line.start..4 * line.end) {
+            to[line.clone()].copy_from_slice(&from[line]);
+        }
+    }
+
     pub fn union(self, other: Option<Self>) -> Self {
         let Some(other) = other else { return self };
         let join = |a: Range<usize>, b: Range<usize>| a.start.min(b.start)..a.end.max(b.end);

@@ -133,10 +133,6 @@ impl Sheet {
 impl Encoder for Sheet {
     type Prepared = ();
 
-    fn prepare(_: &mut Vec<u8>, _: [u32; 2]) -> Result<()> {
-        Ok(())
-    }
-
     fn add(&mut self, frame: Frame<'_, ()>, context: &mut Context<'_>) -> Result<()> {
         let (column, line) = (self.durations.len() % self.columns, context.size[0] as usize * 4);
         for (lines, pixels) in

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use png::{DeflateCompression, EncodingError};
 
-use super::encoder::{Context, Encoder, Frame, InOrder};
+use super::encoder::{Context, Encoder, Frame, Prepare};
 use super::format::Numbered;
 use super::staging::{Staged, write_whole};
 use super::webp::encode_webp;
@@ -89,8 +89,6 @@ pub(super) struct Stills {
     codec: Codec,
     /// For a sequence, its name and its first number.
     numbering: Option<(Numbered, u64)>,
-    /// Each file's bytes, and the pixels that they were made from.
-    pending: InOrder<(Vec<u8>, Vec<u8>)>,
     written: Vec<Staged>,
 }
 
@@ -98,7 +96,7 @@ impl Stills {
     /// Checks every name now, and that the folder can be written to, and not after rendering.
     pub fn open(context: &Context<'_>, codec: Codec, first_number: Option<u64>) -> Result<Self> {
         let numbering = Numbered::parse(context.path).zip(first_number);
-        let stills = Self { codec, numbering, pending: InOrder::new(), written: Vec::new() };
+        let stills = Self { codec, numbering, written: Vec::new() };
         for index in 0..context.frames {
             context.inputs.destination(&stills.path(index, context))?;
         }
@@ -112,44 +110,34 @@ impl Stills {
             None => context.path.to_owned(),
         }
     }
-
-    /// Gives back the last buffer of pixels that it is done with, if any.
-    fn write_finished(&mut self, depth: usize, context: &Context<'_>) -> Result<Vec<u8>> {
-        let mut spare = Vec::new();
-        while let Some((bytes, pixels)) = self.pending.pop(depth)? {
-            let path = self.path(self.written.len() as u64, context);
-            let (staged, mut file) = Staged::create(&path, &context.inputs)?;
-            file.write_all(&bytes).map_err(|error| staged.failed(error))?;
-            self.written.push(staged);
-            spare = pixels;
-        }
-        Ok(spare)
-    }
 }
 
 impl Encoder for Stills {
-    type Prepared = ();
+    /// The whole file.
+    type Prepared = Vec<u8>;
 
-    fn prepare(_: &mut Vec<u8>, _: [u32; 2]) -> Result<()> {
+    fn preparer(&self) -> Prepare<Vec<u8>> {
+        let codec = self.codec;
+        Box::new(move |image, bytes| {
+            let (pixels, size) = (&image.pixels, image.size());
+            *bytes = match codec {
+                Codec::Png => encode_png(pixels, size, false),
+                Codec::Jpeg(quality) => encode_jpeg(pixels, size, quality),
+                Codec::Webp => encode_webp(pixels, size),
+            }?;
+            Ok(())
+        })
+    }
+
+    fn add(&mut self, frame: Frame<'_, Vec<u8>>, context: &mut Context<'_>) -> Result<()> {
+        let path = self.path(self.written.len() as u64, context);
+        let (staged, mut file) = Staged::create(&path, &context.inputs)?;
+        file.write_all(frame.prepared).map_err(|error| staged.failed(error))?;
+        self.written.push(staged);
         Ok(())
     }
 
-    fn add(&mut self, frame: Frame<'_, ()>, context: &mut Context<'_>) -> Result<()> {
-        let (pixels, size, codec) = (std::mem::take(frame.pixels), context.size, self.codec);
-        self.pending.push(context.pool.spawn(move |_| {
-            let bytes = match codec {
-                Codec::Png => encode_png(&pixels, size, false),
-                Codec::Jpeg(quality) => encode_jpeg(&pixels, size, quality),
-                Codec::Webp => encode_webp(&pixels, size),
-            };
-            Ok((bytes?, pixels))
-        }));
-        *frame.pixels = self.write_finished(context.pool.depth(), context)?;
-        Ok(())
-    }
-
-    fn finish(mut self, context: &mut Context<'_>) -> Result<Vec<Staged>> {
-        self.write_finished(0, context)?;
+    fn finish(self, _: &mut Context<'_>) -> Result<Vec<Staged>> {
         Ok(self.written)
     }
 }

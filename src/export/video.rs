@@ -9,12 +9,17 @@ use tempfile::TempPath;
 
 use super::Format;
 use super::codecs::{Codec, Container};
-use super::encoder::{Context, Encoder, Frame, rounded};
+use super::encoder::{Context, Encoder, Frame, Prepare, rounded};
 use super::ffmpeg::{Ffmpeg, Process, is_before_version_6};
 use super::sound::{Accompaniment, SAMPLE_RATE, temporary_file};
 use super::staging::Staged;
+use super::yuv;
 use crate::error::{Error, Result, Warning};
 use crate::time::Time;
+
+/// The filter by which ffmpeg converts RGBA, and a comma.
+const SCALE: &str =
+    "scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd+full_chroma_inp,";
 
 /// What a video needs to know beyond its size.
 pub(super) struct Settings<'a> {
@@ -27,12 +32,13 @@ pub(super) struct Settings<'a> {
     pub threads: usize,
 }
 
-/// WebM or MOV if `ALPHA`, and otherwise MP4.
-pub(super) struct Video<const ALPHA: bool> {
+pub(super) struct Video {
     /// First, so that it is stopped before its files are removed.
     ffmpeg: Process,
     staged: Staged,
     _inputs: [Option<TempPath>; 2],
+    /// The size of the planes of YUV that ffmpeg is given, unless it is given RGBA.
+    planes: Option<[u32; 2]>,
 }
 
 /// H.264 with half-size chroma needs even sides.
@@ -40,11 +46,12 @@ fn padded(size: [u32; 2]) -> [u32; 2] {
     size.map(|side| side.next_multiple_of(2))
 }
 
-impl<const ALPHA: bool> Video<ALPHA> {
+impl Video {
     pub fn open(context: &mut Context<'_>, settings: Settings<'_>) -> Result<Self> {
         let Settings { format, rate: (frames, seconds), mut accompaniment, alpha, threads } =
             settings;
-        let size @ [width, height] = if ALPHA { context.size } else { padded(context.size) };
+        let size @ [width, height] =
+            if format.has_alpha() { context.size } else { padded(context.size) };
         if size != context.size {
             let [w, h] = context.size;
             context.warn(&Warning::new(format!(
@@ -53,7 +60,8 @@ impl<const ALPHA: bool> Video<ALPHA> {
         }
         let container = Container::of(format);
         let picture = choose(container, container.pictures, context)?;
-        if ALPHA && alpha && !picture.has_alpha {
+        let alpha = alpha && format.has_alpha();
+        if alpha && !picture.has_alpha {
             context.warn(&Warning::new(format!("{} keeps no transparency", picture.name)))?;
         }
         let (staged, _) = Staged::create(context.path, &context.inputs)?;
@@ -62,8 +70,14 @@ impl<const ALPHA: bool> Video<ALPHA> {
         let chapters = chapters.map(|chapters| temporary_file(chapter_list(&chapters).as_bytes()));
         let (mix, chapters) = (mix.transpose()?, chapters.transpose()?);
 
+        let layout = container.layouts[usize::from(alpha && picture.has_alpha)];
+        let planes = (layout == yuv::LAYOUT && !alpha).then_some(size);
+        let (given, convert) = match planes {
+            Some(_) => (layout, ""),
+            None => ("rgba", SCALE),
+        };
         let mut ffmpeg = Ffmpeg::new();
-        ffmpeg.words(&format!("-f rawvideo -pix_fmt rgba -video_size {width}x{height}"));
+        ffmpeg.words(&format!("-f rawvideo -pix_fmt {given} -video_size {width}x{height}"));
         ffmpeg.words(&format!("-framerate {frames}/{seconds} -i pipe:0"));
         if let Some(chapters) = &chapters {
             ffmpeg.words("-f ffmetadata -i").file(chapters);
@@ -77,12 +91,9 @@ impl<const ALPHA: bool> Video<ALPHA> {
             ffmpeg.words(&format!("-f s16le -ar {SAMPLE_RATE} -ac 2 -i")).file(mix);
             ffmpeg.words(&format!("-c:a {name} {options}"));
         }
-        let layout = container.layouts[usize::from(alpha && picture.has_alpha)];
-        let convert =
-            "scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd+full_chroma_inp";
         let tags =
             "setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1";
-        ffmpeg.words(&format!("-vf {convert},format={layout},{tags}"));
+        ffmpeg.words(&format!("-vf {convert}format={layout},{tags}"));
         ffmpeg.words(
             "-color_range tv -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1",
         );
@@ -99,7 +110,7 @@ impl<const ALPHA: bool> Video<ALPHA> {
         }
         ffmpeg.words(container.options).words(&format!("-threads {}", threads.min(64)));
         let ffmpeg = ffmpeg.file(staged.temporary()).start()?;
-        Ok(Self { ffmpeg, staged, _inputs: [mix, chapters] })
+        Ok(Self { ffmpeg, staged, _inputs: [mix, chapters], planes })
     }
 
     fn wait(&mut self, context: &Context<'_>) -> Result<()> {
@@ -141,20 +152,29 @@ fn chapter_list(chapters: &[(Range<Time>, &str)]) -> String {
     list
 }
 
-impl<const ALPHA: bool> Encoder for Video<ALPHA> {
-    type Prepared = ();
+impl Encoder for Video {
+    /// What ffmpeg is given, or nothing if that is the pixels themselves.
+    type Prepared = Vec<u8>;
 
-    fn prepare(pixels: &mut Vec<u8>, size: [u32; 2]) -> Result<()> {
-        if ALPHA {
-            bleed(pixels.as_chunks_mut().0, size[0] as usize);
-        } else {
-            pad(pixels, size, padded(size));
-        }
-        Ok(())
+    fn preparer(&self) -> Prepare<Vec<u8>> {
+        let planes = self.planes;
+        Box::new(move |image, bytes| {
+            if let Some(size) = planes {
+                yuv::update(bytes, size, &image.pixels, image.size(), image.changes());
+                return Ok(());
+            }
+            bytes.clear();
+            if image.pixels.as_chunks::<4>().0.iter().any(|pixel| pixel[3] == 0) {
+                bytes.extend_from_slice(&image.pixels);
+                bleed(bytes.as_chunks_mut().0, image.size()[0] as usize);
+            }
+            Ok(())
+        })
     }
 
-    fn add(&mut self, frame: Frame<'_, ()>, context: &mut Context<'_>) -> Result<()> {
-        if let Some(Err(error)) = self.ffmpeg.input().map(|input| input.write_all(frame.pixels)) {
+    fn add(&mut self, frame: Frame<'_, Vec<u8>>, context: &mut Context<'_>) -> Result<()> {
+        let bytes = if frame.prepared.is_empty() { frame.pixels } else { frame.prepared };
+        if let Some(Err(error)) = self.ffmpeg.input().map(|input| input.write_all(bytes)) {
             self.wait(context)?;
             return Err(Error::Encoder(format!("ffmpeg stopped reading: {error}")));
         }
@@ -167,29 +187,11 @@ impl<const ALPHA: bool> Encoder for Video<ALPHA> {
     }
 }
 
-/// Repeats the last column and row, where the new size is one more.
-fn pad(pixels: &mut Vec<u8>, [width, height]: [u32; 2], [new_width, new_height]: [u32; 2]) {
-    let (line, new_line) = (width as usize * 4, new_width as usize * 4);
-    if new_width > width {
-        pixels.resize(new_line * height as usize, 0);
-        for y in (0..height as usize).rev() {
-            pixels.copy_within(y * line..(y + 1) * line, y * new_line);
-            pixels.copy_within(y * new_line + line - 4..y * new_line + line, y * new_line + line);
-        }
-    }
-    if new_height > height {
-        pixels.extend_from_within(pixels.len() - new_line..);
-    }
-}
-
 /// Spreads colours a little way into the clear pixels. Left black, those would darken the edges
 /// when the encoder averages neighbours.
 fn bleed(pixels: &mut [[u8; 4]], width: usize) {
     const REACH: usize = 2;
     let count = pixels.len();
-    if pixels.iter().all(|pixel| pixel[3] != 0) {
-        return;
-    }
     for step in [1, width] {
         for _ in 0..REACH {
             // Each sweep reads what it has yet to write, and so spreads by one pixel.
@@ -209,13 +211,6 @@ fn bleed(pixels: &mut [[u8; 4]], width: usize) {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn padding_repeats_the_edge() {
-        let mut pixels = [1, 2, 3].map(|value| [value; 4]).concat();
-        pad(&mut pixels, [1, 3], [2, 4]);
-        assert_eq!(pixels, [1, 1, 2, 2, 3, 3, 3, 3].map(|value| [value; 4]).concat());
-    }
 
     #[test]
     fn colour_bleeds_and_alpha_does_not() {

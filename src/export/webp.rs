@@ -84,10 +84,6 @@ impl AnimatedWebp {
 impl Encoder for AnimatedWebp {
     type Prepared = ();
 
-    fn prepare(_: &mut Vec<u8>, _: [u32; 2]) -> Result<()> {
-        Ok(())
-    }
-
     fn add(&mut self, frame: Frame<'_, ()>, context: &mut Context<'_>) -> Result<()> {
         let start = rounded(frame.start, 1000);
         self.end = rounded(frame.end, 1000);
@@ -101,11 +97,11 @@ impl Encoder for AnimatedWebp {
         region.columns.start &= !1;
         region.rows.start &= !1;
         let pixels = region.cut(frame.pixels, context.size);
+        region.copy(frame.pixels, &mut self.previous, context.size);
         let encode =
             move |_: &mut _| encode_webp(&pixels, region.size()).map(|file| (region, file));
         self.pending.push(context.pool.spawn(encode));
         self.starts.push_back(start);
-        std::mem::swap(&mut self.previous, frame.pixels);
         // The last one stays, since the next decides how long it lasts.
         self.write_finished(context.pool.depth() + 1)
     }

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::ops::Range;
 
 use super::apng::Apng;
-use super::encoder::{Context, Encoder, Frame};
+use super::encoder::{Context, Encoder, Frame, Prepare};
 use super::gif::Gif;
 use super::page::{Page, Playing};
 use super::pdf::Pdf;
@@ -21,14 +21,11 @@ use super::{Export, Format, slides};
 use crate::error::{Error, Result, Warning};
 use crate::time::Time;
 
-/// Some encoder's [`Encoder::Prepared`].
-pub(super) type Prepared = Box<dyn Any + Send>;
-/// Some encoder's [`Encoder::prepare`].
-pub(super) type Prepare = fn(&mut Vec<u8>, [u32; 2]) -> Result<Prepared>;
+/// Some encoder's [`Encoder::Prepared`], once it has prepared a frame.
+pub(super) type Prepared = Option<Box<dyn Any + Send>>;
 
 pub(super) struct Writer<'a> {
     pub context: Context<'a>,
-    pub prepare: Prepare,
     encoder: Box<dyn AnyEncoder>,
 }
 
@@ -49,20 +46,16 @@ impl<'a> Writer<'a> {
         };
         let first = format.is_sequence().then(|| schedule.first_number());
         let stills = |codec| Stills::open(&context, codec, first).map(erased);
-        let (prepare, encoder) = match format {
+        let encoder = match format {
             Format::Png | Format::PngSequence => stills(Codec::Png)?,
             Format::Jpeg | Format::JpegSequence => stills(Codec::Jpeg(export.quality))?,
             Format::Webp if context.frames > 1 => erased(AnimatedWebp::open(&context)?),
             Format::Webp | Format::WebpSequence => stills(Codec::Webp)?,
             Format::Gif => erased(Gif::open(&context, export.dither)?),
             Format::Apng => erased(Apng::open(&context)?),
-            Format::Mp4 => {
+            Format::Mp4 | Format::Webm | Format::Mov => {
                 let settings = video(&mut context)?;
-                erased(Video::<false>::open(&mut context, settings)?)
-            }
-            Format::Webm | Format::Mov => {
-                let settings = video(&mut context)?;
-                erased(Video::<true>::open(&mut context, settings)?)
+                erased(Video::open(&mut context, settings)?)
             }
             Format::Html => {
                 let (settings, engine) = (video(&mut context)?, &views[0].engine);
@@ -79,16 +72,15 @@ impl<'a> Writer<'a> {
             }
             Format::Raw => erased(Raw::open(&context)?),
         };
-        Ok(Self { context, prepare, encoder })
+        Ok(Self { context, encoder })
     }
 
-    /// Takes the next frame, which `prepare` has seen and which is shown for `time`.
-    pub fn add(
-        &mut self,
-        pixels: &mut Vec<u8>,
-        prepared: Prepared,
-        time: Range<Time>,
-    ) -> Result<()> {
+    pub fn preparer(&self) -> Prepare<Prepared> {
+        self.encoder.preparer()
+    }
+
+    /// Takes the next frame, which has been prepared and is shown for `time`.
+    pub fn add(&mut self, pixels: &[u8], prepared: &Prepared, time: Range<Time>) -> Result<()> {
         let frame = Frame { pixels, prepared, start: time.start, end: time.end };
         self.encoder.add(frame, &mut self.context)
     }
@@ -104,14 +96,26 @@ impl<'a> Writer<'a> {
 
 /// An [`Encoder`] whose type is not known.
 trait AnyEncoder {
+    fn preparer(&self) -> Prepare<Prepared>;
     fn add(&mut self, frame: Frame<'_, Prepared>, context: &mut Context<'_>) -> Result<()>;
     fn finish(self: Box<Self>, context: &mut Context<'_>) -> Result<Vec<Staged>>;
 }
 
+/// Why what was prepared has the type that its encoder expects.
+const OWN_FRAMES: &str = "each writer prepares its own frames";
+
 impl<E: Encoder> AnyEncoder for E {
+    fn preparer(&self) -> Prepare<Prepared> {
+        let prepare = Encoder::preparer(self);
+        Box::new(move |image, prepared| {
+            let prepared = prepared.get_or_insert_with(|| Box::<E::Prepared>::default());
+            prepare(image, prepared.downcast_mut().expect(OWN_FRAMES))
+        })
+    }
+
     fn add(&mut self, frame: Frame<'_, Prepared>, context: &mut Context<'_>) -> Result<()> {
         let Frame { pixels, prepared, start, end } = frame;
-        let prepared = *prepared.downcast().expect("each writer prepares its own frames");
+        let prepared = prepared.as_ref().and_then(|any| any.downcast_ref()).expect(OWN_FRAMES);
         Encoder::add(self, Frame { pixels, prepared, start, end }, context)
     }
 
@@ -120,6 +124,6 @@ impl<E: Encoder> AnyEncoder for E {
     }
 }
 
-fn erased<E: Encoder + 'static>(encoder: E) -> (Prepare, Box<dyn AnyEncoder>) {
-    (|pixels, size| Ok(Box::new(E::prepare(pixels, size)?)), Box::new(encoder))
+fn erased(encoder: impl Encoder + 'static) -> Box<dyn AnyEncoder> {
+    Box::new(encoder)
 }

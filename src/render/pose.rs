@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use glam::{Affine3A, Mat3A, Vec3, Vec3A, Vec4};
 
-use crate::draw::{DrawList, MeshDraw};
+use crate::draw::{DrawList, Influences, MeshDraw};
 use crate::math::portable::PortableVec3;
+use crate::math::processor::widely;
 
 /// The vertices of some meshes.
 #[derive(Default)]
@@ -24,6 +25,7 @@ pub(super) struct PoseStart {
 }
 
 /// The indices that a draw uses, and the vertices that they count from.
+#[inline]
 pub(super) fn extent(draw: &MeshDraw) -> (&[u32], Range<usize>) {
     let data = draw.mesh.data();
     let wide = |range: &Range<u32>| range.start as usize..range.end as usize;
@@ -72,35 +74,76 @@ impl Posed {
         }
 
         let joints = &list.joints[draw.joints.clone()];
-        let skinned = !joints.is_empty() && !data.influences.is_empty();
-        let mut transform = draw.transform;
-        let mut turn = Turn::of(&transform.matrix3);
-        for (index, position) in positions.iter_mut().enumerate() {
-            if skinned {
+        let sets = if joints.is_empty() { &[] } else { &data.influences[..] };
+        let mut placed = Vertices { positions, normals, tangents };
+        widely(
+            #[inline(always)]
+            || placed.place(draw.transform, joints, sets, vertices.start),
+        );
+        start
+    }
+}
+
+/// One mesh's part of [`Posed`]. The normals and the tangents may be empty.
+struct Vertices<'a> {
+    positions: &'a mut [Vec3],
+    normals: &'a mut [Vec3],
+    tangents: &'a mut [Vec4],
+}
+
+impl Vertices<'_> {
+    /// Skins and transforms them. Their influences start at `first` in each set.
+    #[inline(always)]
+    fn place(
+        &mut self,
+        outer: Affine3A,
+        joints: &[Affine3A],
+        sets: &[Vec<Influences>],
+        first: usize,
+    ) {
+        let (mut start, count) = (0, self.positions.len());
+        while start < count {
+            // Neighbours that the same joints move share one matrix, as all of a rigid part does.
+            let (mut transform, mut end) = (outer, count);
+            if !sets.is_empty() {
+                end = start + 1;
+                if let [set] = sets {
+                    let (own, rest) = (&set[first + start], &set[first + end..first + count]);
+                    end += rest.iter().take_while(|next| *next == own).count();
+                }
                 let mut skin = Affine3A::ZERO;
-                for influences in data.influences.iter().map(|set| &set[vertices.start + index]) {
-                    for (joint, weight) in influences.joints.into_iter().zip(influences.weights) {
+                for own in sets.iter().map(|set| &set[first + start]) {
+                    for (joint, weight) in own.joints.into_iter().zip(own.weights) {
                         let joint = &joints[usize::from(joint)];
                         skin.matrix3 += joint.matrix3 * weight;
                         skin.translation += joint.translation * weight;
                     }
                 }
-                transform = draw.transform * skin;
-                if smooth {
-                    turn = Turn::of(&transform.matrix3);
+                transform = outer * skin;
+            }
+            for position in &mut self.positions[start..end] {
+                *position = transform.transform_point3(*position);
+            }
+            if let Some(normals) = self.normals.get_mut(start..end) {
+                let turn = Turn::of(&transform.matrix3);
+                for normal in normals {
+                    *normal = unit(turn.normals * Vec3A::from(*normal)).into();
+                }
+                for tangent in self.tangents.get_mut(start..end).into_iter().flatten() {
+                    let along = unit(transform.matrix3 * Vec3A::from_vec4(*tangent));
+                    *tangent = along.extend(tangent.w * turn.handedness);
                 }
             }
-            *position = transform.transform_point3(*position);
-            if let Some(normal) = normals.get_mut(index) {
-                *normal = (turn.normals * Vec3A::from(*normal)).normalize_or_zero().into();
-            }
-            if let Some(tangent) = tangents.get_mut(index) {
-                let along = transform.transform_vector3(tangent.truncate()).normalize_or_zero();
-                *tangent = along.extend(tangent.w * turn.handedness);
-            }
+            start = end;
         }
-        start
     }
+}
+
+/// The unit vector, or zero.
+#[inline(always)]
+fn unit(vector: Vec3A) -> Vec3A {
+    let scale = 1.0 / vector.dot(vector).sqrt();
+    if scale.is_finite() && scale > 0.0 { vector * scale } else { Vec3A::ZERO }
 }
 
 fn append<'a, T: Copy>(values: &'a mut Vec<T>, more: &[T]) -> &'a mut [T] {
@@ -117,7 +160,7 @@ struct Turn {
 }
 
 impl Turn {
-    #[inline]
+    #[inline(always)]
     fn of(&Mat3A { x_axis: x, y_axis: y, z_axis: z }: &Mat3A) -> Self {
         let cofactors =
             Mat3A::from_cols(y.portable_cross(z), z.portable_cross(x), x.portable_cross(y));

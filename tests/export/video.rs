@@ -61,6 +61,31 @@ fn an_odd_mp4_is_padded_with_a_warning_and_is_white_behind() {
 
 #[test]
 #[ignore = "needs ffmpeg"]
+fn a_video_follows_small_changes_as_the_picture_turns_opaque_and_clear_again() {
+    let (folder, mut stage) = (Folder::new(), stage(200, 48));
+    let backdrop = stage.add(Background::new(TEAL));
+    stage.play(backdrop.fade_in().over(0.1).then(wait(0.4)).then(backdrop.fade_out().over(0.1)));
+    let square = stage.add(Rectangle::new(12.0, 12.0).fill(GOLD).at(10.0, 16.0, 0.0));
+    stage.play(square.x().to(190.0).over(0.7).ease(Ease::Linear).then(wait(0.3)));
+    let export = folder.export("x.mp4").also(folder.path("x.rgba")).unwrap();
+    export.threads(2).run(&mut Engine::new(stage).unwrap()).unwrap();
+
+    let exact = split(&fs::read(folder.path("x.rgba")).unwrap(), 200 * 48);
+    let decoded = ffmpeg_frames(&folder.path("x.mp4"), "h264", 200 * 48);
+    assert_eq!((decoded.len(), [0, 8, 29].map(|at| exact[at][0][3])), (exact.len(), [0, 255, 0]));
+    for (number, (exact, decoded)) in exact.iter().zip(&decoded).enumerate() {
+        let is_wrong = |(&[.., blue, alpha], found): (&[u8; 4], &[u8; 4])| {
+            let on_white = 255 - (255 - u32::from(blue)) * u32::from(alpha) / 255;
+            on_white.abs_diff(found[2].into()) > 90
+        };
+        // Halved chroma blurs the square's sides; a square left behind would be 144 pixels.
+        let wrong = exact.iter().zip(decoded).filter(|&pair| is_wrong(pair)).count();
+        assert!(wrong < 40, "{wrong} in frame {number}");
+    }
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
 fn a_webm_keeps_alpha_without_a_dark_fringe() {
     let folder = Folder::new();
     folder.export("x.webm").run(&mut once()).unwrap();

@@ -17,6 +17,7 @@ mod materials;
 mod meshes;
 mod nodes;
 mod shadows;
+mod transport;
 
 use std::sync::Arc;
 

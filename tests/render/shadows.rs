@@ -147,10 +147,10 @@ fn a_shadow_holds_still_while_something_else_moves() {
     let first = beside(3.0);
     assert!(first.iter().sum::<f32>() > 300.0);
     // Beyond 3.1 the map no longer holds both balls, and its texels double.
-    for (z, limit) in [(3.013, 0.01), (3.1, 0.03), (3.37, 0.03)] {
-        let most = first.iter().zip(beside(z)).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
-        assert!(most < limit, "{most} at {z}");
-    }
+    let most = |z| first.iter().zip(beside(z)).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
+    let changes = [3.013, 3.1, 3.37].map(most);
+    // Within one grid nothing changes. Across two, the samples of an edge differ by up to 3/255.
+    assert!(changes[0] == 0.0 && changes.iter().all(|&change| change < 0.012), "{changes:?}");
 }
 
 #[test]

@@ -15,8 +15,9 @@ const MEAN: f64 = 0.1;
 const OUTLIER: u8 = 24;
 /// The greatest share of outliers. They lie on edges, where a sample falls either way.
 const OUTLIERS: f64 = 0.002;
-/// A model whose sampler picks the nearest texel, which can also fall either way, and its share.
-const UNFILTERED: (&str, f64) = ("gltf/CesiumMan.glb", 0.0025);
+/// A model of small triangles whose sampler picks the nearest texel, and its share. Where a triangle
+/// covers part of a pixel, the driver chooses the point at which that texel is picked.
+const UNFILTERED: (&str, f64) = ("gltf/CesiumMan.glb", 0.0022);
 
 #[derive(Debug)]
 struct Difference {

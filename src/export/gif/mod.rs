@@ -22,7 +22,7 @@ use runs::{CLEAR, ColorMap, Rgb, Runs};
 use screen::{EMPTY, Patch, Picture, Screen};
 use shade::{Shade, leaves_bands};
 
-use super::encoder::{Context, Encoder, Frame, InOrder, rounded};
+use super::encoder::{Context, Encoder, Frame, InOrder, Prepare, rounded};
 use super::staging::Staged;
 use crate::error::{Error, Result, Warning};
 
@@ -210,13 +210,16 @@ fn compress(patch: Patch, local: bool) -> gif::Frame<'static> {
 }
 
 impl Encoder for Gif {
-    type Prepared = Runs;
+    type Prepared = Arc<Runs>;
 
-    fn prepare(pixels: &mut Vec<u8>, _: [u32; 2]) -> Result<Runs> {
-        Ok(Runs::new(pixels.as_chunks().0))
+    fn preparer(&self) -> Prepare<Arc<Runs>> {
+        Box::new(|image, runs| {
+            *runs = Arc::new(Runs::new(image.pixels.as_chunks().0));
+            Ok(())
+        })
     }
 
-    fn add(&mut self, frame: Frame<'_, Runs>, context: &mut Context<'_>) -> Result<()> {
+    fn add(&mut self, frame: Frame<'_, Arc<Runs>>, context: &mut Context<'_>) -> Result<()> {
         let earliest = self.held.back().map_or(0, |&(_, start)| start + SHORTEST);
         let start = rounded(frame.start, 100).max(earliest);
         self.end = rounded(frame.end, 100);
@@ -224,10 +227,10 @@ impl Encoder for Gif {
             return context.warn(&dropped_frames());
         }
         // A frame that is too long for a delay's 16 bits is shown several times.
-        let runs = Arc::new(frame.prepared);
+        let runs = frame.prepared;
         for start in (start..self.end.max(start + 1)).step_by(60_000) {
             self.held_bytes += runs.bytes();
-            self.held.push_back((Arc::clone(&runs), start));
+            self.held.push_back((Arc::clone(runs), start));
         }
         // The last two stay, because the end may yet come too soon after one of them.
         if self.held_bytes > self.budget && self.held.len() > 3 {

@@ -1,40 +1,19 @@
 //! A frame as runs of its own colours: small enough to keep many, and quick to recolour.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
-
 use super::shade::Shade;
+use crate::math::hash::FastMap;
 
 /// Red, green and blue in the low three bytes.
 pub(super) type Rgb = u32;
 /// Stands for every pixel that is less than half opaque.
 pub(super) const CLEAR: Rgb = 1 << 24;
 
-pub(super) type ColorMap<T> = HashMap<Rgb, T, BuildHasherDefault<ColorHasher>>;
-
-/// Fibonacci hashing, folded so that both ends of the result depend on every channel.
-#[derive(Default)]
-pub(super) struct ColorHasher(u64);
-
-impl Hasher for ColorHasher {
-    fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| self.write_u32(byte.into()));
-    }
-
-    #[inline]
-    fn write_u32(&mut self, value: u32) {
-        self.0 = (self.0 ^ u64::from(value)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    }
-
-    #[inline]
-    fn finish(&self) -> u64 {
-        self.0 ^ self.0 >> 32
-    }
-}
+pub(super) type ColorMap<T> = FastMap<Rgb, T>;
 
 const LENGTH_BITS: u32 = 7;
 const LONGEST: usize = 1 << LENGTH_BITS;
 
+#[derive(Default)]
 pub(in crate::export) struct Runs {
     /// Each colour, and how many pixels have it.
     pub(super) colors: Vec<(Rgb, u32)>,

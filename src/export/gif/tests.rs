@@ -28,8 +28,8 @@ fn a_long_animation_changes_palette_only_when_its_colours_do() {
     let mut gif = Gif { budget: 70_000, ..Gif::open(&context, false).unwrap() };
     for frame in 0..24 {
         let [start, end] = [frame, frame + 1].map(|frame| Time::millis(100 * frame as i64));
-        let pixels = &mut picture(frame);
-        let prepared = Gif::prepare(pixels, context.size).unwrap();
+        let pixels = &picture(frame);
+        let prepared = &Arc::new(Runs::new(pixels.as_chunks().0));
         gif.add(Frame { pixels, prepared, start, end }, &mut context).unwrap();
         assert!(gif.held_bytes <= 70_000);
     }

@@ -7,7 +7,7 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
-use super::encoder::{Context, Encoder, Frame};
+use super::encoder::{Context, Encoder, Frame, Prepare};
 use super::staging::Staged;
 use super::video::{Settings, Video};
 use crate::error::Result;
@@ -17,7 +17,7 @@ use crate::time::Time;
 const PART: u64 = 3 << 20;
 
 pub(super) struct Page {
-    video: Video<false>,
+    video: Video,
     /// What the page's script needs to know of the piece.
     piece: Value,
 }
@@ -90,13 +90,13 @@ fn write_page(out: &mut impl Write, title: &str, piece: &Value, mut video: File)
 }
 
 impl Encoder for Page {
-    type Prepared = ();
+    type Prepared = Vec<u8>;
 
-    fn prepare(pixels: &mut Vec<u8>, size: [u32; 2]) -> Result<()> {
-        Video::<false>::prepare(pixels, size)
+    fn preparer(&self) -> Prepare<Vec<u8>> {
+        self.video.preparer()
     }
 
-    fn add(&mut self, frame: Frame<'_, ()>, context: &mut Context<'_>) -> Result<()> {
+    fn add(&mut self, frame: Frame<'_, Vec<u8>>, context: &mut Context<'_>) -> Result<()> {
         self.video.add(frame, context)
     }
 

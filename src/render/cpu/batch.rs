@@ -6,11 +6,13 @@ use glam::{DMat3, DVec2, DVec3, DVec4, IVec2, UVec2, Vec2, Vec3};
 
 use super::bins::Bins;
 use super::budget::Budget;
+use super::damage::{Damage, Footprints};
 use super::outline::Outlines;
 use super::plan::Plan;
 use super::triangles::{Target, Triangles};
 use super::view::{Sheet, TILE_HEIGHT, TILE_WIDTH, View};
-use crate::draw::{Clip, Command, DrawList, FillRule, ImageDraw, MeshDraw};
+use crate::draw::{Clip, Command, DrawList, FillRule, ImageDraw, Material, MeshDraw, Role};
+use crate::error::Result;
 use crate::render::passes::Drawing;
 use crate::render::pose::{PoseStart, Posed, extent};
 use crate::render::shading::Layers;
@@ -30,6 +32,10 @@ pub(super) enum Prepared {
 pub(super) struct Look {
     pub start: PoseStart,
     pub lit: bool,
+    /// Whether it has to be coloured in linear light.
+    pub is_linear: bool,
+    /// Whether its material has any map outside its finish.
+    pub has_maps: bool,
     pub base: [f32; 4],
     pub emissive: Vec3,
     pub layers: Option<Layers>,
@@ -43,6 +49,17 @@ pub(super) struct Batch {
     pub triangles: Triangles,
     pub outlines: Outlines,
     pub bins: Bins,
+    pub footprints: Footprints,
+    /// The bytes that the budget has been told of.
+    charged: u64,
+}
+
+/// What all the batches of a drawing share.
+#[derive(Clone, Copy)]
+pub(super) struct Shared<'a> {
+    pub drawing: &'a Drawing<'a>,
+    pub plan: &'a Plan,
+    pub budget: &'a Budget,
 }
 
 /// Roughly how long a command takes to prepare, in the time of one vertex.
@@ -59,30 +76,56 @@ impl Batch {
         &self.prepared[command - self.commands.start]
     }
 
-    /// Stops short if the budget runs out, which that then tells.
-    pub fn prepare(&mut self, drawing: &Drawing<'_>, plan: &Plan, budget: &Budget) {
+    pub fn clear(&mut self, budget: &Budget) {
         self.prepared.clear();
+        self.prepared.resize_with(self.commands.len(), || Prepared::Nothing);
         self.posed.clear();
         self.triangles.list.clear();
         self.outlines.clear();
         self.bins.clear(budget.most);
-        let mut charged = 0;
+        self.footprints.clear();
+        self.charged = 0;
+    }
+
+    /// Prepares the commands that have changed, and notes their footprints.
+    pub fn add_changed(&mut self, shared: Shared<'_>, damage: &Damage) {
+        let tiles = shared.plan.grid.columns * shared.plan.grid.rows;
         for command in self.commands.clone() {
-            let prepared = self.add(command, drawing, plan);
-            self.prepared.push(prepared.unwrap_or(Prepared::Nothing));
-            let bytes = self.bytes();
-            let outcome = match self.bins.refused {
-                Some(wanted) => budget.charge(wanted.max(bytes - charged), u64::MAX),
-                // The lists grow by doubling, so there must be room for twice as much.
-                None if bytes > charged + Budget::STEP => budget.charge(bytes - charged, 2 * bytes),
-                None => continue,
-            };
-            charged = bytes;
-            if outcome.is_err() {
+            let start = self.bins.len();
+            if damage.is_changed(command) && self.prepare(command, shared).is_err() {
                 return;
             }
+            self.footprints.push(self.bins.tiles_since(start, tiles));
         }
-        self.bins.sort(plan.grid.columns * plan.grid.rows);
+    }
+
+    /// Prepares some more of its commands, and sorts them all by tile.
+    pub fn finish(&mut self, shared: Shared<'_>, is_wanted: impl Fn(usize) -> bool) {
+        let (split, mut wanted) =
+            (self.bins.len(), self.commands.clone().filter(|&c| is_wanted(c)));
+        if wanted.try_for_each(|command| self.prepare(command, shared)).is_ok() {
+            self.bins.sort(shared.plan.grid.columns * shared.plan.grid.rows, split);
+        }
+    }
+
+    /// Fails if the budget runs out, which that then tells too.
+    fn prepare(
+        &mut self,
+        command: usize,
+        Shared { drawing, plan, budget }: Shared<'_>,
+    ) -> Result<()> {
+        if let Some(prepared) = self.add(command, drawing, plan) {
+            self.prepared[command - self.commands.start] = prepared;
+        }
+        let (bytes, charged) = (self.bytes(), self.charged);
+        let outcome = match self.bins.refused {
+            Some(wanted) => budget.charge(wanted.max(bytes - charged), u64::MAX),
+            // The lists grow by doubling, so there must be room for twice as much.
+            None if bytes > charged + Budget::STEP => budget.charge(bytes - charged, 2 * bytes),
+            None => return Ok(()),
+        };
+        self.charged = bytes;
+        outcome
     }
 
     fn bytes(&self) -> u64 {
@@ -90,7 +133,7 @@ impl Batch {
         let vertices = size_of_val(&*posed.positions)
             + size_of_val(&*posed.normals)
             + size_of_val(&*posed.tangents);
-        let spans = size_of_val(&*outlines.spans) + outlines.alphas.len();
+        let spans = size_of_val(&*outlines.spans) + size_of_val(&*outlines.alphas);
         (vertices + size_of_val(&*triangles.list) + spans) as u64 + self.bins.bytes()
     }
 
@@ -158,11 +201,24 @@ impl Look {
     fn new(draw: &MeshDraw, list: &DrawList, posed: &mut Posed) -> Self {
         let (material, lit) = (&draw.material, draw.is_lit());
         let strength = if material.unlit { 0.0 } else { material.emissive_strength };
+        let emissive = Vec3::from_slice(&material.emissive.to_linear()) * strength;
+        let varies = material.color_map.is_some() || !draw.mesh.data().colors.is_empty();
+        let Material {
+            color_map,
+            metallic_roughness_map,
+            normal_map,
+            occlusion_map,
+            emissive_map,
+            ..
+        } = material;
+        let maps = [color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map];
         Self {
             start: posed.add(draw, list, lit),
             lit,
+            is_linear: lit || varies || emissive != Vec3::ZERO || draw.role == Role::Sky,
+            has_maps: maps.iter().any(|map| map.is_some()),
             base: material.color.to_linear(),
-            emissive: Vec3::from_slice(&material.emissive.to_linear()) * strength,
+            emissive,
             layers: material
                 .finish
                 .as_ref()

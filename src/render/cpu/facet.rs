@@ -3,15 +3,16 @@
 use std::ops::Sub;
 
 use fearless_simd::prelude::*;
-use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
+use glam::{DVec3, IVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
 
-use super::batch::Look;
+use super::batch::{Batch, Look};
 use super::lanes::{F, V3, linear, splat};
 use super::tile::Positions;
 use super::triangles::Triangle;
-use super::view::{TILE_HEIGHT, TILE_WIDTH, View};
+use super::view::{Grid, TILE_HEIGHT, TILE_WIDTH, View};
 use crate::draw::{MeshDraw, Texture, Topology};
-use crate::render::pose::{Posed, extent};
+use crate::math::processor::prefetch_at;
+use crate::render::pose::extent;
 
 /// Where eight pixels lie on a primitive.
 #[derive(Clone, Copy)]
@@ -40,74 +41,142 @@ impl<S: Simd> Weights<S> {
     }
 }
 
-/// Attributes are given as the first corner's value and the differences to the other two.
-pub(super) struct Facet<'a> {
+/// A mesh as a tile sees it.
+pub(super) struct Subject<'a> {
     pub draw: &'a MeshDraw,
     pub look: &'a Look,
     pub view: &'a View,
-    pub back: bool,
-    /// Whether perspective changes its scale so little that one mipmap serves the whole tile.
-    pub steady: bool,
-    pub positions: [Vec3; 3],
-    posed: &'a Posed,
-    /// The corners, counted from the first vertex of the draw and from that of the mesh.
-    corners: [usize; 3],
+    triangles: &'a [Triangle],
+    indices: &'a [u32],
+    positions: &'a [Vec3],
+    /// Each of these is empty if the mesh lacks it, or has no use for it.
+    normals: &'a [Vec3],
+    tangents: &'a [Vec4],
+    colors: &'a [Vec4],
+    /// The first vertex of the draw, within the mesh.
     first_vertex: usize,
-    /// Each corner's weight over the tile's pixels, up to a common factor.
+    topology: Topology,
+    origin: IVec2,
+    fraction_bits: u32,
+}
+
+/// Attributes are given as the first corner's value and the differences to the other two.
+pub(super) struct Facet<'a> {
+    pub subject: &'a Subject<'a>,
+    pub back: bool,
+    pub positions: [Vec3; 3],
+    /// Counted from the first vertex of the draw.
+    corners: [usize; 3],
+    /// The sum of the corners' weights and the last two of them, over the tile's pixels, up to a
+    /// common factor.
     planes: [Vec3; 3],
 }
 
-#[inline]
+#[inline(always)]
 fn differences<T: Copy + Sub<Output = T>>([a, b, c]: [T; 3]) -> [T; 3] {
     [a, b - a, c - a]
 }
 
-impl<'a> Facet<'a> {
+impl<'a> Subject<'a> {
+    #[inline]
     pub fn new(
         draw: &'a MeshDraw,
         look: &'a Look,
         view: &'a View,
-        posed: &'a Posed,
-        triangle: &Triangle,
-        origin: Vec2,
+        batch: &'a Batch,
+        origin: IVec2,
+        grid: &Grid,
     ) -> Self {
-        let topology = draw.mesh.data().topology;
-        let (indices, vertices) = extent(draw);
-        let indices =
-            &indices[triangle.primitive as usize * topology.corners()..][..topology.corners()];
-        let corner =
-            |n: usize| (indices[n.min(indices.len() - 1)] as usize).min(vertices.len() - 1);
-        let corners = [corner(0), corner(1), corner(2)];
-        let world = corners.map(|corner| posed.positions[look.start.positions + corner]);
-        // Weights come from the whole primitive in homogeneous coordinates (Olano and Greer), so
-        // they are right in perspective and clipping need not carry attributes.
-        let [a, b, c] = world.map(|position| {
-            let point = view.project(position).xyw().as_dvec3();
-            point - (origin.as_dvec2() * point.z).extend(0.0)
-        });
-        let planes = match topology {
-            Topology::Triangles => [b.cross(c), c.cross(a), a.cross(b)],
-            Topology::Lines => {
-                let sideways = a.cross(b).with_z(0.0);
-                [b.cross(sideways), sideways.cross(a), glam::DVec3::ZERO]
-            }
-            Topology::Points => [glam::DVec3::Z, glam::DVec3::ZERO, glam::DVec3::ZERO],
-        };
-        let sum = planes[0] + planes[1] + planes[2];
-        let scale = 1.0 / sum.abs().max_element().max(f64::MIN_POSITIVE);
+        let ((indices, vertices), data, posed) = (extent(draw), draw.mesh.data(), &batch.posed);
         Self {
             draw,
             look,
             view,
-            back: triangle.back,
-            steady: sum.x.abs() * TILE_WIDTH as f64 + sum.y.abs() * TILE_HEIGHT as f64
-                <= 0.08 * sum.z.abs(),
-            positions: differences(world),
-            posed,
-            corners,
+            triangles: &batch.triangles.list,
+            indices,
+            positions: &posed.positions[look.start.positions..][..vertices.len()],
+            normals: look.start.normals.map_or(&[], |start| &posed.normals[start..]),
+            tangents: look.start.tangents.map_or(&[], |start| &posed.tangents[start..]),
+            colors: data.colors.get(vertices.start..).unwrap_or_default(),
             first_vertex: vertices.start,
-            planes: [sum, planes[1], planes[2]].map(|plane| (plane * scale).as_vec3()),
+            topology: data.topology,
+            origin,
+            fraction_bits: grid.fraction_bits,
         }
+    }
+
+    /// The vertices of one of its triangles, which also start on their way to the cache.
+    #[inline(always)]
+    pub fn corners(&self, triangle: u32) -> [usize; 3] {
+        let (triangle, last) = (&self.triangles[triangle as usize], self.positions.len() - 1);
+        let (primitive, swap) = (triangle.primitive as usize, usize::from(triangle.is_swapped));
+        let places = match self.topology {
+            Topology::Triangles => {
+                [3 * primitive, 3 * primitive + 1 + swap, 3 * primitive + 2 - swap]
+            }
+            Topology::Lines => [2 * primitive, 2 * primitive + 1, 2 * primitive + 1],
+            Topology::Points => [primitive; 3],
+        };
+        let corner = |n: usize| (self.indices[places[n]] as usize).min(last);
+        let corners = [corner(0), corner(1), corner(2)];
+        for corner in corners {
+            prefetch_at(self.positions.as_ptr().wrapping_add(corner));
+            prefetch_at(self.normals.as_ptr().wrapping_add(corner));
+        }
+        corners
+    }
+
+    #[inline(always)]
+    pub fn facet(&'a self, triangle: u32, corners @ [a, b, c]: [usize; 3]) -> Facet<'a> {
+        let triangle = &self.triangles[triangle as usize];
+        let world = [self.positions[a], self.positions[b], self.positions[c]];
+        let planes =
+            if triangle.is_small { self.snapped_planes(triangle) } else { self.planes(corners) };
+        Facet { subject: self, back: triangle.back, positions: differences(world), corners, planes }
+    }
+
+    /// The weights of a triangle that is small and whole, from its corners in the picture.
+    #[inline(always)]
+    fn snapped_planes(&self, Triangle { corners: [a, b, c], .. }: &Triangle) -> [Vec3; 3] {
+        let pixel = (1 << self.fraction_bits) as f32;
+        let corner = ((self.origin << self.fraction_bits) - a.at).as_vec2();
+        let (to_b, to_c) = (b.at - a.at, c.at - a.at);
+        let area = to_b.as_i64vec2().perp_dot(to_c.as_i64vec2()) as f32;
+        let plane = |slope: Vec2| (slope * pixel).extend(slope.dot(corner));
+        let (second, third) = (plane(-to_c.as_vec2().perp()), plane(to_b.as_vec2().perp()));
+        let [a, b, c] =
+            if self.view.perspective { [a.nearness, b.nearness, c.nearness] } else { [1.0; 3] };
+        let sum = second * (b - a) + third * (c - a);
+        [sum.with_z(sum.z + area * a), second * b, third * c]
+    }
+
+    /// The weights of any primitive, from all of it in homogeneous coordinates (Olano and Greer), so
+    /// that clipping need not carry attributes.
+    fn planes(&self, corners: [usize; 3]) -> [Vec3; 3] {
+        let [a, b, c] = corners.map(|corner| {
+            let point = self.view.project(self.positions[corner]).xyw().as_dvec3();
+            point - (self.origin.as_dvec2() * point.z).extend(0.0)
+        });
+        let planes = match self.topology {
+            Topology::Triangles => [b.cross(c), c.cross(a), a.cross(b)],
+            Topology::Lines => {
+                let sideways = a.cross(b).with_z(0.0);
+                [b.cross(sideways), sideways.cross(a), DVec3::ZERO]
+            }
+            Topology::Points => [DVec3::Z, DVec3::ZERO, DVec3::ZERO],
+        };
+        let sum = planes[0] + planes[1] + planes[2];
+        let scale = 1.0 / sum.abs().max_element().max(f64::MIN_POSITIVE);
+        [sum, planes[1], planes[2]].map(|plane| (plane * scale).as_vec3())
+    }
+}
+
+impl Facet<'_> {
+    /// Whether perspective changes its scale so little that one mipmap serves the whole tile.
+    #[inline(always)]
+    pub fn is_steady(&self) -> bool {
+        let sum = self.planes[0].abs();
+        sum.x * TILE_WIDTH as f32 + sum.y * TILE_HEIGHT as f32 <= 0.08 * sum.z
     }
 
     #[inline(always)]
@@ -128,45 +197,47 @@ impl<'a> Facet<'a> {
         [to_b * b.x + to_c * c.x, to_b * b.y + to_c * c.y]
     }
 
-    #[inline]
-    fn read<T: Copy>(&self, values: &[T], start: usize) -> [T; 3] {
+    #[inline(always)]
+    fn read<T: Copy>(&self, values: &[T]) -> Option<[T; 3]> {
         let [a, b, c] = self.corners;
-        [values[start + a], values[start + b], values[start + c]]
+        Some([*values.get(a)?, *values.get(b)?, *values.get(c)?])
     }
 
     /// A mesh that lacks the texture's set of coordinates has them all zero.
-    #[inline]
+    #[inline(always)]
     pub fn uvs(&self, texture: &Texture) -> [Vec2; 3] {
-        let set = &self.draw.mesh.data().uvs[usize::from(texture.uv_set.min(1))];
-        let uvs = if set.is_empty() { [Vec2::ZERO; 3] } else { self.read(set, self.first_vertex) };
-        differences(uvs.map(|uv| texture.transform.transform_point2(uv)))
+        let set = &self.subject.draw.mesh.data().uvs[usize::from(texture.uv_set.min(1))];
+        let uvs = set.get(self.subject.first_vertex..).and_then(|set| self.read(set));
+        let ([a, b, c], map) = (uvs.unwrap_or_default(), &texture.transform);
+        differences([map.transform_point2(a), map.transform_point2(b), map.transform_point2(c)])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn colors(&self) -> Option<[Vec4; 3]> {
-        let colors = &self.draw.mesh.data().colors;
-        (!colors.is_empty()).then(|| differences(self.read(colors, self.first_vertex)))
+        self.read(self.subject.colors).map(differences)
     }
 
-    /// The normals of the front, if they vary.
-    #[inline]
-    pub fn normals(&self) -> Option<[Vec3; 3]> {
-        let normals = self.read(&self.posed.normals, self.look.start.normals?);
-        (normals != [Vec3::ZERO; 3]).then(|| differences(normals))
-    }
-
-    /// The unit normal of the triangle's own front.
-    #[inline]
-    pub fn plane_normal(&self) -> Vec3 {
-        let [first, b, c] = self.positions;
-        let normal = b.as_dvec3().cross(c.as_dvec3()).normalize_or(glam::DVec3::Z).as_vec3();
-        let to_eye = if self.view.perspective { self.view.eye - first } else { self.view.eye };
-        if (normal.dot(to_eye) < 0.0) == self.back { normal } else { -normal }
+    /// The normals of the side that is seen.
+    #[inline(always)]
+    pub fn normals(&self) -> [Vec3; 3] {
+        match self.read(self.subject.normals).filter(|normals| *normals != [Vec3::ZERO; 3]) {
+            Some([a, b, c]) if self.back => differences([-a, -b, -c]),
+            Some(normals) => differences(normals),
+            None => {
+                let ([first, b, c], view) = (self.positions, self.subject.view);
+                let normal = b.as_dvec3().cross(c.as_dvec3());
+                let length = normal.length_squared().sqrt();
+                let normal =
+                    if length > 0.0 { (normal * (1.0 / length)).as_vec3() } else { Vec3::Z };
+                let to_eye = if view.perspective { view.eye - first } else { view.eye };
+                [if normal.dot(to_eye) < 0.0 { -normal } else { normal }, Vec3::ZERO, Vec3::ZERO]
+            }
+        }
     }
 
     #[inline]
     pub fn tangents(&self) -> Option<([Vec3; 3], f32)> {
-        let tangents = self.read(&self.posed.tangents, self.look.start.tangents?);
+        let tangents = self.read(self.subject.tangents)?;
         Some((differences(tangents.map(Vec4::truncate)), tangents[0].w.signum()))
     }
 

@@ -1,18 +1,18 @@
 //! Paints paths, gradients and images into a tile.
 
 use fearless_simd::prelude::*;
-use fearless_simd::u8x32;
 use fearless_simd_macros::simd;
 use glam::{DAffine2, DMat3, DVec2, IVec2, Vec2, Vec3};
 
 use super::bins::Item;
-use super::coverage::Depth;
+use super::depth::Depth;
 use super::lanes::{
     F, Rgba, U, float, linear, mix4, premultiply, scale4, splat, splat4, unit, unpack,
 };
 use super::mipmap::{Chain, choose_level};
 use super::outline::{Outlines, Span};
 use super::plan::proportion;
+use super::scan::Square;
 use super::texture::{Between, wrap};
 use super::tile::{BLOCKS_ACROSS, Colors, Fragment, Positions};
 use super::view::localize;
@@ -26,10 +26,10 @@ pub(super) fn premultiplied(color: Color, opacity: f32) -> [f32; 4] {
 }
 
 /// A map from a tile's pixels into a plane.
-struct Homography([Vec3; 3]);
+pub(super) struct Homography([Vec3; 3]);
 
 impl Homography {
-    fn new(matrix: &DMat3, origin: DVec2) -> Self {
+    pub fn new(matrix: &DMat3, origin: DVec2) -> Self {
         // Scaled so that single precision holds it however large or small the plane is drawn.
         let scale = 1.0 / matrix.row(2).abs().max_element();
         Self([0, 1, 2].map(|row| localize(matrix.row(row) * scale, origin)))
@@ -37,7 +37,7 @@ impl Homography {
 
     /// The point in the plane under each of a block's pixels, and the inverse of its weight.
     #[inline(always)]
-    fn apply<S: Simd>(&self, s: S, block: usize) -> [F<S>; 3] {
+    pub fn apply<S: Simd>(&self, s: S, block: usize) -> [F<S>; 3] {
         let Positions { x, y } = Positions::of(s, block);
         let inverse = 1.0 / linear(self.0[2], x, y);
         [linear(self.0[0], x, y) * inverse, linear(self.0[1], x, y) * inverse, inverse]
@@ -46,13 +46,13 @@ impl Homography {
 
 /// The coverage of the upper and lower blocks of a span's square.
 #[inline(always)]
-fn coverage<S: Simd>(s: S, alphas: &[u8], span: &Span, square: usize) -> [F<S>; 2] {
+fn coverage<S: Simd>(s: S, alphas: &[Square], span: &Span, square: usize) -> [F<S>; 2] {
     let Some(start) = span.alphas else { return [splat(s, 1.0); 2] };
-    let square = fearless_simd::u8x16::from_slice(s, &alphas[start as usize + 16 * square..][..16]);
-    // A lane for each column, twice over, with a byte for each row.
-    let columns: U<S> = u8x32::block_splat(square).bitcast();
-    let columns = columns >> U::load_array(s, [0, 0, 0, 0, 8, 8, 8, 8]);
-    [float(columns & 255) * (1.0 / 255.0), float((columns >> 16) & 255) * (1.0 / 255.0)]
+    let [a, b, c, d] = alphas[start as usize + square];
+    let shifts = U::load_array(s, [0, 8, 16, 24, 0, 8, 16, 24]);
+    let upper = (U::load_array(s, [a, a, a, a, b, b, b, b]) >> shifts) & 255;
+    let lower = (U::load_array(s, [c, c, c, c, d, d, d, d]) >> shifts) & 255;
+    [float(upper) * (1.0 / 255.0), float(lower) * (1.0 / 255.0)]
 }
 
 /// Sets `shares` to the coverage of a clip's spans, times `opacity`.
@@ -92,6 +92,9 @@ impl PathPart<'_> {
         match &self.draw.paint {
             Paint::Solid(color) => {
                 let color = splat4(s, premultiplied(*color, self.draw.opacity));
+                if !depth.live && colors.ink.is_none() {
+                    return self.paint_unhidden(s, color, colors);
+                }
                 self.each_block(
                     s,
                     depth,
@@ -109,6 +112,25 @@ impl PathPart<'_> {
                     #[inline(always)]
                     |block| ramp.color(s, block),
                 );
+            }
+        }
+    }
+
+    /// Paints one colour where nothing can hide it, as in most flat scenes.
+    #[inline(always)]
+    fn paint_unhidden<S: Simd>(&self, s: S, color: Rgba<S>, colors: &mut Colors<S>) {
+        for item in self.items {
+            let span = &self.outlines.spans[item.index as usize];
+            for square in 0..usize::from(span.squares) {
+                let block = usize::from(span.block) + square;
+                if span.alphas.is_none() {
+                    colors.blend_whole(block, &color);
+                    colors.blend_whole(block + BLOCKS_ACROSS, &color);
+                } else {
+                    let [upper, lower] = coverage(s, &self.outlines.alphas, span, square);
+                    colors.blend_whole(block, &scale4(color, upper));
+                    colors.blend_whole(block + BLOCKS_ACROSS, &scale4(color, lower));
+                }
             }
         }
     }

@@ -6,7 +6,7 @@
 use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8, i32x8, mask32x8, u32x8};
+use fearless_simd::{f32x4, f32x8, f64x4, i32x8, mask32x8, u32x8};
 use glam::{Mat3, Vec3, Vec4};
 
 pub(super) type F<S> = f32x8<S>;
@@ -108,19 +108,86 @@ pub(super) fn exp2<S: Simd>(x: F<S>) -> F<S> {
     (1.0 + t - t * (1.0 - t) * bend) * power
 }
 
+/// Two texels side by side.
+#[inline(always)]
+pub(super) fn pair<S: Simd>(s: S, first: Vec4, second: Vec4) -> F<S> {
+    f32x4::load_array(s, first.to_array()).combine(f32x4::load_array(s, second.to_array()))
+}
+
+/// Some of the lanes, to be replaced in memory.
+///
+/// The compiler would turn a `select` there into a masked store, which AMD's processors take a dozen
+/// cycles over. It cannot see that what is read from a table is a mask.
+#[derive(Clone, Copy)]
+pub(super) struct Stencil<S: Simd>(U<S>);
+
+impl<S: Simd> Stencil<S> {
+    /// The lanes whose bits are set in the lowest byte.
+    #[inline(always)]
+    pub fn of(s: S, bits: u32) -> Self {
+        #[repr(align(32))]
+        struct Table([[u32; 8]; 256]);
+        static TABLE: Table = {
+            let (mut table, mut index) = ([[0; 8]; 256], 0);
+            while index < 256 * 8 {
+                table[index / 8][index % 8] = u32::MAX * ((index / 8) >> (index % 8) & 1) as u32;
+                index += 1;
+            }
+            Table(table)
+        };
+        Self(U::load_array(s, TABLE.0[bits as usize & 255]))
+    }
+
+    #[inline(always)]
+    pub fn choose(self, new: F<S>, old: F<S>) -> F<S> {
+        let (new, old): (U<S>, U<S>) = (new.bitcast(), old.bitcast());
+        (old ^ ((old ^ new) & self.0)).bitcast()
+    }
+
+    #[inline(always)]
+    pub fn choose4(self, new: &Rgba<S>, old: &Rgba<S>) -> Rgba<S> {
+        [
+            self.choose(new[0], old[0]),
+            self.choose(new[1], old[1]),
+            self.choose(new[2], old[2]),
+            self.choose(new[3], old[3]),
+        ]
+    }
+}
+
 /// Eight texels as a vector for each channel.
 #[inline(always)]
 pub(super) fn transpose<S: Simd>(s: S, texels: &[Vec4; 8]) -> Rgba<S> {
-    #[inline(always)]
-    fn pair<S: Simd>(s: S, first: Vec4, second: Vec4) -> F<S> {
-        f32x4::load_array(s, first.to_array()).combine(f32x4::load_array(s, second.to_array()))
-    }
     let [a, b, c, d, e, f, g, h] = *texels;
-    let (low_even, low_odd) = pair(s, a, b).deinterleave(pair(s, c, d));
-    let (high_even, high_odd) = pair(s, e, f).deinterleave(pair(s, g, h));
-    let ((red, blue), (green, alpha)) =
-        (low_even.deinterleave(high_even), low_odd.deinterleave(high_odd));
+    let (red_green, blue_alpha) = zip(pair(s, a, e), pair(s, b, f));
+    let (more_red_green, more_blue_alpha) = zip(pair(s, c, g), pair(s, d, h));
+    let ((red, green), (blue, alpha)) =
+        (zip_pairs(red_green, more_red_green), zip_pairs(blue_alpha, more_blue_alpha));
     [red, green, blue, alpha]
+}
+
+/// The mean of eight texels, summed in one order on every instruction set.
+#[inline(always)]
+pub(super) fn mean_of_lanes<S: Simd>([r, g, b, a]: Rgba<S>) -> Vec4 {
+    let ((red_green, more_red_green), (blue_alpha, more_blue_alpha)) = (zip(r, g), zip(b, a));
+    let (even, odd) = zip_pairs(red_green + more_red_green, blue_alpha + more_blue_alpha);
+    let (left, right) = (even + odd).split();
+    Vec4::from((left + right).to_array()) * 0.125
+}
+
+/// Interleaves the lanes of two vectors within each half, which takes one instruction.
+#[inline(always)]
+fn zip<S: Simd>(a: F<S>, b: F<S>) -> (F<S>, F<S>) {
+    let ((a, c), (b, d)) = (a.split(), b.split());
+    (a.zip_low(b).combine(c.zip_low(d)), a.zip_high(b).combine(c.zip_high(d)))
+}
+
+/// The same, two lanes at a time.
+#[inline(always)]
+fn zip_pairs<S: Simd>(a: F<S>, b: F<S>) -> (F<S>, F<S>) {
+    let (a, b): (f64x4<S>, f64x4<S>) = (a.bitcast(), b.bitcast());
+    let ((a, c), (b, d)) = (a.split(), b.split());
+    (a.zip_low(b).combine(c.zip_low(d)).bitcast(), a.zip_high(b).combine(c.zip_high(d)).bitcast())
 }
 
 /// Eight vectors or colours.

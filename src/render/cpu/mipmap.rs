@@ -1,6 +1,8 @@
 //! The halved copies of an image, made when it is first drawn small and kept with it.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
+
+use glam::IVec2;
 
 use crate::draw::{Image, ImageData};
 use crate::math::color::{decode_srgb, encode_srgb};
@@ -11,6 +13,50 @@ pub(super) struct Level<'a> {
     pub width: i32,
     pub height: i32,
     pub texels: &'a [[u8; 4]],
+    patches: &'a OnceLock<Vec<u32>>,
+}
+
+/// The side of a patch, in texels.
+const PATCH: usize = 8;
+/// Stands for a patch whose texels differ. One that really has this value is merely read in full.
+const MIXED: u32 = 0x00fe_01fd;
+/// Looking at more patches than this would seldom pay.
+const MOST_PATCHES: usize = 64;
+
+impl Level<'_> {
+    /// The value of all the texels from `min` to `max`, if they lie among patches of that one value.
+    /// Palettes, stylised textures and the maps of plain materials are mostly such patches.
+    #[inline(always)]
+    pub fn plain_value(&self, min: IVec2, max: IVec2) -> Option<u32> {
+        let across = (self.width as usize).div_ceil(PATCH);
+        let [min, max] = [min.as_usizevec2() / PATCH, max.as_usizevec2() / PATCH];
+        if (max - min + 1).element_product() > MOST_PATCHES {
+            return None;
+        }
+        let patches = self.patches.get_or_init(|| self.find_patches());
+        let first = patches[min.y * across + min.x];
+        for y in min.y..max.y + 1 {
+            for x in min.x..max.x + 1 {
+                if patches[y * across + x] != first || first == MIXED {
+                    return None;
+                }
+            }
+        }
+        Some(first)
+    }
+
+    fn find_patches(&self) -> Vec<u32> {
+        let width = self.width as usize;
+        let patch = |band: &[[u8; 4]], left: usize| {
+            let mut rows = band.chunks(width).map(|row| &row[left..width.min(left + PATCH)]);
+            let is_plain = rows.all(|row| row.iter().all(|&texel| texel == band[left]));
+            if is_plain { u32::from_le_bytes(band[left]) } else { MIXED }
+        };
+        let bands = self.texels.chunks(width * PATCH);
+        bands
+            .flat_map(|band| (0..width).step_by(PATCH).map(move |left| patch(band, left)))
+            .collect()
+    }
 }
 
 /// The ways in which an image is halved.
@@ -34,8 +80,13 @@ impl Chain {
             let levels = image.0.halved[self as usize].get_or_init(|| self.build(image));
             image = levels.get(number - 1).or(levels.last()).unwrap_or(image);
         }
-        let ImageData { width, height, pixels, .. } = &*image.0;
-        Level { width: *width as i32, height: *height as i32, texels: pixels.as_chunks().0 }
+        let ImageData { width, height, pixels, patches, .. } = &*image.0;
+        Level {
+            width: *width as i32,
+            height: *height as i32,
+            texels: pixels.as_chunks().0,
+            patches,
+        }
     }
 
     fn build(self, image: &Image) -> Vec<Image> {
@@ -125,13 +176,20 @@ fn weighted_average(texels: [[u8; 4]; 4]) -> [u8; 4] {
 }
 
 /// The level to read for a pixel whose footprint has this squared length in texels, and the share
-/// of the next level. Two levels are blended only over the middle half of the way between them.
+/// of the next level.
 #[inline(always)]
-pub(super) fn choose_level(squared: f32) -> (usize, f32) {
+pub(super) fn levels_around(squared: f32) -> (usize, f32) {
     // A float's bits are its logarithm to within 0.09, and the same on every machine.
     let detail = ((squared.to_bits() & 0x7fff_ffff) as i32 - 0x3f80_0000).max(0);
-    let level = (detail >> 24) as usize;
-    match (detail & 0xff_ffff) as f32 * (2.0 / 16_777_216.0) - 0.5 {
+    ((detail >> 24) as usize, (detail & 0xff_ffff) as f32 * (1.0 / 16_777_216.0))
+}
+
+/// The same, but two levels are blended only over the middle half of the way between them. That
+/// does not show if each is read smoothly.
+#[inline(always)]
+pub(super) fn choose_level(squared: f32) -> (usize, f32) {
+    let (level, share) = levels_around(squared);
+    match share * 2.0 - 0.5 {
         ..=0.0 => (level, 0.0),
         1.0.. => (level + 1, 0.0),
         share => (level, share),
@@ -148,6 +206,18 @@ mod tests {
         assert_eq!(Chain::Picture.level(&image, 1).texels, [[200, 0, 0, 128]]);
         assert_eq!(Chain::Data.level(&image, 9).texels, [[100, 50, 0, 128]]);
         assert_eq!(Chain::Color.level(&image, 9).texels, [[146, 71, 0, 128]]);
+    }
+
+    #[test]
+    fn only_texels_among_patches_of_one_value_are_plain() {
+        let mut pixels = vec![7; 20 * 10 * 4];
+        pixels[(9 * 20 + 19) * 4] = 8;
+        let image = Image::new(20, 10, pixels).unwrap();
+        let up_to = |x, y| Chain::Data.level(&image, 0).plain_value(IVec2::ONE, IVec2::new(x, y));
+        assert_eq!(
+            [up_to(19, 7), up_to(15, 9), up_to(19, 9)],
+            [Some(0x0707_0707), Some(0x0707_0707), None]
+        );
     }
 
     #[test]

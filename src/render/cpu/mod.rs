@@ -8,10 +8,13 @@
 mod batch;
 mod bins;
 mod budget;
-mod coverage;
+mod claims;
+mod damage;
+mod depth;
 mod facet;
 mod filters;
 mod flat;
+mod ground;
 mod lanes;
 mod mipmap;
 mod outline;
@@ -19,7 +22,9 @@ mod painter;
 mod pictures;
 mod plan;
 mod queue;
+mod raster;
 mod renderer;
+mod scan;
 mod shader;
 #[cfg(test)]
 mod tests;
@@ -28,6 +33,8 @@ mod tile;
 mod triangles;
 mod view;
 
+#[cfg(feature = "export")]
+pub(crate) use damage::RetainedImage;
 pub use renderer::CpuRenderer;
 #[cfg(feature = "export")]
 pub(crate) use renderer::{check_size, core_count};

@@ -1,19 +1,15 @@
 //! Turns paths into spans of exact coverage.
 //!
 //! A path is projected, flattened and clipped here, in homogeneous coordinates and double
-//! precision. Vello's sparse strips then measure the area that it covers in each pixel.
+//! precision. `scan` then measures the area that it covers in each pixel.
 
-use fearless_simd::Level;
-use glam::{DMat4, DVec2, DVec4, Vec4Swizzles};
+use glam::{DMat4, DVec2, DVec4, Vec2, Vec4Swizzles};
 use kurbo::PathEl;
-use vello_common::flatten::{Line, Point};
-use vello_common::peniko::Fill;
-use vello_common::strip::{self, Strip};
-use vello_common::tile::Tiles;
 
 use super::bins::Bins;
+use super::scan::{Run, Scanner, Square};
 use super::tile::BLOCKS_ACROSS;
-use super::view::{Grid, TILE_HEIGHT, TILE_WIDTH, Volume};
+use super::view::{Grid, TILE_HEIGHT, Volume};
 use crate::draw::{FillRule, Path};
 
 /// The furthest that a flattened curve strays, in pixels.
@@ -21,8 +17,6 @@ const TOLERANCE: f64 = 0.1;
 /// A curve that needs more lines than this is halved first, so that what is unseen can be dropped.
 const MOST_LINES: f64 = 32.0;
 const MOST_HALVINGS: u32 = 48;
-/// However long so few lines are, they take little memory.
-const FEW_LINES: usize = 256;
 
 /// A run of 4×4 squares within one tile.
 #[derive(Clone, Copy)]
@@ -30,35 +24,18 @@ pub(super) struct Span {
     /// The upper block of the first square.
     pub block: u8,
     pub squares: u8,
-    /// Where its coverage starts, a column at a time; or `None` if it is wholly covered.
+    /// Where its coverage starts, or `None` if it is wholly covered.
     pub alphas: Option<u32>,
 }
 
+#[derive(Default)]
 pub(super) struct Outlines {
     pub spans: Vec<Span>,
-    pub alphas: Vec<u8>,
+    pub alphas: Vec<Square>,
     contour: Vec<DVec4>,
     spare: Vec<DVec4>,
-    lines: Vec<Line>,
-    tiles: Tiles,
-    strips: Vec<Strip>,
-}
-
-/// Vello rounds differently on different instruction sets, so it always gets the same one.
-const LEVEL: Level = Level::baseline();
-
-impl Default for Outlines {
-    fn default() -> Self {
-        Self {
-            spans: Vec::new(),
-            alphas: Vec::new(),
-            contour: Vec::new(),
-            spare: Vec::new(),
-            lines: Vec::new(),
-            tiles: Tiles::new(LEVEL, 0, 0),
-            strips: Vec::new(),
-        }
-    }
+    lines: Vec<[Vec2; 2]>,
+    scanner: Scanner,
 }
 
 impl Outlines {
@@ -76,7 +53,7 @@ impl Outlines {
         let [a, b, c, d] = corners.map(|p| volume.outcode(place((p.x, p.y).into())));
         self.lines.clear();
         self.contour.clear();
-        if a & b & c & d != 0 || !matrix.is_finite() || !path.0.curve.is_finite() {
+        if a & b & c & d != 0 || !matrix.is_finite() {
             return;
         }
         let clipped = a | b | c | d != 0;
@@ -152,76 +129,35 @@ impl Outlines {
             volume.clip(&mut self.contour, &mut self.spare);
         }
         let project = |point: &DVec4| {
-            let at = (point.xy() * (1.0 / point.w)).max(DVec2::ZERO).min(volume.max);
-            Point::new(at.x as f32, at.y as f32)
+            (point.xy() * (1.0 / point.w)).max(DVec2::ZERO).min(volume.max).as_vec2()
         };
         if let [_, _, .., last] = &self.contour[..] {
             let mut from = project(last);
             for to in self.contour.iter().map(project) {
-                if to.y != from.y || to.x != from.x {
-                    self.lines.push(Line::new(from, to));
-                }
+                self.lines.push([from, to]);
                 from = to;
             }
         }
         self.contour.clear();
     }
 
-    /// What Vello needs for the lines: a record of every 4×4 square that each one crosses, in a
-    /// list that grows by doubling.
-    fn working_bytes(&self) -> u64 {
-        let length = |line: &Line| (line.p1.x - line.p0.x).abs() + (line.p1.y - line.p0.y).abs();
-        self.lines.iter().map(|line| length(line) as u64 / 4 + 1).sum::<u64>() * 16
-    }
-
     /// Adds the spans of what was last traced, as the items of a command.
     pub fn fill(&mut self, rule: FillRule, grid: &Grid, bins: &mut Bins, command: usize) {
-        if self.lines.is_empty()
-            || self.lines.len() > FEW_LINES && !bins.admit(self.working_bytes())
-        {
-            return;
-        }
-        let rule = match rule {
-            FillRule::NonZero => Fill::NonZero,
-            FillRule::EvenOdd => Fill::EvenOdd,
-        };
-        // A margin keeps the lines along the picture's far edges inside Vello's viewport.
-        let [width, height] = [grid.width, grid.height].map(|side| side as u16 + 8);
-        self.tiles.make_tiles_analytic_aa(LEVEL, &self.lines, width, height);
-        self.tiles.sort_tiles();
-        self.strips.clear();
-        strip::render(
-            LEVEL,
-            &self.tiles,
-            &mut self.strips,
-            &mut self.alphas,
-            rule,
-            None,
-            &self.lines,
-        );
-
-        let mut add = |y: usize, mut x: usize, end: usize, mut alphas: Option<u32>| {
-            let end = end.min(grid.width.next_multiple_of(4));
-            while x < end && y < grid.height {
-                let squares = (end - x).min(TILE_WIDTH - x % TILE_WIDTH) / 4;
-                let block = y % TILE_HEIGHT / 2 * BLOCKS_ACROSS + x % TILE_WIDTH / 4;
-                bins.add(
-                    y / TILE_HEIGHT * grid.columns + x / TILE_WIDTH,
-                    command,
-                    self.spans.len(),
-                );
-                self.spans.push(Span { block: block as u8, squares: squares as u8, alphas });
-                alphas = alphas.map(|start| start + 16 * squares as u32);
-                x += 4 * squares;
+        const BANDS: usize = TILE_HEIGHT / 4;
+        let add = |Run { band, mut first, count, mut alphas }| {
+            let end = (first + count).min(grid.width.div_ceil(4));
+            while first < end && 4 * band < grid.height {
+                let (column, left) = (first / BLOCKS_ACROSS, first % BLOCKS_ACROSS);
+                let squares = (end - first).min(BLOCKS_ACROSS - left);
+                bins.add(band / BANDS * grid.columns + column, command, self.spans.len());
+                self.spans.push(Span {
+                    block: (band % BANDS * 2 * BLOCKS_ACROSS + left) as u8,
+                    squares: squares as u8,
+                    alphas: alphas.map(|start| start as u32),
+                });
+                (first, alphas) = (first + squares, alphas.map(|start| start + squares));
             }
         };
-        for (strip, next) in self.strips.iter().zip(self.strips.iter().skip(1)) {
-            let (x, y) = (usize::from(strip.x), usize::from(strip.y));
-            let end = x + usize::from(strip.width_to(next));
-            add(y, x, end, Some(strip.alpha_idx()));
-            if next.fill_gap() && next.y == strip.y {
-                add(y, end, usize::from(next.x), None);
-            }
-        }
+        self.scanner.scan(&self.lines, rule, &mut self.alphas, add);
     }
 }

@@ -1,22 +1,24 @@
 //! The second half of rendering: each tile runs through what touches it, and is written out.
 
-use std::ops::Range;
-
 use fearless_simd::{Level, Simd};
 use glam::{IVec2, Vec3, Vec4};
 
 use super::batch::{Batch, Prepared};
 use super::bins::Item;
-use super::coverage::{Claim, Depth, Shape, nearness};
-use super::facet::Facet;
+use super::claims::{Claims, Piece};
+use super::depth::Depth;
+use super::facet::Subject;
 use super::flat::{PathPart, Picture, clip_shares, premultiplied};
+use super::ground::GroundGrid;
 use super::lanes::{F, splat};
 use super::pictures::composite;
 use super::plan::Plan;
+use super::raster::{Raster, TOGETHER, nearness};
 use super::shader::{Scenery, Shader};
 use super::tile::{BLOCKS, Colors, Fragment, Output as Bytes};
-use super::view::{TILE_HEIGHT, TILE_WIDTH, localize};
+use super::view::{Grid, TILE_HEIGHT, TILE_WIDTH, View, localize};
 use crate::draw::{AlphaMode, Command, MeshDraw, Role};
+use crate::math::processor::prefetch_at;
 use crate::render::passes::Output;
 
 /// A drawing that is ready to be painted.
@@ -25,6 +27,9 @@ pub(super) struct Frame<'a> {
     pub scenery: &'a Scenery<'a>,
     pub plan: &'a Plan,
     pub batches: &'a [Batch],
+    pub ground: &'a GroundGrid,
+    /// Whether each tile has to be painted, unless they all have.
+    pub damaged: Option<&'a [bool]>,
 }
 
 /// The rows of a picture that one row of tiles covers.
@@ -38,6 +43,9 @@ pub(super) enum Rows<'a> {
 pub(super) trait Paint: Send + Sync {
     /// Paints one row of tiles into its rows of the picture.
     fn paint_row(&mut self, frame: Frame<'_>, row: usize, rows: Rows<'_>);
+
+    /// Works out the darkness of a drawing's first ground, if it has one that is soft enough.
+    fn shade_ground(&self, scenery: &Scenery<'_>, plan: &Plan, grid: &mut GroundGrid);
 }
 
 pub(super) fn painter(level: Level) -> Box<dyn Paint> {
@@ -49,13 +57,6 @@ pub(super) fn painter(level: Level) -> Box<dyn Paint> {
     };
     #[cfg(not(target_arch = "x86_64"))]
     fearless_simd::dispatch!(level, s => Box::new(Painter::new(s)) as Box<dyn Paint>)
-}
-
-/// An opaque triangle that has claimed its samples and is yet to be shaded.
-struct Deferred {
-    batch: usize,
-    item: Item,
-    fragments: Range<usize>,
 }
 
 /// What a tile was like when a group opened. The buffers are reused by the next at that depth.
@@ -78,8 +79,9 @@ struct Painter<S: Simd> {
     /// The pass that the depth buffer belongs to.
     view: u32,
     shader: Shader<S>,
-    /// Opaque triangles wait until something else is drawn, so that only what is seen is shaded.
-    deferred: Vec<Deferred>,
+    /// Opaque triangles wait here until something else is drawn.
+    claims: Claims<S>,
+    raster: Raster,
     fragments: Vec<Fragment>,
     /// The first `open` of these are the open groups, outermost first.
     saved: Vec<Saved<S>>,
@@ -87,24 +89,38 @@ struct Painter<S: Simd> {
     opening: Vec<usize>,
 }
 
-/// Bounds the memory of a tile under very many opaque triangles.
-const MOST_DEFERRED: usize = 1 << 15;
-/// The owner of the samples of an occluder, which is never shaded.
-const NOBODY: i32 = -1;
+/// How many items early a triangle starts on its way to the cache.
+const LOOKAHEAD: usize = 16;
 
 impl<S: Simd> Paint for Painter<S> {
+    fn shade_ground(&self, scenery: &Scenery<'_>, plan: &Plan, grid: &mut GroundGrid) {
+        grid.command = scenery.drawing.commands.iter().enumerate().position(|(index, command)| {
+            matches!(command, Command::Mesh(draw)
+                if draw.role == Role::Ground && grid.make(self.simd, scenery, draw, plan.view(index)))
+        });
+    }
+
     fn paint_row(&mut self, frame: Frame<'_>, row: usize, mut rows: Rows<'_>) {
         let grid = &frame.plan.grid;
         for column in 0..grid.columns {
+            if frame.damaged.is_some_and(|tiles| !tiles[row * grid.columns + column]) {
+                continue;
+            }
             let left = column * TILE_WIDTH;
             self.origin = IVec2::new(left as i32, (row * TILE_HEIGHT) as i32);
             self.colors.clear();
             self.depth.live = false;
-            for (number, batch) in frame.batches.iter().enumerate() {
+            for batch in frame.batches {
                 let items = batch.bins.of(row * grid.columns + column);
+                let mut ahead = items.iter().skip(LOOKAHEAD);
                 for items in items.chunk_by(|a, b| a.command == b.command) {
+                    for item in ahead.by_ref().take(items.len()) {
+                        prefetch_at(
+                            batch.triangles.list.as_ptr().wrapping_add(item.index as usize),
+                        );
+                    }
                     if self.enter(frame, batch, items) {
-                        self.draw(frame, number, items);
+                        self.draw(frame, batch, items);
                     }
                 }
             }
@@ -117,7 +133,13 @@ impl<S: Simd> Paint for Painter<S> {
                     self.colors.resolve(s, Bytes { pixels: &mut pixels[left..], stride, width });
                 }
                 (Rows::Floats(texels), Output::Moments(range)) => {
-                    self.depth.resolve_moments(s, range, &mut texels[left..], stride);
+                    let pixels = if range.is_fine { 4 } else { 1 };
+                    self.depth.resolve_moments(
+                        s,
+                        range,
+                        &mut texels[left / pixels..],
+                        stride / pixels,
+                    );
                 }
                 (Rows::Floats(texels), _) => {
                     self.colors.resolve_floats(s, &mut texels[left..], stride)
@@ -136,7 +158,8 @@ impl<S: Simd> Painter<S> {
             depth: Depth::new(simd),
             view: 0,
             shader: Shader::new(simd),
-            deferred: Vec::new(),
+            claims: Claims::new(simd),
+            raster: Raster::new(),
             fragments: Vec::new(),
             saved: Vec::new(),
             open: 0,
@@ -228,74 +251,45 @@ impl<S: Simd> Painter<S> {
         }
     }
 
-    fn draw(&mut self, frame: Frame<'_>, number: usize, items: &[Item]) {
-        let (s, batch, command) = (self.simd, &frame.batches[number], items[0].command as usize);
+    fn draw(&mut self, frame: Frame<'_>, batch: &Batch, items: &[Item]) {
+        let (s, command) = (self.simd, items[0].command as usize);
         let (grid, view, origin) = (&frame.plan.grid, frame.plan.view(command), self.origin);
         let output = frame.scenery.drawing.output;
-        let triangles = items.iter().map(|item| &batch.triangles.list[item.index as usize]);
         match (&frame.scenery.drawing.commands[command], batch.prepared(command)) {
             (Command::Mesh(draw), _) if draw.role == Role::SOLID_OCCLUDER && is_solid(draw) => {
                 self.shade_deferred(frame);
-                for triangle in triangles {
-                    let shape = Shape::new(triangle, origin, grid);
-                    self.depth.cover(s, &shape, Claim::Samples(NOBODY), &mut self.fragments);
-                    self.fragments.clear();
+                for items in items.chunks(TOGETHER) {
+                    self.claim(grid, batch, items);
+                    self.claims.clear(s);
                 }
             }
             (Command::Mesh(draw), _) if draw.role == Role::Surface && is_solid(draw) => {
-                for (&item, triangle) in items.iter().zip(triangles) {
-                    let (start, claim) =
-                        (self.fragments.len(), Claim::Samples(self.deferred.len() as i32));
-                    self.depth.cover(
-                        s,
-                        &Shape::new(triangle, origin, grid),
-                        claim,
-                        &mut self.fragments,
-                    );
-                    let fragments = start..self.fragments.len();
-                    if !fragments.is_empty() {
-                        self.deferred.push(Deferred { batch: number, item, fragments });
-                    }
-                    if self.fragments.len() > MOST_DEFERRED {
+                for items in items.chunks(TOGETHER) {
+                    self.claim(grid, batch, items);
+                    if self.claims.is_full() {
                         self.shade_deferred(frame);
                     }
                 }
             }
+            (Command::Mesh(_), _) if frame.ground.command == Some(command) => {
+                if !frame.ground.may_darken(origin.as_dvec2()) {
+                    return;
+                }
+                self.shade_deferred(frame);
+                self.cover_polygon(frame, batch, items);
+                frame.ground.paint(s, origin.as_dvec2(), &self.fragments, &mut self.colors);
+                self.fragments.clear();
+            }
             (Command::Mesh(draw), Prepared::Mesh(look)) => {
                 self.shade_deferred(frame);
-                for triangle in triangles {
-                    let mut shape = Shape::new(triangle, origin, grid);
+                let subject = Subject::new(draw, look, view, batch, origin, grid);
+                for items in items.chunks(TOGETHER) {
+                    self.raster.load(s, &batch.triangles.list, items, origin, grid);
                     // Glass lies on its own eraser, and a ground may lie on a floor.
                     if draw.is_glass() || draw.role == Role::Ground {
-                        shape.nearness = view.lift(shape.nearness);
+                        self.lift(view, items.len());
                     }
-                    self.depth.cover(s, &shape, Claim::Nothing, &mut self.fragments);
-                    if self.fragments.is_empty() {
-                        continue;
-                    }
-                    if draw.role == Role::Surface || draw.material.alpha_mode != AlphaMode::Opaque {
-                        let facet =
-                            Facet::new(draw, look, view, &batch.posed, triangle, origin.as_vec2());
-                        self.colors.ink = defocus(output, || shape.nearness);
-                        self.shader.paint(
-                            s,
-                            &facet,
-                            frame.scenery,
-                            &mut self.fragments,
-                            &mut self.colors,
-                        );
-                    }
-                    if let Role::Occluder(density) = draw.role {
-                        let pattern = screen_door(density);
-                        self.fragments.iter_mut().for_each(|fragment| fragment.samples &= pattern);
-                    }
-                    if draw.role == Role::Eraser {
-                        self.colors.erase(s, &self.fragments);
-                    }
-                    if !draw.is_blended() {
-                        self.depth.write(s, shape.nearness, &self.fragments);
-                    }
-                    self.fragments.clear();
+                    self.paint_in_turn(frame.scenery, &subject, items);
                 }
             }
             (Command::Path(draw), Prepared::Path(sheet)) => {
@@ -308,13 +302,7 @@ impl<S: Simd> Painter<S> {
             }
             (Command::Image(draw), Prepared::Image(to_source)) => {
                 self.shade_deferred(frame);
-                for triangle in triangles {
-                    let mut shape = Shape::new(triangle, origin, grid);
-                    shape.nearness = view.lift(shape.nearness);
-                    self.colors.ink = flat_ink(output, shape.nearness);
-                    self.depth.cover(s, &shape, Claim::Nothing, &mut self.fragments);
-                }
-                merge(&mut self.fragments);
+                self.cover_polygon(frame, batch, items);
                 Picture::new(draw, to_source, origin.as_dvec2()).paint(
                     s,
                     &self.fragments,
@@ -345,25 +333,87 @@ impl<S: Simd> Painter<S> {
         }
     }
 
+    fn claim(&mut self, grid: &Grid, batch: &Batch, items: &[Item]) {
+        self.raster.load(self.simd, &batch.triangles.list, items, self.origin, grid);
+        self.claims.add(self.simd, &mut self.depth, &self.raster, items);
+    }
+
+    /// Makes the triangles in hand show on a face that they lie in.
+    fn lift(&mut self, view: &View, count: usize) {
+        for index in 0..count {
+            self.raster.set_plane(index, view.lift(self.raster.plane(index)));
+        }
+    }
+
+    /// Paints the triangles in hand, which are `items`, one after another.
+    fn paint_in_turn(&mut self, scenery: &Scenery<'_>, subject: &Subject<'_>, items: &[Item]) {
+        let Self { simd, raster, depth, colors, fragments, shader, .. } = self;
+        let (s, draw) = (*simd, subject.draw);
+        for visits in raster.visits().chunk_by(|a, b| a.triangle() == b.triangle()) {
+            depth.cover(s, raster, visits, fragments);
+            if fragments.is_empty() {
+                continue;
+            }
+            let (item, plane) = (items[visits[0].triangle()], raster.plane(visits[0].triangle()));
+            if draw.role == Role::Surface || draw.material.alpha_mode != AlphaMode::Opaque {
+                let piece = [Piece { item, fragments: fragments.len() }];
+                colors.ink = defocus(scenery.drawing.output, || plane);
+                shader.paint(s, subject, scenery, &piece, fragments, colors);
+            }
+            if let Role::Occluder(density) = draw.role {
+                let pattern = screen_door(density);
+                fragments.iter_mut().for_each(|fragment| fragment.samples &= pattern);
+            }
+            if draw.role == Role::Eraser {
+                colors.erase(s, fragments);
+            }
+            if !draw.is_blended() {
+                depth.write(s, plane, fragments);
+            }
+            fragments.clear();
+        }
+    }
+
+    /// Finds the fragments of a flat polygon of a few triangles.
+    fn cover_polygon(&mut self, frame: Frame<'_>, batch: &Batch, items: &[Item]) {
+        self.raster.load(self.simd, &batch.triangles.list, items, self.origin, &frame.plan.grid);
+        self.lift(frame.plan.view(items[0].command as usize), items.len());
+        self.colors.ink = flat_ink(frame.scenery.drawing.output, self.raster.plane(0));
+        self.depth.cover(self.simd, &self.raster, self.raster.visits(), &mut self.fragments);
+        if items.len() > 1 {
+            merge(&mut self.fragments);
+        }
+    }
+
     #[inline]
     fn shade_deferred(&mut self, frame: Frame<'_>) {
-        for (owner, Deferred { batch, item, fragments }) in self.deferred.drain(..).enumerate() {
-            let (batch, command) = (&frame.batches[batch], item.command as usize);
-            let seen =
-                self.depth.keep_owned(self.simd, owner as i32, &mut self.fragments[fragments]);
-            if let (Command::Mesh(draw), Prepared::Mesh(look), false) =
-                (&frame.scenery.drawing.commands[command], batch.prepared(command), seen.is_empty())
+        if !self.claims.is_empty() {
+            self.shade_claims(frame);
+        }
+    }
+
+    fn shade_claims(&mut self, Frame { scenery, plan, batches, .. }: Frame<'_>) {
+        let (s, origin, output) = (self.simd, self.origin, scenery.drawing.output);
+        let (pieces, mut fragments) = self.claims.settle(s);
+        // In a drawing of defocus, each triangle has an ink of its own.
+        let together = !matches!(output, Output::Defocus { .. });
+        for pieces in pieces.chunk_by(|a, b| together && a.item.command == b.item.command) {
+            let (command, index) = (pieces[0].item.command as usize, pieces[0].item.index);
+            let own;
+            (own, fragments) =
+                fragments.split_at_mut(pieces.iter().map(|piece| piece.fragments).sum());
+            let batch = &batches[batches.partition_point(|batch| batch.commands.end <= command)];
+            if let (Command::Mesh(draw), Prepared::Mesh(look)) =
+                (&scenery.drawing.commands[command], batch.prepared(command))
             {
-                let (view, triangle) =
-                    (frame.plan.view(command), &batch.triangles.list[item.index as usize]);
-                let facet =
-                    Facet::new(draw, look, view, &batch.posed, triangle, self.origin.as_vec2());
-                let plane = || nearness(triangle, self.origin, &frame.plan.grid);
-                self.colors.ink = defocus(frame.scenery.drawing.output, plane);
-                self.shader.paint(self.simd, &facet, frame.scenery, seen, &mut self.colors);
+                let subject =
+                    Subject::new(draw, look, plan.view(command), batch, origin, &plan.grid);
+                let plane = || nearness(&batch.triangles.list[index as usize], origin, &plan.grid);
+                self.colors.ink = defocus(output, plane);
+                self.shader.paint(s, &subject, scenery, pieces, own, &mut self.colors);
             }
         }
-        self.fragments.clear();
+        self.claims.clear(s);
     }
 }
 

@@ -4,8 +4,8 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::{UVec2, Vec3, Vec4};
 
-use super::coverage::Depth;
-use super::lanes::{F, I, Rgba, splat4, transpose, unit};
+use super::depth::Depth;
+use super::lanes::{F, I, Rgba, mix, mix4, pair, splat, splat4, transpose, unit};
 use super::tile::{BLOCKS_ACROSS, Colors, Fragment};
 use super::view::{TILE_HEIGHT, TILE_WIDTH};
 use crate::draw::{FloatImage, PictureDraw};
@@ -45,25 +45,33 @@ impl Pictures {
 }
 
 /// Reads a picture of at least 2×2 texels as [`FloatImage::bilinear`] does.
-#[simd]
+#[inline(always)]
 pub(super) fn bilinear<S: Simd>(s: S, image: &FloatImage, x: F<S>, y: F<S>) -> Rgba<S> {
     let (width, last) = (image.size.x as usize, image.size.as_vec2() - 1.0);
     let (x, y) = ((x - 0.5).max(0.0).min(last.x), (y - 0.5).max(0.0).min(last.y));
     let (left, top): (I<S>, I<S>) = (x.min(last.x - 1.0).to_int(), y.min(last.y - 1.0).to_int());
-    let across = (x - left.to_float::<F<S>>()).to_array();
-    let down = (y - top.to_float::<F<S>>()).to_array();
-    let corners = (top * width as i32 + left).to_array();
-    let mut texels = [Vec4::ZERO; 8];
-    for (lane, texel) in texels.iter_mut().enumerate() {
-        let near = &image.texels[corners[lane] as u32 as usize..][..width + 2];
-        let upper = near[0] + (near[1] - near[0]) * across[lane];
-        let lower = near[width] + (near[width + 1] - near[width]) * across[lane];
-        *texel = upper + (lower - upper) * down[lane];
+    let (across, down) = (x - left.to_float::<F<S>>(), y - top.to_float::<F<S>>());
+    let corners = top * width as i32 + left;
+    let near = |lane: usize| &image.texels[corners[lane] as u32 as usize..][..width + 2];
+    // A blurred picture is small, and most often all the lanes lie between the same four texels.
+    if corners.simd_eq(corners[0]).all_true() {
+        let near = near(0);
+        let four = |index: usize| near[index].to_array();
+        let left = mix4(&splat4(s, four(0)), &splat4(s, four(width)), down);
+        let right = mix4(&splat4(s, four(1)), &splat4(s, four(width + 1)), down);
+        return mix4(&left, &right, across);
     }
-    transpose(s, &texels)
+    let (mut lefts, mut rights, down) = ([Vec4::ZERO; 8], [Vec4::ZERO; 8], down.to_array());
+    for lane in 0..8 {
+        let near = near(lane);
+        let (upper, lower) = (pair(s, near[0], near[1]), pair(s, near[width], near[width + 1]));
+        let (left, right) = mix(upper, lower, splat(s, down[lane])).split();
+        (lefts[lane], rights[lane]) = (left.to_array().into(), right.to_array().into());
+    }
+    mix4(&transpose(s, &lefts), &transpose(s, &rights), across)
 }
 
-#[inline(always)]
+#[simd]
 pub(super) fn read<S: Simd>(
     s: S,
     pictures: &[FloatImage],
@@ -85,8 +93,13 @@ pub(super) fn between_levels<S: Simd>(
 ) -> Rgba<S> {
     let level = level.max(0.0).min((count - 1) as f32);
     let mut sum = splat4(s, [0.0; 4]);
-    for number in level.reduce_min() as usize..level.ceil().reduce_max() as usize + 1 {
-        let (weight, texels) = (unit(1.0 - (level - number as f32).abs()), read(number));
+    let [least, most] = match level.simd_eq(level[0]).all_true() {
+        true => [level[0]; 2],
+        false => [level.reduce_min(), level.reduce_max()],
+    };
+    let last = most as i32 + i32::from(most > (most as i32) as f32);
+    for number in least as i32..last + 1 {
+        let (weight, texels) = (unit(1.0 - (level - number as f32).abs()), read(number as usize));
         for (sum, part) in sum.iter_mut().zip(texels) {
             *sum += part * weight;
         }
@@ -112,10 +125,16 @@ pub(super) fn composite<S: Simd>(
         let rows = [image.row(corner.y + top), image.row(corner.y + top + 1)];
         for left in (min.x & !3..max.x).step_by(4) {
             let mut texels = [Vec4::ZERO; 8];
-            for (lane, texel) in texels.iter_mut().enumerate() {
-                let (x, y) = (left + lane as i32 % 4, top + lane as i32 / 4);
-                if (min.x..max.x).contains(&x) && (min.y..max.y).contains(&y) {
-                    *texel = rows[lane / 4][(corner.x + x) as usize];
+            if min.x <= left && left + 4 <= max.x && min.y <= top && top + 2 <= max.y {
+                for (half, row) in texels.as_chunks_mut::<4>().0.iter_mut().zip(rows) {
+                    half.copy_from_slice(&row[(corner.x + left) as usize..][..4]);
+                }
+            } else {
+                for (lane, texel) in texels.iter_mut().enumerate() {
+                    let (x, y) = (left + lane as i32 % 4, top + lane as i32 / 4);
+                    if (min.x..max.x).contains(&x) && (min.y..max.y).contains(&y) {
+                        *texel = rows[lane / 4][(corner.x + x) as usize];
+                    }
                 }
             }
             let [r, g, b, a] = transpose(s, &texels);

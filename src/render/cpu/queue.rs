@@ -1,4 +1,4 @@
-//! Packs the pixels that a primitive covers into whole vectors, and spreads their colours back.
+//! Packs the pixels that a mesh covers into whole vectors, and spreads their colours back.
 //!
 //! Most blocks along an edge are part empty, and for small triangles that is most blocks.
 
@@ -8,13 +8,16 @@ use super::lanes::{F, Mask, Rgba, U, float, splat};
 use super::tile::{BLOCKS, BLOCKS_ACROSS, Fragment, Positions, sample_mask};
 use crate::render::shading::SAMPLES;
 
-/// Every pixel of a tile, and room to write a whole vector after the last.
-const ROOM: usize = 8 * (BLOCKS + 1);
+/// Every sample of a tile on its own, and room for whole vectors after the last.
+const ROOM: usize = 32 * BLOCKS + 80;
 
 pub(super) struct Queue {
+    pub length: usize,
     /// For each pixel, the lowest bit of each byte says whether that sample is covered. Above those
     /// bits, the first byte holds its column and the second its row.
     pixels: [u32; ROOM],
+    /// Planes of x and y.
+    centroids: [[f32; ROOM]; 2],
     /// A plane for each channel.
     colors: [[f32; ROOM]; 4],
 }
@@ -29,15 +32,15 @@ fn occupied<S: Simd>(s: S, samples: u32) -> (u32, Mask<S>) {
 
 impl Queue {
     pub fn new() -> Self {
-        Self { pixels: [0; ROOM], colors: [[0.0; ROOM]; 4] }
+        Self { length: 0, pixels: [0; ROOM], centroids: [[0.0; ROOM]; 2], colors: [[0.0; ROOM]; 4] }
     }
 
-    /// Takes the pixels of fragments of different blocks, and says how many vectors they fill.
+    /// Adds the pixels of some fragments. No sample may come twice.
     #[inline(always)]
-    pub fn pack<S: Simd>(&mut self, s: S, fragments: &[Fragment]) -> usize {
+    pub fn pack<S: Simd>(&mut self, s: S, fragments: &[Fragment]) {
         let lanes = U::load_array(s, [0, 1, 2, 3, 4, 5, 6, 7]);
         let places = (lanes & 3) << 1 | (lanes >> 2) << 9;
-        let mut count = 0;
+        let mut count = self.length;
         for &Fragment { block, samples } in fragments {
             let corner = (block % BLOCKS_ACROSS * 4) << 1 | (block / BLOCKS_ACROSS * 2) << 9;
             let pixels = (U::splat(s, samples) >> lanes) & 0x0101_0101 | places | corner as u32;
@@ -45,15 +48,12 @@ impl Queue {
             pixels.compress(mask).store_slice(&mut self.pixels[count..count + 8]);
             count += bits.count_ones() as usize;
         }
-        // Spare lanes repeat a real pixel, so that they read and decide nothing new.
-        let last = self.pixels[count.saturating_sub(1)];
-        self.pixels[count..count + 8].fill(last);
-        count.div_ceil(8)
+        self.length = count;
     }
 
-    /// The centroid of each pixel's covered samples, which lies on the primitive.
+    /// Finds the centroid of each pixel's covered samples, which lies on its primitive.
     #[inline(always)]
-    pub fn positions<S: Simd>(&self, s: S, vector: usize) -> Positions<S> {
+    pub fn find_centroids<S: Simd>(&mut self, s: S) {
         // Multiplying by these sums, in the top byte, the covered samples' offsets in eighths.
         const fn eighths(axis: usize) -> u32 {
             let [a, b, c, d] = SAMPLES;
@@ -65,19 +65,36 @@ impl Queue {
             ];
             u32::from_be_bytes(offsets)
         }
-        let pixels = U::from_slice(s, &self.pixels[8 * vector..][..8]);
-        let covered = pixels & 0x0101_0101;
-        let share = 0.125 / float((covered * 0x0101_0101) >> 24);
+        // Spare lanes repeat a real pixel, so that they read and decide nothing new.
+        let last = self.pixels[self.length.saturating_sub(1)];
+        self.pixels[self.length..][..16].fill(last);
+        for lane in (0..self.length + 7).step_by(8) {
+            let pixels = U::from_slice(s, &self.pixels[lane..][..8]);
+            let covered = pixels & 0x0101_0101;
+            let share = 0.125 / float((covered * 0x0101_0101) >> 24);
+            let x =
+                float((pixels >> 1) & 127) + float((covered * const { eighths(0) }) >> 24) * share;
+            let y =
+                float((pixels >> 9) & 127) + float((covered * const { eighths(1) }) >> 24) * share;
+            x.store_slice(&mut self.centroids[0][lane..][..8]);
+            y.store_slice(&mut self.centroids[1][lane..][..8]);
+        }
+    }
+
+    /// The centroids of eight pixels.
+    #[inline(always)]
+    pub fn positions<S: Simd>(&self, s: S, lane: usize) -> Positions<S> {
+        let [x, y] = &self.centroids;
         Positions {
-            x: float((pixels >> 1) & 127) + float((covered * const { eighths(0) }) >> 24) * share,
-            y: float((pixels >> 9) & 127) + float((covered * const { eighths(1) }) >> 24) * share,
+            x: F::from_slice(s, &x[lane..lane + 8]),
+            y: F::from_slice(s, &y[lane..lane + 8]),
         }
     }
 
     #[inline(always)]
-    pub fn set_colors<S: Simd>(&mut self, vector: usize, colors: &Rgba<S>) {
+    pub fn set_colors<S: Simd>(&mut self, lane: usize, colors: &Rgba<S>) {
         for (plane, values) in self.colors.iter_mut().zip(colors) {
-            values.store_slice(&mut plane[8 * vector..][..8]);
+            values.store_slice(&mut plane[lane..lane + 8]);
         }
     }
 
@@ -107,7 +124,8 @@ mod tests {
         let part = Fragment { block: BLOCKS_ACROSS, samples: 0b10_0000 << 24 };
         let mut queue = Queue::new();
         dispatch!(Level::new(), s => {
-            assert_eq!(queue.pack(s, &[whole, part]), 1);
+            queue.pack(s, &[whole, part]);
+            queue.find_centroids(s);
             let Positions { x, y } = queue.positions(s, 0);
             assert_eq!([x[0], y[0], x[1], y[1], x[7]], [5.5, 0.5, 1.625, 3.125, 1.625]);
         });

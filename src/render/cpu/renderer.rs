@@ -4,9 +4,11 @@ use std::thread;
 
 use fearless_simd::Level;
 
-use super::batch::{Batch, cost};
+use super::batch::{Batch, Shared, cost};
 use super::budget::Budget;
+use super::damage::{Damage, RetainedImage};
 use super::filters::{Band, Filterer, Source};
+use super::ground::GroundGrid;
 use super::painter::{Frame, Paint, Rows, painter};
 use super::pictures::Pictures;
 use super::plan::Plan;
@@ -14,7 +16,7 @@ use super::shader::Scenery;
 use super::view::{TILE_HEIGHT, TILE_WIDTH};
 use crate::draw::{Command, DrawList, Image};
 use crate::error::{Error, Result};
-use crate::render::passes::{Filter, Input, Passes, Work};
+use crate::render::passes::{Filter, Input, Output, Passes, Work};
 
 /// The longest side of a picture, in pixels.
 const MAX_SIDE: u32 = 65_000;
@@ -29,7 +31,8 @@ const TEXELS_PER_THREAD: usize = 1 << 15;
 /// Draws a [`DrawList`] to pixels with no GPU, display or system library.
 ///
 /// The bytes are the same for any number of threads, and on every processor of one architecture.
-/// Keep one and render with it again: it reuses its memory.
+/// Keep one and render with it again: it reuses its memory, and [`render`](Self::render) paints
+/// only what has changed. For that it holds on to the last frame's meshes and images.
 ///
 /// ```
 /// use kinora::draw::DrawList;
@@ -44,7 +47,7 @@ pub struct CpuRenderer {
     passes: Passes,
     pictures: Pictures,
     workers: Workers,
-    pixels: Vec<u8>,
+    image: RetainedImage,
 }
 
 /// What carries out the steps of a plan, with the memory of each thread.
@@ -54,6 +57,7 @@ struct Workers {
     level: Level,
     plan: Plan,
     batches: Vec<Batch>,
+    ground: GroundGrid,
     painters: Vec<Box<dyn Paint>>,
     filterers: Vec<Filterer>,
 }
@@ -70,17 +74,19 @@ impl CpuRenderer {
     }
 
     pub(super) fn with_level(level: Level) -> Self {
-        let (passes, pictures, pixels, plan, batches, painters, filterers) = Default::default();
+        let (passes, pictures, image, plan, batches, ground, painters, filterers) =
+            Default::default();
         let workers = Workers {
             threads: core_count(),
             max_bytes: u64::MAX,
             level,
             plan,
             batches,
+            ground,
             painters,
             filterers,
         };
-        Self { passes, pictures, workers, pixels }
+        Self { passes, pictures, workers, image }
     }
 
     /// Uses at most this many threads, the caller's included. Zero means one for each core.
@@ -105,10 +111,10 @@ impl CpuRenderer {
     ///
     /// If a side has no pixels or more than 65,000, or effects would need gigabytes at once.
     pub fn render(&mut self, list: &DrawList) -> Result<&[u8]> {
-        let mut pixels = std::mem::take(&mut self.pixels);
-        let result = self.render_into(list, &mut pixels);
-        self.pixels = pixels;
-        result.map(|()| &self.pixels[..])
+        let mut image = std::mem::take(&mut self.image);
+        let result = self.render_into(list, &mut image);
+        self.image = image;
+        result.map(|()| &self.image.pixels[..])
     }
 
     /// Draws the list to a new image.
@@ -118,12 +124,22 @@ impl CpuRenderer {
     /// As for [`render`](Self::render).
     pub fn image(&mut self, list: &DrawList) -> Result<Image> {
         let mut pixels = Vec::new();
-        self.render_into(list, &mut pixels)?;
+        self.paint(list, &mut pixels, None)?;
         Image::new(list.size[0], list.size[1], pixels)
     }
 
-    /// Draws the list into `pixels`, which it resizes to fit.
-    pub(crate) fn render_into(&mut self, list: &DrawList, pixels: &mut Vec<u8>) -> Result<()> {
+    /// Makes `image` show the list, and resizes it to fit.
+    pub(crate) fn render_into(&mut self, list: &DrawList, image: &mut RetainedImage) -> Result<()> {
+        let painted = self.paint(list, &mut image.pixels, Some(&mut image.damage));
+        painted.inspect_err(|_| image.forget())
+    }
+
+    fn paint(
+        &mut self,
+        list: &DrawList,
+        pixels: &mut Vec<u8>,
+        damage: Option<&mut Damage>,
+    ) -> Result<()> {
         make_room(list.size, pixels)?;
         let Self { passes, pictures, workers, .. } = self;
         passes.plan(list)?;
@@ -133,17 +149,27 @@ impl CpuRenderer {
             Budget::new(workers.max_bytes).charge(bytes, bytes)?;
             let mut picture = pictures.take(passes.steps[step].size);
             let (width, height) = (picture.size.x as usize, picture.size.y as usize);
-            let bands = picture.texels[..width * height].chunks_mut(width * TILE_HEIGHT);
+            let texels = &mut picture.texels[..width * height];
             match &passes.steps[step].work {
-                Work::Draw { .. } => {
-                    let scenery =
-                        Scenery { drawing: passes.drawing(step, list), pictures: &pictures.made };
-                    workers.draw(&scenery, bands.map(Rows::Floats))?;
+                Work::Draw { output, .. } => {
+                    let (mut drawing, mut rows) = (passes.drawing(step, list), TILE_HEIGHT);
+                    if matches!(output, Output::Moments(range) if range.is_fine) {
+                        // Each texel is drawn as a block of 4×2 pixels.
+                        (drawing.size, rows) =
+                            ([4 * drawing.size[0], 2 * drawing.size[1]], rows / 2);
+                    }
+                    let scenery = Scenery { drawing, pictures: &pictures.made };
+                    workers.draw(
+                        &scenery,
+                        texels.chunks_mut(width * rows).map(Rows::Floats),
+                        None,
+                    )?;
                 }
                 Work::Filter(filter, inputs) => {
                     let source =
                         |input: Input| Source { image: &pictures.made[input.picture], input };
-                    let bands = (0..).step_by(TILE_HEIGHT).zip(bands);
+                    let bands =
+                        (0..).step_by(TILE_HEIGHT).zip(texels.chunks_mut(width * TILE_HEIGHT));
                     let bands = bands.map(|(top, texels)| Band { top, width, texels });
                     workers.filter(
                         filter,
@@ -159,7 +185,7 @@ impl CpuRenderer {
         let scenery =
             Scenery { drawing: passes.drawing(passes.last(), list), pictures: &pictures.made };
         let rows = pixels.as_chunks_mut().0.chunks_mut(list.size[0] as usize * TILE_HEIGHT);
-        workers.draw(&scenery, rows.map(Rows::Bytes))?;
+        workers.draw(&scenery, rows.map(Rows::Bytes), damage)?;
         pictures.release(passes, passes.last());
         passes.clear();
         Ok(())
@@ -171,32 +197,42 @@ impl Workers {
         &mut self,
         scenery: &Scenery<'_>,
         rows: impl Iterator<Item = Rows<'a>> + Send,
+        mut damage: Option<&mut Damage>,
     ) -> Result<()> {
         let (drawing, budget) = (&scenery.drawing, Budget::new(self.max_bytes));
         self.plan.make(drawing);
         let count = self.divide(drawing.commands);
         let (plan, batches) = (&self.plan, &mut self.batches[..count]);
-        let jobs = Mutex::new(batches.iter_mut());
-        on_threads(0..count, |_| {
-            while let Some(batch) = take(&jobs) {
-                batch.prepare(drawing, plan, &budget);
-            }
-        });
+        let (shared, grid) = (Shared { drawing, plan, budget: &budget }, &plan.grid);
+        batches.iter_mut().for_each(|batch| batch.clear(&budget));
+        if let Some(damage) = damage.as_deref_mut() {
+            damage.begin(drawing, grid);
+            each_batch(batches, |batch| batch.add_changed(shared, damage));
+            budget.check()?;
+            damage.mark(batches.iter().flat_map(|batch| batch.footprints.iter()));
+        }
+        let is_wanted = |command| damage.as_ref().is_none_or(|damage| damage.exposes(command));
+        each_batch(batches, |batch| batch.finish(shared, is_wanted));
 
-        let grid = &plan.grid;
-        let count =
-            (grid.columns * grid.rows / TILES_PER_THREAD).clamp(1, self.threads.min(grid.rows));
+        let damaged = damage.as_ref().map(|damage| &damage.tiles[..]);
+        let tiles = damaged.map_or(grid.columns * grid.rows, |tiles| {
+            tiles.iter().filter(|&&is_damaged| is_damaged).count()
+        });
+        let count = (tiles / TILES_PER_THREAD).clamp(1, self.threads.min(grid.rows));
         let groups = (count * plan.depth * GROUP_BYTES) as u64;
         budget.charge(groups, groups)?;
         while self.painters.len() < count {
             self.painters.push(painter(self.level));
         }
-        let (frame, rows) = (Frame { scenery, plan, batches }, Mutex::new(rows.enumerate()));
+        self.painters[0].shade_ground(scenery, plan, &mut self.ground);
+        let frame = Frame { scenery, plan, batches, ground: &self.ground, damaged };
+        let rows = Mutex::new(rows.enumerate());
         on_threads(self.painters[..count].iter_mut(), |painter| {
             while let Some((row, pixels)) = take(&rows) {
                 painter.paint_row(frame, row, pixels);
             }
         });
+        damage.into_iter().for_each(|damage| damage.finish(drawing));
         Ok(())
     }
 
@@ -261,6 +297,16 @@ fn make_room(size @ [width, height]: [u32; 2], pixels: &mut Vec<u8>) -> Result<(
     reserved.map_err(|_| fault(size, "does not fit in memory"))?;
     pixels.resize(length, 0);
     Ok(())
+}
+
+/// Runs `work` on each batch, with a thread for each.
+fn each_batch(batches: &mut [Batch], work: impl Fn(&mut Batch) + Sync) {
+    let (count, jobs) = (batches.len(), Mutex::new(batches.iter_mut()));
+    on_threads(0..count, |_| {
+        while let Some(batch) = take(&jobs) {
+            work(batch);
+        }
+    });
 }
 
 fn take<T>(jobs: &Mutex<impl Iterator<Item = T>>) -> Option<T> {

@@ -208,6 +208,58 @@ fn a_frame_owes_nothing_to_the_one_before() {
 }
 
 #[test]
+fn painting_only_what_an_edit_changed_gives_the_whole_picture() {
+    let mut maker = Maker { random: Random::new(7), wild: false };
+    let (mut list, mut kept) = (jumble(3, false, 20), CpuRenderer::new().threads(2));
+    for round in 0..150 {
+        let [at, other] = [(); 2].map(|()| maker.random.below(list.commands.len()));
+        let is_drawn = |at: usize| {
+            matches!(list.commands[at], Command::Mesh(_) | Command::Path(_) | Command::Image(_))
+        };
+        match (maker.random.below(4), is_drawn(at)) {
+            (0, true) => _ = list.commands.remove(at),
+            (1, true) => list.commands.insert(other, list.commands[at].clone()),
+            (2, true) if is_drawn(other) => list.commands.swap(at, other),
+            _ => match &mut list.commands[at] {
+                Command::Pass(pass) => pass.view.translation.x += 0.1,
+                Command::Fill(color) => *color = maker.color(),
+                Command::Mesh(draw) => draw.material.color = maker.color(),
+                Command::Path(draw) => draw.transform = maker.transform(),
+                Command::Image(draw) => draw.image = maker.image(),
+                Command::BeginGroup(group) => group.opacity *= 0.8,
+                _ => {
+                    list.lights[0] =
+                        LightSource::Ambient { sky: maker.vector().abs(), ground: Vec3::X }
+                }
+            },
+        }
+        let whole = CpuRenderer::new().threads(1).image(&list).unwrap();
+        assert!(kept.render(&list).unwrap() == whole.pixels(), "round {round}");
+    }
+}
+
+#[test]
+#[cfg(feature = "export")]
+fn only_the_tiles_that_a_change_touches_are_painted() {
+    let (mut list, mut image) = (jumble(3, false, 20), super::RetainedImage::default());
+    let mut changes = |list: &DrawList| {
+        CpuRenderer::new().render_into(list, &mut image).unwrap();
+        image.changes().collect::<Vec<_>>()
+    };
+    assert_eq!([changes(&list).len(), changes(&list).len()], [15, 0]);
+    // A dot in the middle, at pixel 201, 114.
+    let (path, paint, transform) = (Path::circle(0.02), RED.into(), Affine3A::IDENTITY);
+    list.commands.push(Command::Path(PathDraw {
+        path,
+        paint,
+        rule: FillRule::NonZero,
+        transform,
+        opacity: 1.0,
+    }));
+    assert_eq!(changes(&list), [[192..256, 112..128]]);
+}
+
+#[test]
 fn a_picture_must_have_a_size_that_can_be_drawn() {
     for (width, height) in [(0, 9), (9, 0), (65_001, 1)] {
         let error = CpuRenderer::new().image(&DrawList::new(width, height)).unwrap_err();

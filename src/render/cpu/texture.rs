@@ -5,7 +5,7 @@ use fearless_simd::{u8x32, u16x16, u64x4};
 use glam::{IVec2, Vec2};
 
 use super::lanes::{F, I, Rgba, U, decode, float, mix4, scale4, splat, unit, unpack};
-use super::mipmap::{Chain, Level, choose_level};
+use super::mipmap::{Chain, Level, choose_level, levels_around};
 use crate::draw::{Filter, Texture, Wrap};
 
 /// Brings a coordinate into 0..=1.
@@ -187,17 +187,25 @@ impl<S: Simd> Sampler<S> {
                 (Some(Filter::Nearest), (number, share)) => {
                     (number + usize::from(share > 0.5), 0.0)
                 }
+                (Some(Filter::Smooth), _) if filter == Filter::Nearest => levels_around(footprint),
                 (Some(Filter::Smooth), blended) => blended,
             };
         let chain = if content == Content::Color { Chain::Color } else { Chain::Data };
         for second in 0..1 + usize::from(share > 0.0) {
             let (level, factor) =
                 (chain.level(image, number + second), [1.0 - share, share][second]);
-            if filter == Filter::Smooth {
-                self.load(s, &level, texture.wrap, colors.len());
+            let plain = match filter {
+                Filter::Smooth => self.load(s, &level, texture.wrap, colors.len()),
+                Filter::Nearest => None,
+            };
+            let mut same = [splat(s, 0.0); 4];
+            if let Some(texel) = plain {
+                same = content.value(s, U::splat(s, texel));
             }
             for (index, color) in colors.iter_mut().enumerate() {
-                let value = if filter == Filter::Smooth {
+                let value = if plain.is_some() {
+                    same
+                } else if filter == Filter::Smooth {
                     content.bilinear(s, &self.texels[index], &self.places[index])
                 } else {
                     let ([u, v], last) =
@@ -216,16 +224,27 @@ impl<S: Simd> Sampler<S> {
         }
     }
 
+    /// Loads the texels around the coordinates, unless it finds that they all have one value.
     #[inline(always)]
-    fn load(&mut self, s: S, level: &Level<'_>, wraps: [Wrap; 2], count: usize) {
+    fn load(&mut self, s: S, level: &Level<'_>, wraps: [Wrap; 2], count: usize) -> Option<u32> {
+        let (mut min, mut max) = ([I::splat(s, i32::MAX); 2], [I::splat(s, 0); 2]);
         let (width, height) = (level.width, level.height);
         for ([x, y], &[u, v]) in self.places[..count].iter_mut().zip(&self.coordinates) {
             *x = Between::new(s, u * width as f32, 0, width - 1, wraps[0] == Wrap::Repeat);
             *y = Between::new(s, v * height as f32, 0, height - 1, wraps[1] == Wrap::Repeat);
+            for (axis, Between { first, second, .. }) in [*x, *y].into_iter().enumerate() {
+                min[axis] = min[axis].min(first.min(second));
+                max[axis] = max[axis].max(first.max(second));
+            }
         }
-        for (texels, [x, y]) in self.texels.iter_mut().zip(&self.places[..count]) {
-            *texels = level.four(s, x, y);
+        let min = IVec2::new(min[0].reduce_min(), min[1].reduce_min());
+        let plain = level.plain_value(min, IVec2::new(max[0].reduce_max(), max[1].reduce_max()));
+        if plain.is_none() {
+            for (texels, [x, y]) in self.texels.iter_mut().zip(&self.places[..count]) {
+                *texels = level.four(s, x, y);
+            }
         }
+        plain
     }
 }
 

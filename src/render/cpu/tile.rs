@@ -7,14 +7,14 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::{Vec3, Vec4};
 
-use super::lanes::{F, I, Mask, Rgba, linear, mix4, scale4, splat, splat4, unit};
+use super::lanes::{F, I, Mask, Rgba, Stencil, linear, mix4, scale4, splat, splat4, unit};
 use super::view::{TILE_HEIGHT, TILE_WIDTH};
 
 pub(super) const BLOCKS_ACROSS: usize = TILE_WIDTH / 4;
 pub(super) const BLOCKS: usize = BLOCKS_ACROSS * TILE_HEIGHT / 2;
 
 /// Some samples of a block.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Fragment {
     pub block: usize,
     /// A byte for each sample, with a bit for each pixel.
@@ -87,7 +87,7 @@ pub(super) fn write_block<S: Simd>(
 }
 
 /// Fills a whole tile of a picture of floats, which starts at `texels`.
-pub(super) fn write_plain(texels: &mut [Vec4], stride: usize, value: Vec4) {
+fn write_plain(texels: &mut [Vec4], stride: usize, value: Vec4) {
     texels.chunks_mut(stride).for_each(|row| row[..TILE_WIDTH].fill(value));
 }
 
@@ -114,19 +114,10 @@ fn over<S: Simd>(source: &Rgba<S>, below: &mut Rgba<S>) {
     *below = [source[0] + r, source[1] + g, source[2] + b, source[3] + a];
 }
 
+/// A colour in the pixels that have one sample among `samples`, and nothing in the others.
 #[inline(always)]
-fn choose<S: Simd>(mask: Mask<S>, a: &Rgba<S>, b: &Rgba<S>) -> Rgba<S> {
-    [
-        mask.select(a[0], b[0]),
-        mask.select(a[1], b[1]),
-        mask.select(a[2], b[2]),
-        mask.select(a[3], b[3]),
-    ]
-}
-
-#[inline(always)]
-fn only<S: Simd>(s: S, mask: Mask<S>, color: &Rgba<S>) -> Rgba<S> {
-    choose(mask, color, &splat4(s, [0.0; 4]))
+fn only<S: Simd>(s: S, samples: u32, sample: usize, color: &Rgba<S>) -> Rgba<S> {
+    Stencil::of(s, samples >> (8 * sample)).choose4(color, &splat4(s, [0.0; 4]))
 }
 
 /// Bytes with straight alpha. Where alpha rounds to zero, so does the colour.
@@ -195,16 +186,28 @@ impl<S: Simd> Colors<S> {
     #[inline(always)]
     pub fn blend(&mut self, s: S, Fragment { block, samples }: Fragment, source: &Rgba<S>) {
         let (block, source) = (block % BLOCKS, &self.inked(s, block, source));
-        if samples == Fragment::ALL && !self.split[block] {
-            return over(source, &mut self.first[block]);
+        if samples == Fragment::ALL {
+            return self.blend_whole(block, source);
         }
         if samples != Fragment::samples_of(samples & 255) {
             self.split(block);
         }
-        over(&only(s, sample_mask(s, samples, 0), source), &mut self.first[block]);
+        over(&only(s, samples, 0, source), &mut self.first[block]);
         if self.split[block] {
             for (other, below) in self.others[block].iter_mut().enumerate() {
-                over(&only(s, sample_mask(s, samples, other + 1), source), below);
+                over(&only(s, samples, other + 1, source), below);
+            }
+        }
+    }
+
+    /// Puts a premultiplied colour over every sample, when there is no ink.
+    #[inline(always)]
+    pub fn blend_whole(&mut self, block: usize, source: &Rgba<S>) {
+        let block = block % BLOCKS;
+        over(source, &mut self.first[block]);
+        if self.split[block] {
+            for below in &mut self.others[block] {
+                over(source, below);
             }
         }
     }
@@ -218,9 +221,9 @@ impl<S: Simd> Colors<S> {
             return;
         }
         self.split(block);
-        self.first[block] = choose(sample_mask(s, samples, 0), &source, &self.first[block]);
+        self.first[block] = Stencil::of(s, samples).choose4(&source, &self.first[block]);
         for (other, below) in self.others[block].iter_mut().enumerate() {
-            *below = choose(sample_mask(s, samples, other + 1), &source, below);
+            *below = Stencil::of(s, samples >> (8 * other + 8)).choose4(&source, below);
         }
     }
 

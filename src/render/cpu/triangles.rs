@@ -3,10 +3,11 @@
 use glam::{DVec2, DVec4, IVec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::bins::Bins;
-use super::coverage::Edges;
+use super::raster::Edges;
 use super::view::{GUARD, Grid, TILE_HEIGHT, TILE_WIDTH, View};
 use crate::draw::{MeshDraw, Topology};
 use crate::math::portable::PortableMatrix;
+use crate::math::processor::widely;
 use crate::render::passes::Drawing;
 use crate::render::pose::extent;
 use crate::render::shading::{line_width, point_size};
@@ -18,7 +19,14 @@ pub(super) struct Triangle {
     /// Which of its mesh's triangles, lines or points it shows.
     pub primitive: u32,
     pub back: bool,
+    /// Whether its last two corners are its primitive's the other way round.
+    pub is_swapped: bool,
+    /// Whether it is all of its primitive, and at most `SMALL` pixels across and down.
+    pub is_small: bool,
 }
+
+/// Small enough for the edge functions of eight triangles to be set up together, in 32 bits.
+const SMALL: i32 = 64;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Corner {
@@ -28,7 +36,7 @@ pub(super) struct Corner {
 }
 
 /// A vertex of the mesh in hand.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Projected {
     corner: Corner,
     /// The planes of the picture that it is outside.
@@ -64,7 +72,7 @@ struct Sides {
 const BOTH: Sides = Sides { both: true, mirrored: false };
 
 impl Target<'_> {
-    #[inline]
+    #[inline(always)]
     fn snap(&self, point: Vec4) -> Corner {
         let (inverse, scale) = (1.0 / point.w, (1 << self.grid.fraction_bits) as f32);
         let at = (point * inverse).max(Vec4::splat(-GUARD)).min(self.grid.far_corner() + GUARD);
@@ -85,7 +93,10 @@ impl Triangles {
         let point = |index: u32| view.project(positions[last.min(index as usize)]).as_dvec4();
         let (height, band) = (target.drawing.list.size[1], target.grid.guard_band());
         match draw.mesh.data().topology {
-            Topology::Triangles => self.add_faces(draw, positions, target),
+            Topology::Triangles => widely(
+                #[inline(always)]
+                || self.add_faces(draw, positions, target),
+            ),
             Topology::Lines => {
                 for (line, ends) in indices.as_chunks::<2>().0.iter().enumerate() {
                     let Some([a, b]) = band.clip_line(ends.map(point)) else { continue };
@@ -110,31 +121,35 @@ impl Triangles {
         self.add_polygon(&corners, 0, BOTH, target);
     }
 
+    #[inline(always)]
     fn add_faces(&mut self, draw: &MeshDraw, positions: &[Vec3], target: &mut Target<'_>) {
         let (near, far) = (Vec4::new(0.0, 0.0, -1.0, 1.0), target.grid.far_corner());
         let guard = Vec4::new(GUARD, GUARD, 0.0, 0.0);
-        self.projected.clear();
-        self.projected.extend(positions.iter().map(|&position| {
+        if self.projected.len() < positions.len() {
+            self.projected.resize(positions.len(), Projected::default());
+        }
+        for (projected, &position) in self.projected.iter_mut().zip(positions) {
             let point = target.view.project(position);
             let (low, high) = (near * point.w, far * point.w);
             let outside = point.cmplt(low).bitmask() | point.cmpgt(high).bitmask() << 4;
             let within = point.cmpge(low - guard * point.w) & point.cmple(high + guard * point.w);
-            let tame = within.all() && point.w > 0.0 && point.is_finite();
-            Projected { corner: target.snap(point), outside: outside as u8, tame }
-        }));
+            let tame = (within & point.is_finite_mask()).all() & (point.w > 0.0);
+            *projected = Projected { corner: target.snap(point), outside: outside as u8, tame };
+        }
         let mirrored = draw.transform.matrix3.portable_determinant() < 0.0;
         let sides = Sides { both: draw.material.double_sided, mirrored };
         let (faces, sorted) =
             (extent(draw).0.as_chunks::<3>().0, target.drawing.passes.sorted(draw));
         for place in 0..faces.len() {
             let face = sorted.get(place).map_or(place, |&face| face as usize);
-            let indices = faces[face].map(|index| (index as usize).min(positions.len() - 1));
-            let [a, b, c] = indices.map(|index| self.projected[index]);
+            let within = |corner: usize| (faces[face][corner] as usize).min(positions.len() - 1);
+            let indices @ [a, b, c] = [within(0), within(1), within(2)];
+            let [a, b, c] = [self.projected[a], self.projected[b], self.projected[c]];
             if a.outside & b.outside & c.outside != 0 {
                 continue;
             }
-            if a.tame && b.tame && c.tame {
-                self.add([a.corner, b.corner, c.corner], face, sides, target);
+            if a.tame & b.tame & c.tame {
+                self.add([a.corner, b.corner, c.corner], face, sides, true, target);
             } else {
                 let points = indices.map(|index| target.view.project(positions[index]).as_dvec4());
                 self.add_polygon(&points, face, sides, target);
@@ -158,16 +173,17 @@ impl Triangles {
         for last in 2..self.polygon.len() {
             let corners =
                 [0, last - 1, last].map(|index| target.snap(self.polygon[index].as_vec4()));
-            self.add(corners, primitive, sides, target);
+            self.add(corners, primitive, sides, false, target);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(
         &mut self,
         [a, b, c]: [Corner; 3],
         primitive: usize,
         sides: Sides,
+        is_whole: bool,
         target: &mut Target<'_>,
     ) {
         let area = (b.at - a.at).as_i64vec2().perp_dot((c.at - a.at).as_i64vec2());
@@ -176,9 +192,11 @@ impl Triangles {
             return;
         }
         let corners = if area > 0 { [a, b, c] } else { [a, c, b] };
-        let triangle = Triangle { corners, primitive: primitive as u32, back };
+        let (primitive, is_swapped) = (primitive as u32, area < 0);
+        let mut triangle = Triangle { corners, primitive, back, is_swapped, is_small: false };
         let grid = target.grid;
         let (min, max) = triangle.pixels(grid);
+        triangle.is_small = is_whole & ((max - min).max_element() < SMALL);
         let min = min.max(IVec2::ZERO);
         let max = max.min(IVec2::new(grid.width as i32, grid.height as i32) - 1);
         if min.cmpgt(max).any() {
@@ -186,6 +204,10 @@ impl Triangles {
         }
         let (left, right) = (min.x as usize / TILE_WIDTH, max.x as usize / TILE_WIDTH);
         let (top, bottom) = (min.y as usize / TILE_HEIGHT, max.y as usize / TILE_HEIGHT);
+        if left == right && top == bottom {
+            target.bins.add(top * grid.columns + left, target.command, self.list.len());
+            return self.list.push(triangle);
+        }
         let small = left == right || top == bottom;
         for row in top..bottom + 1 {
             for column in left..right + 1 {
@@ -206,7 +228,7 @@ fn shifted((point, offset): (DVec4, DVec2)) -> DVec4 {
 
 impl Triangle {
     /// The first and last pixels, across and down, that have a sample within its bounds.
-    #[inline]
+    #[inline(always)]
     pub fn pixels(&self, grid: &Grid) -> (IVec2, IVec2) {
         let [a, b, c] = &self.corners;
         let (bits, eighth) = (grid.fraction_bits, 1 << (grid.fraction_bits - 3));

@@ -37,7 +37,7 @@ fn uniforms(kind: Kind, numbers: &[f32], vectors: &[Vec4]) -> Uniforms {
 
 /// For turning a drawing of this height into a picture: its colours, or with a range its depth.
 pub(super) fn for_drawing(height: u32, range: Option<DepthRange>) -> Uniforms {
-    let Some(DepthRange { perspective, planes: [near, far], scale, offset }) = range else {
+    let Some(DepthRange { perspective, planes: [near, far], scale, offset, .. }) = range else {
         return uniforms(Kind::Colors, &[height as f32], &[]);
     };
     let numbers = [height as f32, f32::from(perspective)];

@@ -70,6 +70,9 @@ pub(in super::super) struct DepthRange {
     pub planes: [f32; 2],
     pub scale: f32,
     pub offset: f32,
+    /// Whether the map is read so sharply that each texel needs many samples. With only four, an
+    /// edge would shift by a few percent as it moves over them.
+    pub is_fine: bool,
 }
 
 pub(super) struct Caster {
@@ -395,8 +398,13 @@ impl Planner<'_> {
             }
             commands.push(Command::Mesh(draw));
         }
-        let output =
-            Output::Moments(DepthRange { perspective, planes: [near, far], scale, offset });
+        let output = Output::Moments(DepthRange {
+            perspective,
+            planes: [near, far],
+            scale,
+            offset,
+            is_fine: tops,
+        });
         let work = Work::Draw { commands: Some(start..commands.len()), origin: area.min, output };
         Some(Raster { picture: self.passes.add(size, work, []), area, halvings: UVec2::ZERO })
     }

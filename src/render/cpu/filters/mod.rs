@@ -2,6 +2,7 @@
 
 mod blend;
 mod defocus;
+mod gaussian;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
@@ -10,7 +11,7 @@ use glam::{Vec2, Vec4};
 
 use super::lanes::{F, decode, encode};
 use crate::draw::FloatImage;
-use crate::math::portable::{PortableFloat, PortableVec4};
+use crate::math::portable::PortableVec4;
 use crate::render::passes::{Filter, Input};
 
 /// A picture, and how a filter's output is placed in it.
@@ -53,11 +54,37 @@ impl Source<'_> {
         }
         let (lower, down) = (self.image.row((top as i32).saturating_add(1)), first.y - top);
         let column = |x: usize| upper[x] + (lower[x] - upper[x]) * down;
-        for (step, texel) in (0..).zip(texels) {
+        // Each texel is between two columns. A picture that is enlarged has many between the same.
+        let (mut before, mut here, mut rise) = (-1, Vec4::ZERO, Vec4::ZERO);
+        let mut sample = |step: i32| {
             let at = (first.x + step as f32 * scale.x).max(0.0).min(last as f32);
             let x = at as i32;
-            let (here, next) = (column(x as usize), column(last.min(x as usize + 1)));
-            *texel = here + (next - here) * (at - x as f32);
+            if x != before {
+                (before, here) = (x, column(x as usize));
+                rise = column(last.min(x as usize + 1)) - here;
+            }
+            here + rise * (at - x as f32)
+        };
+        let mut halved = 0..0;
+        if scale.x == 2.0 && first.x - first.x.floor() == 0.5 && down == 0.5 {
+            // Within the picture, each texel is the mean of four.
+            let (start, length) = (first.x.floor() as i64, texels.len() as i64);
+            let [from, to] = [1 - start, last as i64 + 1 - start].map(|x| (x / 2).clamp(0, length));
+            if from < to {
+                halved = from as usize..to as usize;
+                let [upper, lower] =
+                    [upper, lower].map(|row| row[(start + 2 * from) as usize..].as_chunks::<2>().0);
+                for (texel, (&[a, b], &[c, d])) in
+                    texels[halved.clone()].iter_mut().zip(upper.iter().zip(lower))
+                {
+                    *texel = ((a + b) + (c + d)) * 0.25;
+                }
+            }
+        }
+        for part in [0..halved.start, halved.end..texels.len()] {
+            (part.start as i32..)
+                .zip(&mut texels[part])
+                .for_each(|(step, texel)| *texel = sample(step));
         }
     }
 }
@@ -75,15 +102,12 @@ impl Filterer {
             let near = *filter == Filter::NearField;
             return defocus::gather(level, near, [a, radii], band, self);
         }
+        if let Filter::Gaussian { axis, sigma } = *filter {
+            return dispatch!(level, s => gaussian::blur(s, a, axis, sigma, band, &mut self.rows[0]));
+        }
         for (y, row) in (band.top..).zip(band.texels.chunks_mut(band.width)) {
             match *filter {
-                Filter::Gaussian { axis, sigma } => self.gaussian(a, axis, sigma, y, row),
-                Filter::Widest { axis, reach } => {
-                    a.read(0, y, row);
-                    self.each_neighbor(a, axis, reach, y, row, |texel, other, _| {
-                        *texel = texel.with_y(texel.y.max(other.y));
-                    });
-                }
+                Filter::Widest { axis, reach } => self.widest(a, axis, reach, y, row),
                 _ => {
                     a.read(0, y, row);
                     for (source, texels) in others.iter().flatten().zip(&mut self.rows) {
@@ -96,31 +120,8 @@ impl Filterer {
         }
     }
 
-    fn gaussian(&mut self, source: Source<'_>, axis: usize, sigma: f32, y: i32, row: &mut [Vec4]) {
-        /// More than the plan ever asks for.
-        const MOST_TAPS: usize = 16;
-        let radius = Filter::radius(sigma).min(MOST_TAPS as i32 - 1);
-        let mut weights: [f32; MOST_TAPS] =
-            std::array::from_fn(|step| (-0.5 * (step as f32 / sigma).squared()).portable_exp());
-        let total = 2.0 * weights[..=radius as usize].iter().sum::<f32>() - 1.0;
-        weights.iter_mut().for_each(|weight| *weight /= total);
-        row.fill(Vec4::ZERO);
-        self.each_neighbor(source, axis, radius, y, row, |texel, other, step| {
-            *texel += other * weights[step.unsigned_abs() as usize % MOST_TAPS];
-        });
-    }
-
-    /// Gives each texel of a row, in turn, the source's texels within `reach` along an axis.
-    #[inline]
-    fn each_neighbor(
-        &mut self,
-        source: Source<'_>,
-        axis: usize,
-        reach: i32,
-        y: i32,
-        row: &mut [Vec4],
-        take: impl Fn(&mut Vec4, Vec4, i32),
-    ) {
+    fn widest(&mut self, source: Source<'_>, axis: usize, reach: i32, y: i32, row: &mut [Vec4]) {
+        source.read(0, y, row);
         let line = &mut self.rows[0];
         line.resize(row.len() + if axis == 0 { 2 * reach as usize } else { 0 }, Vec4::ZERO);
         if axis == 0 {
@@ -133,7 +134,9 @@ impl Filterer {
                 source.read(0, y + step, line);
                 &line[..]
             };
-            row.iter_mut().zip(others).for_each(|(texel, &other)| take(texel, other, step));
+            for (texel, other) in row.iter_mut().zip(others) {
+                *texel = texel.with_y(texel.y.max(other.y));
+            }
         }
     }
 }

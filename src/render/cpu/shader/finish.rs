@@ -4,14 +4,15 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::Vec3;
 
-use super::super::facet::Facet;
+use super::super::facet::{Facet, Subject};
 use super::super::lanes::{F, Rgba, V3, exp2, log2, mix, splat, splat4, unit};
 use super::super::pictures::{between_levels, read as read_picture};
 use super::super::texture::{Content, RUN};
 use super::lighting::{Coating, Surface, under};
 use super::lobe::{fifth, fitted};
+use super::maps::{bend_normals, read};
 use super::tone::{tone, untone};
-use super::{Scenery, Shader, bend_normals, read};
+use super::{Scenery, Shader};
 use crate::draw::Texture;
 use crate::render::shading::{
     DIELECTRIC, LEVEL_VARIANCE, Layers, MIN_ROUGHNESS, MIN_SHEEN_ROUGHNESS, SHEEN_ALBEDO,
@@ -45,7 +46,7 @@ impl<S: Simd> Shader<S> {
     /// Puts the finish on surfaces that have been described without it.
     #[simd]
     pub(super) fn coat(&mut self, s: S, facet: &Facet<'_>, layers: &Layers, count: usize) {
-        let finish = facet.draw.material.finish();
+        let finish = facet.subject.draw.material.finish();
         let strengths = self.map(s, facet, &finish.specular_map, Content::Data, count);
         let tints = self.map(s, facet, &finish.specular_color_map, Content::Color, count);
         for (index, surface) in self.surfaces[..count].iter_mut().enumerate() {
@@ -53,7 +54,7 @@ impl<S: Simd> Shader<S> {
             let tinted = V3::rgb(&tints[index]) * V3::splat(s, layers.reflectance);
             let f0 = tinted.min(splat(s, 1.0)) * strength;
             surface.dielectric = f0.peak();
-            surface.base.f0 = f0.mix(V3::rgb(&self.colors[index]), surface.metallic);
+            surface.base.f0 = f0.mix(self.points.color.get(s, 8 * index), surface.metallic);
             surface.base.f90 = mix(strength, splat(s, 1.0), surface.metallic);
         }
 
@@ -131,7 +132,7 @@ impl<S: Simd> Shader<S> {
 pub(super) fn see_through<S: Simd>(
     s: S,
     scenery: &Scenery<'_>,
-    (facet, layers): (&Facet<'_>, &Layers),
+    (subject, layers): (&Subject<'_>, &Layers),
     (surface, coating): (&Surface<S>, &Coating<S>),
     light: V3<S>,
 ) -> Rgba<S> {
@@ -139,14 +140,14 @@ pub(super) fn see_through<S: Simd>(
     let nv = surface.base.facing(v);
     let inward = (1.0 - (1.0 - nv * nv) * (eta * eta)).max(0.0).sqrt();
     let exit = surface.position + (n * (nv * eta - inward) - v * splat(s, eta)) * coating.thickness;
-    let (rows, origin) = (facet.view.matrix.transpose(), scenery.drawing.origin.as_vec2());
+    let (rows, origin) = (subject.view.matrix.transpose(), scenery.drawing.origin.as_vec2());
     let inverse = 1.0 / exit.plane(rows.w_axis).max(1e-20);
     let (x, y) = (
         exit.plane(rows.x_axis) * inverse + origin.x,
         exit.plane(rows.y_axis) * inverse + origin.y,
     );
 
-    let levels = scenery.drawing.passes.backdrop(facet.draw);
+    let levels = scenery.drawing.passes.backdrop(subject.draw);
     let roughness = surface.base.roughness;
     let sigma = (roughness * roughness - MIN_ROUGHNESS * MIN_ROUGHNESS) * layers.frosting;
     let behind = between_levels(
@@ -158,7 +159,7 @@ pub(super) fn see_through<S: Simd>(
     );
 
     let (tone_map, tint, shown) =
-        (facet.view.lighting.tone_map, coating.transmitted, V3::rgb(&behind));
+        (subject.view.lighting.tone_map, coating.transmitted, V3::rgb(&behind));
     let seen = untone(tone_map, shown);
     let color = tone(s, tone_map, light + seen * tint) + (shown - tone(s, tone_map, seen)) * tint;
     // Where nothing lies behind it, it is as transparent as it can be and still tint white.

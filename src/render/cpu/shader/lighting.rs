@@ -5,9 +5,10 @@ use fearless_simd_macros::simd;
 use glam::{Mat3, Vec3};
 
 use super::super::lanes::{F, V3, splat, unit};
+use super::super::texture::RUN;
 use super::finish::sheen;
 use super::lobe::Lobe;
-use super::surroundings::{ambient, radiance, reflected};
+use super::surroundings::{ambient, look_up, ray_of};
 use crate::draw::{LightSource, Surroundings};
 use crate::render::shading::{DIELECTRIC, MIN_DISTANCE_SQUARED, MIN_ROUGHNESS};
 
@@ -187,6 +188,13 @@ pub(super) fn add_environment<S: Simd>(
     coatings: Coatings<'_, S>,
     around: &Surroundings,
 ) {
+    let mut rays = [[(V3::splat(s, Vec3::ZERO), splat(s, 1.0)); RUN]; 2];
+    let [matt, gloss] = &mut rays;
+    for (index, Surface { base, to_eye, .. }) in surfaces.iter().enumerate() {
+        (matt[index].0, gloss[index]) = (base.normal, ray_of(base, *to_eye));
+    }
+    look_up(s, around, &mut matt[..surfaces.len()]);
+    look_up(s, around, &mut gloss[..surfaces.len()]);
     for (index, surface) in surfaces.iter_mut().enumerate() {
         let (base, v) = (&surface.base, surface.to_eye);
         let factors = base.split_sum(base.facing(v));
@@ -194,10 +202,11 @@ pub(super) fn add_environment<S: Simd>(
         if let Some(coating) = coatings.sheens.get(index) {
             scattered = scattered + coating.sheen * coating.sheen_albedo;
         }
-        let mut sum = scattered * radiance(s, around, base.normal, splat(s, 1.0))
-            + base.albedo(factors) * reflected(s, around, base, v);
+        let mut sum = scattered * matt[index].0 + base.albedo(factors) * gloss[index].0;
         if let Some(Coating { coat, .. }) = coatings.coats.get(index) {
-            sum = sum + coat.albedo(coat.split_sum(coat.facing(v))) * reflected(s, around, coat, v);
+            let mut ray = [ray_of(coat, v)];
+            look_up(s, around, &mut ray);
+            sum = sum + coat.albedo(coat.split_sum(coat.facing(v))) * ray[0].0;
         }
         surface.light = surface.light + sum * surface.occlusion;
     }

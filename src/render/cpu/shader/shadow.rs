@@ -4,9 +4,11 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::Vec4;
 
-use super::super::lanes::{F, Rgba, V3, log2, splat, unit};
+use super::super::lanes::{F, Mask, Rgba, V3, log2, splat, unit};
 use super::super::pictures::{between_levels, read};
+use super::super::texture::RUN;
 use super::Scenery;
+use crate::math::Rect;
 use crate::render::passes::Shadow;
 use crate::render::shading::{
     BEHIND_CASTERS, LEVEL_VARIANCE, MOMENT_BIAS, SHADOW_READS, SLOPE_BIAS, STEEPEST,
@@ -19,63 +21,100 @@ fn towards<S: Simd>(s: S, shadow: &Shadow, position: V3<S>) -> V3<S> {
     if shadow.source.w == 0.0 { source } else { (source - position).normalize() }
 }
 
-/// The share of a light that is stopped before it reaches some points. A surface that is in the
-/// map itself gives its normals.
+/// Eight points that may be in shadow, and what is known of them so far.
+#[derive(Clone, Copy)]
+struct Probe<S: Simd> {
+    /// Their place among the vectors in hand.
+    index: usize,
+    inside: Mask<S>,
+    /// Where they lie in the map.
+    x: F<S>,
+    y: F<S>,
+    depth: F<S>,
+    /// The change of depth over one texel, and the bias for each texel of blur.
+    texel: F<S>,
+    bias: F<S>,
+    /// The blur under which the map was last read or is to be read next, and what was read.
+    sigma: F<S>,
+    moments: Rgba<S>,
+}
+
+/// The share of a light that is stopped before it reaches up to `RUN` vectors of points. A surface
+/// that is in the map itself gives its normals.
 #[simd]
 pub(super) fn shade<S: Simd>(
     s: S,
     scenery: &Scenery<'_>,
     shadow: &Shadow,
-    position: V3<S>,
-    normal: Option<V3<S>>,
-) -> F<S> {
+    positions: &[V3<S>],
+    normals: &[V3<S>],
+) -> [F<S>; RUN] {
     let (zero, rows) = (splat(s, 0.0), shadow.to_map.transpose());
-    let (w, depth) = (position.plane(rows.w_axis), position.plane(rows.z_axis));
-    let (x, y) = (position.plane(rows.x_axis) / w, position.plane(rows.y_axis) / w);
-    let (min, max) = (shadow.bounds.min, shadow.bounds.max);
-    let inside =
-        w.simd_gt(0.0) & x.simd_gt(min.x) & x.simd_lt(max.x) & y.simd_gt(min.y) & y.simd_lt(max.y);
-    if !inside.any_true() {
-        return zero;
-    }
-    let texel = w * shadow.texel_depth;
-    let slope = match normal {
-        Some(normal) => {
-            let cosine = normal.dot(towards(s, shadow, position)).abs().min(1.0);
-            ((1.0 - cosine * cosine).sqrt() / cosine).min(STEEPEST) * SLOPE_BIAS + 0.5
+    let (levels, Rect { min, max }) = (&scenery.drawing.passes.levels, shadow.bounds);
+    let (mut shades, mut probes, mut count) = ([zero; RUN], [None; RUN], 0);
+    for (index, &position) in positions.iter().enumerate() {
+        let (w, depth) = (position.plane(rows.w_axis), position.plane(rows.z_axis));
+        let (x, y) = (position.plane(rows.x_axis) / w, position.plane(rows.y_axis) / w);
+        let inside = w.simd_gt(0.0)
+            & x.simd_gt(min.x)
+            & x.simd_lt(max.x)
+            & y.simd_gt(min.y)
+            & y.simd_lt(max.y);
+        if !inside.any_true() {
+            continue;
         }
-        None => zero,
-    };
-
-    let levels = &scenery.drawing.passes.levels;
-    let moments = read(s, scenery.pictures, &levels[shadow.search], x, y);
-    if moments[0].simd_gt(0.9999).all_true() {
-        return zero;
+        let moments = read(s, scenery.pictures, &levels[shadow.search], x, y);
+        if moments[0].simd_gt(0.9999).all_true() {
+            continue;
+        }
+        let (texel, sigma) = (w * shadow.texel_depth, splat(s, shadow.widest));
+        let slope = match normals.get(index) {
+            Some(normal) => {
+                let cosine = normal.dot(towards(s, shadow, position)).abs().min(1.0);
+                ((1.0 - cosine * cosine).sqrt() / cosine).min(STEEPEST) * SLOPE_BIAS + 0.5
+            }
+            None => zero,
+        };
+        let bias = texel * slope;
+        probes[count] = Some(Probe { index, inside, x, y, depth, texel, bias, sigma, moments });
+        count += 1;
     }
+
     // Each read finds how far away the casters are, and so how blurred the next must be. Going
     // from the widest blur inwards picks out a thin leg from the body above it.
-    let (mut moments, mut sigma, mut stopped) = (moments, splat(s, shadow.widest), zero);
     let levels = &levels[shadow.levels.clone()];
     for round in 0..SHADOW_READS {
         if round > 0 {
-            moments = between_levels(
-                s,
-                log2(sigma * sigma * (1.0 / LEVEL_VARIANCE)) * 0.5,
-                levels.len(),
-                #[inline(always)]
-                |level| read(s, scenery.pictures, &levels[level], x, y),
-            );
+            for Probe { x, y, sigma, moments, .. } in probes[..count].iter_mut().flatten() {
+                *moments = between_levels(
+                    s,
+                    log2(*sigma * *sigma * (1.0 / LEVEL_VARIANCE)) * 0.5,
+                    levels.len(),
+                    #[inline(always)]
+                    |level| read(s, scenery.pictures, &levels[level], *x, *y),
+                );
+            }
         }
-        let held = match shadow.light {
-            Some(_) => (depth - texel * slope * sigma).max(-1.0).min(BEHIND_CASTERS),
-            None => splat(s, BEHIND_CASTERS),
-        };
-        let [share, gaps] = casters(s, moments, held);
-        let gap = (gaps + share * (depth - held)) / (share + 0.002);
-        (sigma, stopped) =
-            ((gap * shadow.spread / texel).max(shadow.sharpest).min(shadow.widest), share);
+        for slot in &mut probes[..count] {
+            let Some(probe) = slot else { continue };
+            let held = match shadow.light {
+                Some(_) => (probe.depth - probe.bias * probe.sigma).max(-1.0).min(BEHIND_CASTERS),
+                None => splat(s, BEHIND_CASTERS),
+            };
+            let [share, gaps] = casters(s, probe.moments, held);
+            let gap = (gaps + share * (probe.depth - held)) / (share + 0.002);
+            let sigma = (gap * shadow.spread / probe.texel).max(shadow.sharpest).min(shadow.widest);
+            let stopped = unit(share * 1.03 - 0.01);
+            shades[probe.index] = probe.inside.select(stopped, zero);
+            // Another read would find the same: a sharper look into full shadow, or this one again.
+            let is_same = round > 0 && sigma.simd_eq(probe.sigma).all_true();
+            probe.sigma = sigma;
+            if is_same || share.simd_gt(0.999).all_true() {
+                *slot = None;
+            }
+        }
     }
-    inside.select(unit(stopped * 1.03 - 0.01), zero)
+    shades
 }
 
 /// The least share of depths less than `z` that has these moments, and the sum of those depths'
@@ -103,20 +142,23 @@ fn casters<S: Simd>(s: S, [b1, b2, b3, b4]: Rgba<S>, z: F<S>) -> [F<S>; 2] {
     ]
 }
 
-/// How dark a ground is at some points.
-#[inline(always)]
-pub(super) fn darkness<S: Simd>(
+/// How dark a ground is at up to `RUN` vectors of points.
+#[simd]
+pub(in super::super) fn darkness<S: Simd>(
     s: S,
     scenery: &Scenery<'_>,
     shadows: &[Shadow],
-    position: V3<S>,
-) -> F<S> {
-    let mut sum = splat(s, 0.0);
+    positions: &[V3<S>],
+) -> [F<S>; RUN] {
+    let mut sums = [splat(s, 0.0); RUN];
     for shadow in shadows {
-        let cone = unit(
-            towards(s, shadow, position).plane(shadow.cone * Vec4::new(-1.0, -1.0, -1.0, 1.0)),
-        );
-        sum += shade(s, scenery, shadow, position, None) * (cone * cone * shadow.share);
+        let shades = shade(s, scenery, shadow, positions, &[]);
+        for ((sum, shade), &position) in sums.iter_mut().zip(&shades).zip(positions) {
+            let cone = unit(
+                towards(s, shadow, position).plane(shadow.cone * Vec4::new(-1.0, -1.0, -1.0, 1.0)),
+            );
+            *sum += *shade * (cone * cone * shadow.share);
+        }
     }
-    sum
+    sums
 }

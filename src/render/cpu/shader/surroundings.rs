@@ -13,38 +13,40 @@ use crate::render::shading::{
     STUDIO_WALL,
 };
 
-/// The light from a direction of any length, as a surface of this roughness reflects it.
+/// Replaces directions of any length with the light from them, as surfaces of some roughnesses
+/// reflect it.
 #[simd]
-pub(super) fn radiance<S: Simd>(
-    s: S,
-    around: &Surroundings,
-    direction: V3<S>,
-    roughness: F<S>,
-) -> V3<S> {
-    let V3 { x, y, z } = direction.turned(&around.to_map);
-    let scale = 1.0 / (x.abs() + y.abs() + z.abs()).max(1e-30);
-    let (x, z, below) = (x * scale, z * scale, y.simd_lt(0.0));
-    let u = below.select((1.0 - z.abs()).copysign(x), x) * 0.5 + 0.5;
-    let v = below.select((1.0 - x.abs()).copysign(z), z) * 0.5 + 0.5;
-    let light = between_levels(
-        s,
-        roughness * (EnvironmentMap::LEVELS - 1) as f32,
-        EnvironmentMap::LEVELS,
-        #[inline(always)]
-        |level| {
-            let map = &around.map.0.levels[level];
-            let side = (map.size.x - 1) as f32;
-            bilinear(s, map, u * side + 0.5, v * side + 0.5)
-        },
-    );
-    V3::rgb(&light) * F::splat(s, around.intensity)
+pub(super) fn look_up<S: Simd>(s: S, around: &Surroundings, rays: &mut [(V3<S>, F<S>)]) {
+    for (direction, _) in rays.iter_mut() {
+        let V3 { x, y, z } = direction.turned(&around.to_map);
+        let scale = 1.0 / (x.abs() + y.abs() + z.abs()).max(1e-30);
+        let (x, z, below) = (x * scale, z * scale, y.simd_lt(0.0));
+        direction.x = below.select((1.0 - z.abs()).copysign(x), x) * 0.5 + 0.5;
+        direction.y = below.select((1.0 - x.abs()).copysign(z), z) * 0.5 + 0.5;
+    }
+    for (ray, roughness) in rays {
+        let V3 { x: u, y: v, .. } = *ray;
+        let light = between_levels(
+            s,
+            *roughness * (EnvironmentMap::LEVELS - 1) as f32,
+            EnvironmentMap::LEVELS,
+            #[inline(always)]
+            |level| {
+                let map = &around.map.0.levels[level];
+                let side = (map.size.x - 1) as f32;
+                bilinear(s, map, u * side + 0.5, v * side + 0.5)
+            },
+        );
+        *ray = V3::rgb(&light) * F::splat(s, around.intensity);
+    }
 }
 
-/// What a lobe shows of an environment. A rough one looks nearer its normal than a mirror does.
+/// Where a lobe looks in an environment, and its roughness. A rough one looks nearer its normal
+/// than a mirror does.
 #[inline(always)]
-pub(super) fn reflected<S: Simd>(s: S, around: &Surroundings, lobe: &Lobe<S>, v: V3<S>) -> V3<S> {
+pub(super) fn ray_of<S: Simd>(lobe: &Lobe<S>, v: V3<S>) -> (V3<S>, F<S>) {
     let alpha = lobe.roughness * lobe.roughness;
-    radiance(s, around, lobe.mirrored(v).mix(lobe.normal, alpha * alpha), lobe.roughness)
+    (lobe.mirrored(v).mix(lobe.normal, alpha * alpha), lobe.roughness)
 }
 
 /// What a lobe shows of an ambient light: a sky over a ground, or the studio if there is one.
