@@ -1,7 +1,7 @@
 //! Timing that the benchmarks share. Contestants take turns, and the best of each is kept, so a
 //! machine that drifts slows them all alike.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// One contestant: its name, and a run that returns its cost (less is better).
 pub type Contestant<'a> = (&'a str, &'a mut dyn FnMut() -> f64);
@@ -67,6 +67,12 @@ pub fn report_memory<T>(item: &str, count: usize, build: impl Fn(usize) -> T) {
 
 /// A file of the corpus: `$KINORA_CORPUS`, else `shared/corpus` beside the checkout.
 pub fn corpus(name: &str) -> PathBuf {
-    let default = || PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus");
+    let default = || folder().join("../../../shared/corpus");
     std::env::var_os("KINORA_CORPUS").map_or_else(default, PathBuf::from).join(name)
+}
+
+/// The benchmarks' own folder, in or above that of each of their packages.
+pub fn folder() -> &'static Path {
+    let mut folders = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
+    folders.find(|folder| folder.ends_with("tests/bench")).unwrap()
 }

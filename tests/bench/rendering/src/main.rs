@@ -1,6 +1,10 @@
-//! Rendering and export at 1280×720, beside three.js, Cairo, ffmpeg and F3D.
+//! Rendering and export, beside the first release, three.js, oxframe, Cairo, ffmpeg and F3D.
 //!
-//! Give any of `fox`, `lit`, `blur`, `shapes`, `gif`, `cores` and `first` to run only those.
+//! Name any of the rows in `main` to run only those.
+
+#[path = "../../src/lib.rs"]
+#[expect(dead_code, reason = "the other benchmarks use the rest")]
+mod timing;
 
 use std::fmt::Write as _;
 use std::fs::{self, File};
@@ -9,10 +13,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use kinora::draw::DrawList;
-use kinora::prelude::*;
-use kinora::render::CpuRenderer;
-use kinora_bench::{corpus, cpu_seconds, report};
+use timing::{corpus, folder, report};
 
 const FRAMES: u64 = 120;
 const FRAME_BYTES: usize = 1280 * 720 * 4;
@@ -21,16 +22,21 @@ fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).collect();
     let folder = std::env::temp_dir().join(format!("kinora-bench-{}", std::process::id()));
     fs::create_dir(&folder).unwrap();
-    let bench = Bench { kinora: build_command(), folder };
+    build_programs();
+    let bench = Bench { folder };
     type Row = fn(&Bench);
-    let rows: [(&str, Row); 7] = [
+    let rows: [(&str, Row); 11] = [
         ("fox", fox),
         ("lit", lit),
+        ("studio", studio),
         ("blur", blur),
+        ("crowd", crowd),
         ("shapes", shapes),
+        ("explainer", explainer),
+        ("gpu", gpu),
         ("gif", gif),
         ("cores", cores),
-        ("first", first),
+        ("start", start),
     ];
     for (name, row) in rows {
         if chosen.is_empty() || chosen.iter().any(|one| one == name) {
@@ -41,29 +47,27 @@ fn main() {
 }
 
 struct Bench {
-    kinora: PathBuf,
     folder: PathBuf,
 }
 
-/// Builds the command as a user would, and says where it is.
-fn build_command() -> PathBuf {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.args([
-        "build",
-        "--release",
-        "--bin",
-        "kinora",
-        "--message-format",
-        "json-render-diagnostics",
-    ]);
-    let built = text_of(cargo.current_dir(env!("CARGO_MANIFEST_DIR")), "");
-    let mut messages =
-        built.lines().filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok());
-    messages.find_map(|message| message["executable"].as_str().map(PathBuf::from)).unwrap()
+/// Builds one release at a time, so that neither gets the other's features of a dependency.
+fn build_programs() {
+    for release in ["first", "today"] {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["build", "--release", "--package", release]);
+        assert!(cargo.current_dir(env!("CARGO_MANIFEST_DIR")).status().unwrap().success());
+    }
+}
+
+/// One of the programs, which are built beside this one, with arguments that spaces separate.
+fn program(name: &str, arguments: &str) -> Command {
+    let mut command = Command::new(std::env::current_exe().unwrap().with_file_name(name));
+    command.args(arguments.split(' '));
+    command
 }
 
 fn peer(name: &str) -> Command {
-    Command::new(PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("peers").join(name).join("run"))
+    Command::new(folder().join("peers").join(name).join("run"))
 }
 
 fn text_of(command: &mut Command, input: &str) -> String {
@@ -76,6 +80,11 @@ fn text_of(command: &mut Command, input: &str) -> String {
 
 fn first_number(text: &str) -> f64 {
     text.split_whitespace().next().unwrap().parse().unwrap()
+}
+
+/// The milliseconds for which a program prints its seconds.
+fn printed(command: &mut Command, input: &str) -> f64 {
+    first_number(&text_of(command, input)) * 1000.0
 }
 
 fn per_frame(seconds: f64) -> f64 {
@@ -115,23 +124,26 @@ fn cost(command: &mut Command) -> Cost {
 }
 
 impl Bench {
-    /// The command that renders the running fox, with nothing under it.
-    fn fox(&self, output: &str, threads: usize) -> Command {
-        let mut command = self.grounded_fox(output, threads);
-        command.arg("--no-ground");
+    /// A program that writes its files in our folder.
+    fn export(&self, name: &str, arguments: &str) -> Command {
+        let mut command = program(name, arguments);
+        command.current_dir(&self.folder).stdout(Stdio::null());
         command
     }
 
-    fn grounded_fox(&self, output: &str, threads: usize) -> Command {
-        let mut command = Command::new(&self.kinora);
+    /// A release's command that renders the running fox.
+    fn fox_by(&self, release: &str, output: &str, threads: usize) -> Command {
+        let arguments =
+            format!("render --clip Run --frames 0..{FRAMES} --threads {threads} -o {output}");
+        let mut command = self.export(&format!("{release}-kinora"), &arguments);
+        command.arg(corpus("gltf/Fox.glb"));
         command
-            .arg("render")
-            .arg(corpus("gltf/Fox.glb"))
-            .current_dir(&self.folder)
-            .stdout(Stdio::null());
-        command.args(
-            format!("--clip Run --frames 0..{FRAMES} --threads {threads} -o {output}").split(' '),
-        );
+    }
+
+    /// Today's, with nothing under the fox.
+    fn fox(&self, output: &str, threads: usize) -> Command {
+        let mut command = self.fox_by("today", output, threads);
+        command.arg("--no-ground");
         command
     }
 
@@ -172,11 +184,17 @@ fn fox(bench: &Bench) {
     report(
         "The fox, anti-aliased: processor time",
         "ms a frame",
-        7,
+        5,
         &mut [
-            ("Kinora, the whole process, into a pipe", &mut || per_frame(ours(1).cpu)),
             ("Kinora, the whole process, into /dev/null", &mut || {
                 per_frame(cost(&mut bench.fox("-", 1)).cpu)
+            }),
+            ("into a pipe", &mut || per_frame(ours(1).cpu)),
+            ("on its default shadow", &mut || {
+                per_frame(cost(&mut bench.fox_by("today", "-", 1)).cpu)
+            }),
+            ("the first release, into /dev/null", &mut || {
+                per_frame(cost(&mut bench.fox_by("first", "-", 1)).cpu)
             }),
             ("three.js in Chromium, the frames alone", &mut || {
                 per_frame(first_number(&text_of(&mut three, "")))
@@ -192,7 +210,7 @@ fn fox(bench: &Bench) {
 
 fn lit(bench: &Bench) {
     let environment = corpus("../samples/looks/studio.hdr");
-    let ours = || cost(bench.grounded_fox("-", 1).arg("--environment").arg(&environment));
+    let ours = || cost(bench.fox_by("today", "-", 1).arg("--environment").arg(&environment));
     let mut three = peer("three-render");
     three.arg(corpus("gltf/Fox.glb")).args(["Run", &FRAMES.to_string()]).arg(&environment);
     report(
@@ -209,79 +227,109 @@ fn lit(bench: &Bench) {
     println!("  peak memory: {:.0} MiB", ours().mebibytes);
 }
 
+fn studio(_: &Bench) {
+    let under = |lights| printed(&mut program("today-effects", lights), "");
+    report(
+        "A process's first picture of a golden ball: processor time",
+        "ms",
+        7,
+        &mut [
+            ("under three plain lights", &mut || under("lamps")),
+            ("reflecting the studio", &mut || under("reflections")),
+            ("in the studio, with its ground and shadows", &mut || under("studio")),
+        ],
+    );
+}
+
 fn blur(_: &Bench) {
-    let blurred = |size: f32, side: f32| {
-        let (mut stage, mut list) = (Stage::new(), DrawList::new(1280, 720));
-        stage.add(Rectangle::new(side, side).fill(TEAL).with_effects(Effects::new().blur(size)));
-        stage.draw(&mut list, &View::default());
-        let mut renderer = CpuRenderer::new().threads(1);
-        move || {
-            per_frame(cpu_seconds(&mut || {
-                (0..FRAMES).for_each(|_| _ = renderer.render(&list).unwrap())
-            }))
-        }
-    };
+    let blurred =
+        |size, side| printed(&mut program("today-effects", &format!("blur 60 {size} {side}")), "");
     report(
         "A blur: processor time",
         "ms a frame",
-        3,
+        5,
         &mut [
-            ("the whole picture, by 2 pixels", &mut blurred(0.025, 30.0)),
-            ("by 20 pixels", &mut blurred(0.25, 30.0)),
-            ("by 200 pixels", &mut blurred(2.5, 30.0)),
-            ("a square of 160 pixels, by 8", &mut blurred(0.1, 2.0)),
+            ("the whole picture, by 2 pixels", &mut || blurred(0.025, 30)),
+            ("by 20 pixels", &mut || blurred(0.25, 30)),
+            ("by 200 pixels", &mut || blurred(2.5, 30)),
+            ("a square of 160 pixels, by 8", &mut || blurred(0.1, 2)),
         ],
     );
+}
+
+/// Races the two releases' builds of an example, each of which writes so many frames.
+fn example(bench: &Bench, name: &str, frames: u32, arguments: &str) {
+    let arguments = format!("{arguments} --threads 1");
+    let by = |release| {
+        cost(&mut bench.export(&format!("{release}-{name}"), &arguments)).cpu * 1000.0
+            / f64::from(frames)
+    };
+    report(
+        &format!("{name} {arguments}: processor time"),
+        "ms a frame",
+        3,
+        &mut [("Kinora", &mut || by("today")), ("the first release", &mut || by("first"))],
+    );
+}
+
+fn crowd(bench: &Bench) {
+    example(bench, "crowd", 24, "--count 24 -o -");
+}
+
+fn explainer(bench: &Bench) {
+    for output in ["-", "x.mp4", "x_%03d.png"] {
+        example(bench, "explainer", 510, &format!("--size 1920x1080 --frames 0..510 -o {output}"));
+    }
 }
 
 fn shapes(_: &Bench) {
-    [200, 2000].into_iter().for_each(some_shapes);
-}
-
-fn some_shapes(count: usize) {
     const TITLE: &str = "Two hundred shapes";
-    // The default camera shows 16 units by 9.
-    const PIXELS: f32 = 80.0;
-    let place = |at: Vec2| vec3(at.x / PIXELS - 8.0, 4.5 - at.y / PIXELS, 0.0);
-    let (mut stage, mut listing, mut random) = (Stage::new(), String::new(), Random::new(1));
-    stage.add(Background::new(NAVY));
-    for number in 0..count {
-        let [from, to] =
-            [(); 2].map(|()| vec2(random.between(35.0..1245.0), random.between(35.0..685.0)));
-        let [r, g, b] = [(); 3].map(|()| random.between(0.0..1.0));
-        let (round, size) = (number % 2, random.between(30.0..70.0));
-        writeln!(listing, "{round} {} {} {} {} {size} {r} {g} {b} 0.6", from.x, from.y, to.x, to.y)
-            .unwrap();
-        let side = size / PIXELS;
-        let path = match round {
-            1 => Path::circle(side / 2.0),
-            _ => Path::rounded_rectangle(Rect::centered([side, side]), side / 5.0),
-        };
-        let shape = stage
-            .add(Shape::new(path).fill(Color::rgb(r, g, b).with_alpha(0.6)).at_point(place(from)));
-        stage.play(shape.move_to(place(to)).over(FRAMES as f64 / 30.0).ease(Ease::Linear));
-    }
-    stage.add(Text::new(TITLE).size(64.0 / PIXELS).fill(WHITE).at_point(place(vec2(640.0, 80.0))));
-    let mut engine = Engine::new(stage).unwrap();
-    let (mut list, mut renderer) = (DrawList::default(), CpuRenderer::new().threads(1));
-    let mut ours = || {
-        for frame in 0..FRAMES {
-            engine.seek_frame(frame).unwrap();
-            engine.draw(&mut list);
-            std::hint::black_box(renderer.render(&list).unwrap());
-        }
+    let (mut listing, mut state) = (String::new(), 1_u32);
+    let mut between = |low: f32, high: f32| {
+        state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        low + (high - low) * (state >> 8) as f32 / 16_777_216.0
     };
-    let mut cairo = peer("cairo");
-    cairo.args([&FRAMES.to_string(), TITLE]);
+    for number in 0..200 {
+        let [x0, y0, x1, y1] = [1245.0, 685.0, 1245.0, 685.0].map(|most| between(35.0, most));
+        let ([r, g, b], size) = ([(); 3].map(|()| between(0.0, 1.0)), between(30.0, 70.0));
+        writeln!(listing, "{} {x0} {y0} {x1} {y1} {size} {r} {g} {b} 0.6", number % 2).unwrap();
+    }
+    let by = |name| printed(program(name, &format!("shapes {FRAMES}")).arg(TITLE), &listing);
+    let by_peer = |name| {
+        per_frame(first_number(&text_of(peer(name).args([&FRAMES.to_string(), TITLE]), &listing)))
+    };
     report(
-        &format!("{count} translucent shapes and a title: processor time"),
+        "200 translucent shapes and a title: processor time",
         "ms a frame",
         7,
         &mut [
-            ("Kinora: seek, record and render", &mut || per_frame(cpu_seconds(&mut ours))),
-            ("Cairo", &mut || per_frame(first_number(&text_of(&mut cairo, &listing)))),
+            ("Kinora: seek, record and render", &mut || by("today-frames")),
+            ("the first release", &mut || by("first-frames")),
+            ("oxframe", &mut || by_peer("oxframe")),
+            ("Cairo", &mut || by_peer("cairo")),
         ],
     );
+}
+
+fn gpu(_: &Bench) {
+    for (title, workload) in [("10,000 foxes", "foxes 20"), ("2,000 rings", "rings 20")] {
+        let by = |name, line| {
+            let text = text_of(program(name, workload).arg(corpus("gltf/Fox.glb")), "");
+            first_number(text.lines().nth(line).unwrap()) * 1000.0
+        };
+        for (line, part) in ["the processor's share", "GpuRenderer::draw alone"].iter().enumerate()
+        {
+            report(
+                &format!("{title} on the GPU: {part}"),
+                "ms a frame",
+                3,
+                &mut [
+                    ("Kinora", &mut || by("today-frames", line)),
+                    ("the first release", &mut || by("first-frames", line)),
+                ],
+            );
+        }
+    }
 }
 
 fn gif(bench: &Bench) {
@@ -328,17 +376,17 @@ fn cores(bench: &Bench) {
     }
 }
 
-fn first(bench: &Bench) {
-    let (mut ours, mut f3d) = (Command::new(&bench.kinora), peer("f3d"));
-    ours.arg("render").arg(corpus("gltf/Fox.glb")).arg("-o").arg(bench.folder.join("first.png"));
+fn start(bench: &Bench) {
+    let (mut ours, mut f3d) = (bench.export("today-kinora", "render -o first.png"), peer("f3d"));
+    ours.arg(corpus("gltf/Fox.glb"));
     f3d.arg(corpus("gltf/Fox.glb")).arg(bench.folder.join("f3d.png")).stderr(Stdio::null());
     report(
         "From start to the fox's first PNG: time on the clock",
         "ms",
         5,
         &mut [
-            ("Kinora", &mut || cost(ours.stdout(Stdio::null())).wall * 1000.0),
-            ("F3D", &mut || cost(f3d.stdout(Stdio::null())).wall * 1000.0),
+            ("Kinora", &mut || cost(&mut ours).wall * 1000.0),
+            ("F3D, with starting Python", &mut || cost(f3d.stdout(Stdio::null())).wall * 1000.0),
         ],
     );
 }
