@@ -1,6 +1,6 @@
 const STYLE = `
   :host { display: block; position: relative; aspect-ratio: var(--kinora-aspect, 16 / 9); overflow: hidden;
-    background: #0d0e12; color: #c3c8d2; font: 15px/1.5 system-ui, sans-serif; outline: none; touch-action: pan-y;
+    background: #0d0e12; color: #c3c8d2; font: 15px/1.5 system-ui, sans-serif; touch-action: pan-y;
     user-select: none; -webkit-user-select: none; -webkit-tap-highlight-color: transparent; }
   :host(:fullscreen) { touch-action: none; }
   :host([hidden]), [hidden] { display: none; }
@@ -56,6 +56,7 @@ class KinoraPlayer extends HTMLElement {
   #clips = [];
   #chapters = [];
   #opensFiles = false;
+  #fullscreenRequests = 0;
   /** The state that events have told of. */
   #told = {};
 
@@ -72,6 +73,9 @@ class KinoraPlayer extends HTMLElement {
 
   connectedCallback() {
     if (!this.hasAttribute("tabindex")) this.tabIndex = 0;
+    // A screen reader then passes keys on.
+    this.role ??= "application";
+    this.ariaLabel ??= this.getAttribute("label") ?? "Animation";
     if (!this.#stop && this.hasAttribute("src")) this.#load();
   }
 
@@ -229,7 +233,11 @@ class KinoraPlayer extends HTMLElement {
       on(matchMedia(`(resolution: ${devicePixelRatio}dppx)`), "change", followDensity, true);
     };
     followDensity();
-    on(this, "fullscreenchange", () => program.command("fullscreen", "", this.matches(":fullscreen")));
+    on(this, "fullscreenchange", () => {
+      // The player may have changed its mind again since it asked for this one.
+      if (this.#fullscreenRequests) this.#fullscreenRequests--;
+      else program.command("fullscreen", "", this.matches(":fullscreen"));
+    });
     on(this, "dragover", (event) => this.#opensFiles && event.preventDefault());
     on(this, "drop", (event) => {
       if (!this.#opensFiles || !event.dataTransfer.files.length) return;
@@ -288,8 +296,10 @@ class KinoraPlayer extends HTMLElement {
   async #setFullscreen(isOn) {
     if (isOn === this.matches(":fullscreen")) return;
     try {
+      this.#fullscreenRequests++;
       await (isOn ? this.requestFullscreen() : document.exitFullscreen());
     } catch {
+      this.#fullscreenRequests--;
       this.#program?.command("fullscreen", "", !isOn);
     }
   }

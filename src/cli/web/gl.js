@@ -82,6 +82,8 @@ function glImports(context, program) {
       put(Uint8Array, pointer, bytes);
       return pointer;
     },
+    // Only desktop OpenGL is asked for its extensions.
+    glGetStringi: () => 0,
     glGetAttribLocation: (linked, name) => context().getAttribLocation(object(linked), text(name)),
     glGetUniformLocation: (linked, name) => numbered(context().getUniformLocation(object(linked), text(name))) || -1,
     glShaderSource(shader, length, parts, lengths) {
@@ -122,7 +124,12 @@ function readText(memory, pointer, length) {
 }
 
 // On a page that runs a game through miniquad's own script, these replace that script's functions,
-// which lack some of what Kinora's renderer calls.
+// which lack some of what Kinora's renderer calls, and the game gets WebGL 2.
 globalThis.miniquad_add_plugin?.({
-  register_plugin: ({ env }) => Object.assign(env, glImports(() => gl, () => wasm_exports)),
+  name: "kinora",
+  version: 1,
+  register_plugin({ env }) {
+    const open = env.init_webgl;
+    Object.assign(env, glImports(() => gl, () => wasm_exports), { init_webgl: () => open(2) });
+  },
 });

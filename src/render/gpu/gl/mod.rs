@@ -37,6 +37,13 @@ const EARLY_PREAMBLE: &str = "#version 140
 #extension GL_ARB_shader_bit_encoding : require
 ";
 
+/// miniquad's own script compares this with the version of the plugin in `cli/web/gl.js`.
+#[cfg(target_arch = "wasm32")]
+#[unsafe(no_mangle)]
+extern "C" fn kinora_crate_version() -> u32 {
+    1
+}
+
 /// How many texture units the renderer uses.
 pub(super) const UNITS: usize = 19;
 
