@@ -5,50 +5,14 @@ use kinora::import::{Asset, Preview};
 use kinora::prelude::*;
 use kinora::render::CpuRenderer;
 
+use crate::difference::{Difference, MEAN};
 use crate::gallery::EXHIBITS;
 use crate::headless::{Api, Headless};
 use crate::{authored, finished, support::corpus};
 
-/// The most that a channel may differ on average, in 255ths, beyond the one that rounding takes.
-const MEAN: f64 = 0.1;
-/// A pixel with a channel that differs by more than this is an outlier.
-const OUTLIER: u8 = 24;
-/// The greatest share of outliers. They lie on edges, where a sample falls either way.
-const OUTLIERS: f64 = 0.002;
 /// A model of small triangles whose sampler picks the nearest texel, and its share. Where a triangle
 /// covers part of a pixel, the driver chooses the point at which that texel is picked.
 const UNFILTERED: (&str, f64) = ("gltf/CesiumMan.glb", 0.0022);
-
-#[derive(Debug)]
-struct Difference {
-    mean: f64,
-    outliers: f64,
-}
-
-impl Difference {
-    /// Compares premultiplied pixels, since the colour of a transparent one does not show.
-    fn between(a: &Image, b: &Image) -> Self {
-        let pixels = |image: &Image| -> Vec<[u8; 4]> {
-            let scaled = |&[r, g, b, a]: &[u8; 4]| {
-                [r, g, b, 255].map(|c| (u32::from(c) * u32::from(a) / 255) as u8)
-            };
-            image.pixels().as_chunks().0.iter().map(scaled).collect()
-        };
-        let (a, b) = (pixels(a), pixels(b));
-        let gaps = || a.iter().zip(&b).map(|(a, b)| [0, 1, 2, 3].map(|i| a[i].abs_diff(b[i])));
-        let count = a.len() as f64;
-        Self {
-            mean: gaps().flatten().map(|gap| f64::from(gap.saturating_sub(1))).sum::<f64>()
-                / (4.0 * count),
-            outliers: gaps().filter(|gaps| gaps.iter().any(|&gap| gap > OUTLIER)).count() as f64
-                / count,
-        }
-    }
-
-    fn is_tolerable(&self) -> bool {
-        self.mean <= MEAN && self.outliers <= OUTLIERS
-    }
-}
 
 fn recorded(build: impl FnOnce(&mut Stage)) -> DrawList {
     let (mut stage, mut list) = (Stage::new(), DrawList::new(480, 270));

@@ -8,6 +8,7 @@ mod support;
 mod authored;
 
 mod agreement;
+mod difference;
 mod embedding;
 mod finished;
 mod gallery;
