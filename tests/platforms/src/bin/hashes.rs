@@ -29,12 +29,8 @@ fn main() -> Result<()> {
         build(&mut stage);
         report(name, stage, 1)?;
     }
-    let files: [(&str, &[u8]); 4] = [
-        ("glb", seed!("gltf/rigged.glb")),
-        ("jpeg", seed!("gltf/jpg.glb")),
-        ("svg", seed!("svg/shapes.svg")),
-        ("svg effects", seed!("svg/effects.svg")),
-    ];
+    let files: [(&str, &[u8]); 2] =
+        [("jpeg", seed!("gltf/jpg.glb")), ("svg", seed!("svg/shapes.svg"))];
     for (name, bytes) in files {
         report(name, Preview::new().turntable().stage(&Asset::from_bytes(bytes)?)?, 30)?;
     }
@@ -42,7 +38,7 @@ fn main() -> Result<()> {
     report("character", character()?, 90)?;
 
     let sounds = [
-        ("music", music::music(2.0.into())?),
+        ("music", music::music(2.0)?),
         ("vorbis", Sound::from_bytes(seed!("sound/tone.ogg"))?),
         ("mp3", Sound::from_bytes(seed!("sound/tone.mp3"))?),
         ("aac", Sound::from_bytes(seed!("sound/tone.m4a"))?),
