@@ -1,6 +1,6 @@
 // Usage: node compare.js PROGRAM.wasm NAME=FILE... Runs `hashes` as WebAssembly, and holds its lines and
 // those in the other files to the first file's. Poses and samples must have the same hashes. A frame
-// may differ by 1 in a thousandth of its bytes, since NEON fuses the multiply-adds of vello's paths.
+// may differ by 1 in a thousandth of its bytes. Each that does is listed.
 const { createHash } = require("node:crypto");
 const { readFileSync } = require("node:fs");
 

@@ -7,8 +7,6 @@ mod finished;
 mod gallery;
 #[path = "../../../../examples/shared/music.rs"]
 mod music;
-#[path = "../../../../examples/shared/pip.rs"]
-mod pip;
 
 use kinora::Result;
 use kinora::draw::DrawList;
@@ -86,8 +84,9 @@ fn tweens() -> Stage {
 fn character() -> Result<Stage> {
     let mut stage = Stage::new();
     stage.add(Studio::new());
-    let hero = stage.add(pip::model()?.fit(6.0));
-    stage.play(hero.clip("walk").then(hero.clip("run")).then(hero.clip("fall")));
+    let fox = include_bytes!(concat!(env!("KINORA_CORPUS"), "/gltf/Fox.glb"));
+    let hero = stage.add(Model::from_bytes(fox)?.fit(6.0));
+    stage.play(hero.clip("Walk").then(hero.clip("Run")).then(hero.clip("Survey")));
     stage.play(hero.turn(Vec3::Y, degrees(200.0)).over(3.0));
     Ok(stage)
 }
