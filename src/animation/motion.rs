@@ -68,6 +68,10 @@ pub trait Motion: Clone + Send + Sync + 'static {
     }
 
     /// Resolves names and lengths when the engine takes it. A mistake becomes an error here.
+    ///
+    /// # Errors
+    ///
+    /// Whatever is wrong with it. The call in which the engine takes it returns that.
     fn bind(&mut self, scene: &Scene) -> Result<()> {
         let _ = scene;
         Ok(())

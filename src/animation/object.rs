@@ -87,6 +87,10 @@ pub trait AnimationObject: Clone + Send + Sync + 'static {
     }
 
     /// Resolves names and lengths when the engine takes it. A mistake becomes an error here.
+    ///
+    /// # Errors
+    ///
+    /// Whatever is wrong with it. The call in which the engine takes it returns that.
     fn bind(&mut self, scene: &Scene) -> Result<()> {
         let _ = scene;
         Ok(())
@@ -124,6 +128,10 @@ pub trait AnimationObject: Clone + Send + Sync + 'static {
     /// By default it is one object, whose `next_frame` the engine calls. A composite places its
     /// parts instead, as [`ScoreBuilder`] shows. The engine then plays the parts, and makes no
     /// further call to the composite. A wrapper passes this call on, with `bind` and `repeated`.
+    ///
+    /// # Errors
+    ///
+    /// If a part cannot be bound, or is not of a kind that the composite accepts.
     fn describe(&self, score: &mut ScoreBuilder<'_>) -> Result<Moment> {
         score.object(self.clone())
     }

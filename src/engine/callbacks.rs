@@ -91,7 +91,7 @@ impl Engine {
     }
 
     /// Calls `callback` whenever the playhead enters the frame on which an animation shows its own
-    /// frame or cel `frame`, on every pass. A frame out of range is an error.
+    /// frame or cel `frame`, on every pass.
     ///
     /// ```
     /// use kinora::prelude::*;
@@ -105,6 +105,10 @@ impl Engine {
     /// assert_eq!(engine.frame(), 12);
     /// # Ok::<(), kinora::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the animation is gone, or has no such frame.
     pub fn on_frame(
         &mut self,
         animation: AnimationId,

@@ -34,6 +34,10 @@ impl Engine {
     /// assert!(error.contains("\"shadow\"") && error.contains("derive"), "{error}");
     /// # Ok::<(), kinora::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// If a frame differs with the way in which it was reached, or an animation fails.
     pub fn check(&self, most_frames: u64) -> Result<Vec<Warning>> {
         let (mut engine, mut list) = (self.fresh_copy()?, DrawList::default());
         let (mut played, mut hidden) = (Vec::new(), BTreeMap::new());

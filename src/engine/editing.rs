@@ -53,6 +53,10 @@ impl Engine {
     /// assert_eq!(engine.scene().position(ball), Some(Vec3::ZERO));
     /// # Ok::<(), kinora::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the change takes effect at once and holds a mistake.
     pub fn edit(&mut self, change: impl Fn(&mut Stage) + Send + 'static) -> Result<()> {
         if self.open_for_edit() {
             self.apply_now(Phase::After, change);
@@ -64,11 +68,19 @@ impl Engine {
 
     /// An [`edit`](Self::edit) that plays an animation on the default layer. Its id, or any
     /// mistake in it, comes back at once.
+    ///
+    /// # Errors
+    ///
+    /// If the animation cannot be bound.
     pub fn start(&mut self, animation: impl AnimationObject) -> Result<AnimationId> {
         self.start_on(self.stage.default_layer(), animation)
     }
 
     /// Like [`start`](Self::start), on a layer or folder.
+    ///
+    /// # Errors
+    ///
+    /// If the layer is gone, or the animation cannot be bound.
     pub fn start_on(
         &mut self,
         layer: impl Into<LayerId>,
@@ -92,6 +104,10 @@ impl Engine {
 
     /// An [`edit`](Self::edit) that adds to the default layer. Its handle comes back at once, and
     /// the node stays hidden until the edit takes effect.
+    ///
+    /// # Errors
+    ///
+    /// If the object fails its check.
     pub fn add<S: Spawn + Clone + Send + 'static>(
         &mut self,
         spawn: S,
@@ -100,6 +116,10 @@ impl Engine {
     }
 
     /// Like [`add`](Self::add), under `parent`.
+    ///
+    /// # Errors
+    ///
+    /// If the parent is gone, or the object fails its check.
     pub fn add_to<S>(&mut self, parent: impl Into<NodeId>, spawn: S) -> Result<Handle<S::Object>>
     where
         S: Spawn + Clone + Send + 'static,

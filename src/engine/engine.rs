@@ -70,6 +70,11 @@ pub(super) struct End {
 
 impl Engine {
     /// Takes a stage and binds its animations, which is where a mistake in either becomes an error.
+    ///
+    /// # Errors
+    ///
+    /// The first mistake in the stage or its animations, or if the stage is a copy of one that is
+    /// playing.
     pub fn new(mut blueprint: Stage) -> Result<Self> {
         if blueprint.playback.has_started() {
             let problem = "is a copy of one that is playing; to copy an engine, use Engine::fork";
@@ -110,6 +115,10 @@ impl Engine {
     /// Changes the piece itself, as if the stage had been built that way: its timeline's order,
     /// its frame rate, anything. The playhead keeps its time, and callbacks and the transport
     /// stay; edits made while playing are dropped. If it fails, nothing changes.
+    ///
+    /// # Errors
+    ///
+    /// As for [`new`](Self::new), or if playing up to the playhead fails.
     pub fn revise(&mut self, change: impl FnOnce(&mut Stage)) -> Result<()> {
         let mut blueprint = self.blueprint.fork();
         self.past.hand_out_serials(&mut blueprint);
@@ -197,6 +206,10 @@ impl Engine {
 
     /// Runs a copy of the stage ahead, silently and no further than frame `limit`, to find the
     /// true length and chapters of a piece with steppers. The playhead stays where it is.
+    ///
+    /// # Errors
+    ///
+    /// If an animation fails on the way.
     pub fn measure(&mut self, limit: u64) -> Result<Length> {
         if !self.direct && self.end.is_none() && self.length() != Length::Endless {
             self.end = self.find_end(limit)?;
@@ -236,6 +249,10 @@ impl Engine {
     }
 
     /// Sets how far back the engine can go, and how much memory that may take.
+    ///
+    /// # Errors
+    ///
+    /// If the window is negative or not finite.
     pub fn set_history(&mut self, history: History) -> Result<()> {
         if self.direct {
             self.past.drop_checkpoints();

@@ -84,6 +84,10 @@ impl Engine {
     ///
     /// The playhead moves by that times the speed, and every event on the way fires, in order,
     /// over any number of loops. Between frames, motions are at the exact time.
+    ///
+    /// # Errors
+    ///
+    /// If `elapsed` is negative or not finite, or an animation or an edit fails on the way.
     pub fn advance(&mut self, elapsed: impl Into<Time>) -> Result<()> {
         let elapsed = elapsed.into().checked("the elapsed time")?;
         if self.transport.state != PlayState::Playing {
@@ -119,6 +123,10 @@ impl Engine {
     }
 
     /// Plays at any speed: below 1 is slow motion, and below 0 is backward.
+    ///
+    /// # Errors
+    ///
+    /// If the speed is not finite.
     pub fn set_speed(&mut self, speed: f64) -> Result<()> {
         if !speed.is_finite() {
             return Err(Error::invalid("the speed", format!("is not finite ({speed})")));
@@ -129,6 +137,10 @@ impl Engine {
 
     /// Stops the playhead on a whole frame: the one that it is in, or the next if an edit is
     /// waiting for that or history is off.
+    ///
+    /// # Errors
+    ///
+    /// If it has to go on to the next frame, and an animation or an edit fails there.
     pub fn pause(&mut self) -> Result<()> {
         if self.transport.state == PlayState::Playing {
             self.transport.state = PlayState::Paused;
@@ -141,6 +153,10 @@ impl Engine {
     }
 
     /// Goes back to the start and waits there, undoing every edit.
+    ///
+    /// # Errors
+    ///
+    /// If an animation fails on frame 0.
     pub fn stop(&mut self) -> Result<()> {
         if self.past.undo_all() {
             self.forget_future(0);
@@ -161,6 +177,10 @@ impl Engine {
     }
 
     /// Repeats the frames from A up to but not B, or with `None` stops doing so.
+    ///
+    /// # Errors
+    ///
+    /// If the range is empty.
     pub fn set_repeat(&mut self, frames: Option<Range<u64>>) -> Result<()> {
         if let Some(frames) = frames.as_ref().filter(|frames| frames.is_empty()) {
             return Err(Error::invalid(format!("the repeat {frames:?}"), "has no frames"));
@@ -170,12 +190,20 @@ impl Engine {
     }
 
     /// Pauses, and moves on by one frame, whose events fire.
+    ///
+    /// # Errors
+    ///
+    /// If an animation or an edit fails on that frame.
     pub fn step_forward(&mut self) -> Result<()> {
         self.transport.state = PlayState::Paused;
         self.travel(self.to_next_frame(), true)
     }
 
     /// Pauses, and moves back by one frame, whose events fire.
+    ///
+    /// # Errors
+    ///
+    /// If an animation fails on that frame.
     pub fn step_back(&mut self) -> Result<()> {
         self.transport.state = PlayState::Paused;
         let rate = self.frame_rate();
@@ -186,6 +214,11 @@ impl Engine {
     }
 
     /// Jumps to `time` without firing events. Beyond the end, the piece holds its end.
+    ///
+    /// # Errors
+    ///
+    /// If the time is negative, not finite or out of history's reach, or an animation fails on the
+    /// way.
     pub fn seek(&mut self, time: impl Into<Time>) -> Result<()> {
         let mut time = time.into().checked("the time to seek")?;
         let rate = self.frame_rate();
@@ -210,12 +243,20 @@ impl Engine {
     }
 
     /// Jumps to a whole frame without firing events.
+    ///
+    /// # Errors
+    ///
+    /// If the frame is out of history's reach, or an animation fails on the way.
     pub fn seek_frame(&mut self, frame: u64) -> Result<()> {
         self.seek(self.frame_rate().time_of(frame))
     }
 
     /// Moves to `time`, forward or backward, and fires the events on the way. It ignores the
     /// transport's speed, looping and repeat.
+    ///
+    /// # Errors
+    ///
+    /// If the time is negative or not finite, or an animation or an edit fails on the way.
     pub fn play_to(&mut self, time: impl Into<Time>) -> Result<()> {
         self.travel(time.into().checked("the time to play to")? - self.time(), false)
     }
@@ -223,6 +264,10 @@ impl Engine {
     /// Keeps to an outside clock, such as a piece of music's position; call it in place of
     /// [`advance`](Self::advance). Steps forward of up to a second fire their events, a slip back
     /// of under a tenth of a second is taken for jitter and ignored, and anything more is a seek.
+    ///
+    /// # Errors
+    ///
+    /// As for [`seek`](Self::seek).
     pub fn follow(&mut self, clock: impl Into<Time>) -> Result<()> {
         let clock = clock.into().checked("the clock to follow")?;
         match clock - self.time() {
@@ -232,6 +277,10 @@ impl Engine {
     }
 
     /// Jumps to the start of the next chapter, if there is one.
+    ///
+    /// # Errors
+    ///
+    /// As for [`seek_frame`](Self::seek_frame).
     pub fn next_chapter(&mut self) -> Result<()> {
         let next = self.chapters().iter().map(super::Mark::frame).find(|&frame| frame > self.frame);
         next.map_or(Ok(()), |frame| self.seek_frame(frame))
@@ -239,6 +288,10 @@ impl Engine {
 
     /// Jumps to the start of this chapter, or to the one before if it is there already or has
     /// been playing this one for under half a second.
+    ///
+    /// # Errors
+    ///
+    /// As for [`seek_frame`](Self::seek_frame).
     pub fn previous_chapter(&mut self) -> Result<()> {
         let playing = self.transport.state == PlayState::Playing;
         let grace = if playing { self.frame_rate().frames_in(Time::millis(500)) } else { 1 };

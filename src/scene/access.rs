@@ -30,6 +30,10 @@ impl Scene {
     }
 
     /// Like [`get`](Self::get), with an [`Error::Stale`] in place of `None`: for use in `bind`.
+    ///
+    /// # Errors
+    ///
+    /// If the node is gone.
     pub fn require<T: GraphicObject>(&self, handle: Handle<T>) -> Result<&T> {
         self.get(handle).ok_or_else(|| Error::Stale {
             what: format!("the {} in {handle:?}", short_type_name::<T>()),
@@ -80,6 +84,10 @@ impl Scene {
     }
 
     /// The first node of this name among `within` and its descendants.
+    ///
+    /// # Errors
+    ///
+    /// If `within` is gone, or no node has that name. The error lists the names that there are.
     pub fn find(&self, within: impl Into<NodeId>, name: &str) -> Result<NodeId> {
         let within = within.into();
         let top = self.slot(within).ok_or_else(|| stale(within))?;

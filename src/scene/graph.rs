@@ -265,6 +265,10 @@ impl Scene {
     }
 
     /// Returns the recorded error, if there is one, and forgets it.
+    ///
+    /// # Errors
+    ///
+    /// The first one that was recorded since this was last called.
     pub fn take_error(&mut self) -> Result<()> {
         match self.error.take().map(|error| *error) {
             None => Ok(()),

@@ -69,6 +69,10 @@ pub trait GraphicObject: Clone + Send + Sync + 'static {
     }
 
     /// Rejects values that make no sense. It is called when the object is added.
+    ///
+    /// # Errors
+    ///
+    /// Whatever is wrong with it. The scene records that, and hides the node.
     fn check(&self) -> Result<()> {
         Ok(())
     }

@@ -104,6 +104,10 @@ impl<T: 'static> Property<T> {
     }
 
     /// Like [`read`](Self::read), with an [`Error::Stale`] in place of `None`: for use in `bind`.
+    ///
+    /// # Errors
+    ///
+    /// If the node is gone.
     pub fn require(&self, scene: &Scene) -> Result<T> {
         self.read(scene).ok_or_else(|| Error::Stale { what: self.describe(scene) })
     }

@@ -83,8 +83,11 @@ impl<Time: TimeValue, Data> AnimationController<Time, Data> {
         }
     }
 
-    /// Starts an animation now. One of no duration finishes at the next update; a negative or NaN
-    /// duration is an error.
+    /// Starts an animation now. One of no duration finishes at the next update.
+    ///
+    /// # Errors
+    ///
+    /// If the duration is negative or not finite.
     pub fn add(&mut self, duration: Time, data: Data) -> Result<ControllerKey> {
         let at = self.later(duration, "the duration")?;
         let place = Place { index: self.keys.len() as u32, added: self.added };
@@ -100,6 +103,10 @@ impl<Time: TimeValue, Data> AnimationController<Time, Data> {
 
     /// Lets `delta` pass, and hands back the data of those that finished, in order of finishing
     /// and then of adding. They are removed whether or not the iterator is used.
+    ///
+    /// # Errors
+    ///
+    /// If `delta` is negative or not finite.
     pub fn update(&mut self, delta: Time) -> Result<impl ExactSizeIterator<Item = Data>> {
         self.now = self.later(delta, "the time step")?;
         let mut due = std::mem::take(&mut self.due);

@@ -12,6 +12,10 @@ impl Part {
     /// Plays it from its end to its start, through its steppers' own `previous_frame`; with
     /// `is_round_trip`, after playing it forward. It must be of known length, and hold nothing but
     /// motions, signals and reversible steppers. For a seekable part, use [`retimed`](Self::retimed).
+    ///
+    /// # Errors
+    ///
+    /// If its length is not known, or something in it cannot go backward.
     pub fn stepped_backward(mut self, is_round_trip: bool) -> Result<Self> {
         let composite = if is_round_trip { "ping_pong" } else { "reverse" };
         let refuse = |needs| Error::Composition { composite, needs };

@@ -104,12 +104,20 @@ impl<'a> ScoreBuilder<'a> {
     }
 
     /// Binds a copy of a child, which then describes itself.
+    ///
+    /// # Errors
+    ///
+    /// If the child's `bind` or `describe` fails.
     pub fn part(&self, child: &impl AnimationObject) -> Result<Part> {
         Part::bind(child, self.scene)
     }
 
     /// Like [`part`](Self::part), for a composite's only child, whose frames or cels are the
     /// composite's own: actions on the composite land on them.
+    ///
+    /// # Errors
+    ///
+    /// As for [`part`](Self::part), or if an action is on a frame that the child does not have.
     pub fn content(&mut self, child: &impl AnimationObject) -> Result<Part> {
         let part = Self::describe(child, self.scene, std::mem::take(&mut self.actions))?;
         Ok(Part { is_content: true, ..part })
@@ -222,6 +230,11 @@ impl<'a> ScoreBuilder<'a> {
     }
 
     /// Says that the animation is this one bound motion, and returns its end.
+    ///
+    /// # Errors
+    ///
+    /// If its duration is negative, its cels or markers lie outside it, or it is relative and has
+    /// no target.
     pub fn motion<M: Motion>(&mut self, motion: M) -> Result<Moment> {
         let (length, node) =
             (checked_length::<M>(motion.duration())?, motion.target().map(|own| own.node()));
@@ -253,12 +266,20 @@ impl<'a> ScoreBuilder<'a> {
 
     /// Says that the animation is this one bound object, whose `next_frame` the engine calls, and
     /// returns its end.
+    ///
+    /// # Errors
+    ///
+    /// If its length is negative, or it is seekable and does not know its length.
     pub fn object<T: AnimationObject>(&mut self, object: T) -> Result<Moment> {
         self.object_on(object, [])
     }
 
     /// Like [`object`](Self::object), for a stepper that acts on these nodes alone. If it is
     /// endless, it then ends once they are all gone.
+    ///
+    /// # Errors
+    ///
+    /// As for [`object`](Self::object).
     pub fn object_on<T: AnimationObject>(
         &mut self,
         object: T,

@@ -67,7 +67,11 @@ impl Part {
         Self { label: Some(name.into()), ..self }
     }
 
-    /// Adds a signal at a time within it. A time beyond its end is an error.
+    /// Adds a signal at a time within it.
+    ///
+    /// # Errors
+    ///
+    /// If the time is negative or lies beyond its end.
     pub fn marked(mut self, time: Time, signal: impl Into<Signal>) -> Result<Self> {
         let marker = Marker::new(Cue::new(EventKind::Signal, signal.into()));
         self.report_label();
@@ -134,6 +138,10 @@ impl Part {
 
     /// Plays it with its time given by `map`. It must be seekable. The result counts as one motion
     /// on each node, inside which a part that has not started holds its first value.
+    ///
+    /// # Errors
+    ///
+    /// If it is not seekable, or the map's length is negative.
     pub fn retimed(mut self, map: impl TimeMap) -> Result<Self> {
         if !self.is_seekable() {
             let needs = "a seekable child, with no stepper, edit or wait for a key in it";

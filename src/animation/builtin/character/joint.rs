@@ -20,6 +20,10 @@ pub struct Joint {
 
 impl Handle<Model> {
     /// One of the model's nodes, or an error that lists them.
+    ///
+    /// # Errors
+    ///
+    /// If the model is gone, or has no such node.
     pub fn joint(self, scene: &Scene, node: impl Into<NameOrIndex>) -> Result<Joint> {
         Ok(Joint { model: self, index: scene.require(self)?.find_node(node)? })
     }

@@ -17,6 +17,10 @@ use crate::time::{Length, Time};
 /// Each visit to the state has a fresh clone of the behaviour as [`bind`](Self::bind) left it.
 pub trait StateBehavior: Clone + Send + Sync + 'static {
     /// Resolves names. `masks` are the joints that the machine is [masked](StateMachine::masked) to.
+    ///
+    /// # Errors
+    ///
+    /// Whatever is wrong with it. The call in which the engine takes the machine returns that.
     fn bind(&mut self, scene: &Scene, masks: &[NameOrIndex]) -> Result<()>;
 
     /// The machine has come to the state, by a transition with this fade.
