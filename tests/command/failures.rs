@@ -215,7 +215,6 @@ fn what_takes_too_much_memory_to_draw_is_refused_and_leaves_nothing() {
             format!(r#"<g opacity=".9">{square}"#).repeat(2000),
             "</g>".repeat(2000)
         ),
-        format!(r#"<path d="M0 0{}"/>"#, "L64 64L0 1".repeat(50_000)),
     ];
     for (index, body) in bodies.iter().enumerate() {
         let svg =
@@ -230,4 +229,14 @@ fn what_takes_too_much_memory_to_draw_is_refused_and_leaves_nothing() {
             assert_eq!(desk.list(""), before);
         }
     }
+}
+
+#[test]
+fn a_path_that_crosses_the_picture_countless_times_is_drawn_in_little_memory() {
+    let (desk, path) = (Desk::new(), "L64 64L0 1".repeat(50_000));
+    let start = r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 64 64">"#;
+    desk.write("big.svg", format!(r#"{start}<path d="M0 0{path}"/></svg>"#));
+    let line = "render big.svg --size 1024x1024 --threads 1 --max-draw-bytes 64M -o a.gif";
+    let output = desk.shell(&format!("ulimit -v 500000; exec \"$0\" {line}"));
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
