@@ -87,9 +87,13 @@ impl Time {
 
     /// This time multiplied by `factor`, to the nearest tick.
     #[must_use]
+    #[inline]
     pub fn scaled(self, factor: f64) -> Self {
+        // This is `round`, which on most processors would be a call.
+        let exact = self.0 as f64 * factor;
+        let away = (2.0 * (exact - exact as i64 as f64)) as i64;
         match factor.is_finite() {
-            true => Self((self.0 as f64 * factor).round() as i64),
+            true => Self((exact as i64).saturating_add(away)),
             false => Self::NOT_FINITE,
         }
     }

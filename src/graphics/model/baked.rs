@@ -94,7 +94,7 @@ impl Baked {
         Self { still, starts, guide, guide_shift, paces, strips, row_size, rows, loose }
     }
 
-    #[inline]
+    #[inline(always)]
     fn moment(&self, time: Time) -> Moment<'_> {
         let guess =
             self.guide[((time.ticks() >> self.guide_shift) as usize).min(self.guide.len() - 1)];

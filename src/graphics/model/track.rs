@@ -73,6 +73,7 @@ impl Track {
     }
 
     /// How far the cursor goes in a second, in seconds.
+    #[inline]
     pub fn pace(&self, data: &ModelData) -> f64 {
         // A pose or an unsynced clip has no say, and leaves the pace to the others.
         let seconds = |stop: &Stop| match stop.unsynced {
@@ -131,7 +132,7 @@ impl Track {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn samples(&self, data: &ModelData, mut visit: impl FnMut(Sample)) {
         let time = self.locate(self.cursor, self.period(data)).1;
         self.source.shares(self.parameter, |&stop, weight| {

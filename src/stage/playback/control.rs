@@ -147,6 +147,7 @@ impl Playback {
             || rate != self.layers[track].clock().rate()
         {
             self.layers[track].details_mut().clock = clock;
+            self.state.has_own_clocks = true;
             self.layers[track].started_late &= rate == 1.0;
         }
         let (mut ids, runs) = (std::mem::take(&mut self.lists.scratch), &self.mixer.runs);

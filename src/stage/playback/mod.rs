@@ -105,6 +105,8 @@ struct State {
     has_started: bool,
     /// It plays inside another object, so nothing that it writes can be provisional.
     is_held: bool,
+    /// Some track has had a clock of its own, which may be between frames when the stage's is not.
+    has_own_clocks: bool,
     /// The track that is being skipped to its end.
     skipping: Option<TrackId>,
     /// How many motions have started, and the most that have run at once since `starts` was zero.
@@ -130,6 +132,7 @@ impl Default for State {
             is_seekable: true,
             has_started: false,
             is_held: false,
+            has_own_clocks: false,
             skipping: None,
             starts: 0,
             most_running: 0,
@@ -242,7 +245,7 @@ impl Playback {
         }
         if !self.state.is_held {
             scene.withdraw();
-            if with_passing {
+            if with_passing && (self.state.now != self.state.since || self.state.has_own_clocks) {
                 scene.provisionally(|scene| self.show_between_frames(self.state.now, scene));
             }
             self.mixer.show_provisional(self.state.now, with_passing, scene);
