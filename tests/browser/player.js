@@ -89,6 +89,7 @@ await withPage(async (page) => {
       await until("player.frame > 2");
       assert.deepEqual(await run("[player.renderer, player.fps, spied.sounds.length]"), ["webgl", 30, 0]);
       await press("KeyK", "Home", "PageDown");
+      await rested();
       assert.deepEqual(await run("[player.paused, player.frame, player.chapter]"), [true, 60, "<b>Two"]);
       await press("ArrowLeft", "Period", "Period", "Period", "Comma", "KeyH");
       await until("player.frame === 32 && !player.controls");
@@ -158,7 +159,10 @@ await withPage(async (page) => {
       await shoot("cpu-32", { ...STAGE, y: 297 });
       await page.mouse.click(200, 400);
       await press("Period");
-      assert.deepEqual(await run("[a.frame, b.frame]"), [32, 33]);
+      await until("b.frame === 33");
+      assert.equal(await run("a.frame"), 32);
+      // Its focus ring would reach into the other's picture.
+      await run("b.blur()");
       await assert.rejects(run(`a.chapter = "Three"`), /no chapter "Three"/);
       await assert.rejects(run("a.frame = NaN"), /RangeError/);
       await assert.rejects(run(`a.open(new File([], "x.glb"))`), /run_or_play/);
@@ -222,6 +226,7 @@ await withPage(async (page) => {
       await drop(fox);
       await until("player.clips.length === 3");
       await press("ArrowUp", "KeyK");
+      await rested();
       assert.deepEqual(await run("[player.clip, player.renderer]"), ["Run", "webgl"]);
       await run("player.frame = 7");
       await writeFile(join(folder, "fox-7.rgba"), await snapshot());
