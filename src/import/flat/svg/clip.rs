@@ -42,6 +42,7 @@ struct Piece<'a> {
     clips: Vec<(&'a ClipPath, Affine2)>,
 }
 
+#[cfg_attr(not(feature = "text"), expect(unused_variables, reason = "only text reads it"))]
 fn pieces<'a>(root: &'a Group, place: Affine2, source: &mut Source) -> Vec<Piece<'a>> {
     let (mut pieces, mut pending) = (Vec::new(), vec![(root, place, Vec::new())]);
     while let Some((group, place, mut clips)) = pending.pop() {
