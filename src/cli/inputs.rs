@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::Error;
 use crate::import::Listing;
+use crate::math::IndirectSort;
 
 pub(super) struct Input {
     pub path: PathBuf,
@@ -62,7 +63,7 @@ impl Found {
                 }
             };
             entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-            entries.sort_by_key(fs::DirEntry::file_name);
+            entries.indirect_sort_by_key(fs::DirEntry::file_name);
             let at = pending.len();
             for entry in entries {
                 let (path, relative) = (entry.path(), within.join(entry.file_name()));

@@ -5,7 +5,7 @@ use glam::{Affine2, Vec2, Vec4};
 use super::Wrap;
 use crate::error::{Error, Result, ensure_finite, ensure_size};
 use crate::math::color::TRANSPARENT;
-use crate::math::{Color, Interpolate};
+use crate::math::{Color, IndirectSort, Interpolate};
 
 /// What fills or strokes a path.
 #[derive(Clone, Debug, PartialEq)]
@@ -233,7 +233,7 @@ impl GradientData {
         } else {
             let mut offsets: Vec<f32> =
                 self.stops.iter().chain(&other.stops).map(|s| s.0).collect();
-            offsets.sort_by(f32::total_cmp);
+            offsets.indirect_sort_by(f32::total_cmp);
             offsets.dedup();
             for (at, after) in offsets.into_iter().flat_map(|at| [(at, false), (at, true)]) {
                 stops.push((at, self.color_at(at, after).mix(other.color_at(at, after), t)));

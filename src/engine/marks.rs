@@ -1,6 +1,7 @@
 //! Chapters and markers, as they become known.
 
 use crate::event::{AnimationId, EventKind, Signal};
+use crate::math::IndirectSort;
 use crate::stage::playback::Landmark;
 use crate::time::{FrameRate, Time};
 
@@ -72,7 +73,7 @@ impl Marks {
             }
         }
         if self.markers.len() > known_markers {
-            self.markers.sort_by_key(|mark| mark.time);
+            self.markers.indirect_sort_by_key(|mark| mark.time);
         }
     }
 

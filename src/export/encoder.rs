@@ -82,7 +82,7 @@ pub(super) fn rounded(time: Time, per_second: i64) -> i64 {
 /// Results of tasks, in the order in which the tasks were started.
 pub(super) struct InOrder<T>(VecDeque<Pending<T>>);
 
-impl<T> InOrder<T> {
+impl<T: 'static> InOrder<T> {
     pub fn new() -> Self {
         Self(VecDeque::new())
     }

@@ -1,7 +1,9 @@
 //! Threads that render and compress, while the caller's runs the engine and writes in order.
 
+use std::any::Any;
 use std::cell::RefCell;
-use std::sync::mpsc::{Receiver, Sender, channel, sync_channel};
+use std::marker::PhantomData;
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
@@ -17,14 +19,13 @@ pub(super) struct Pool {
     own: RefCell<FrameRenderer>,
 }
 
-/// The result of a task.
-pub(super) struct Pending<T>(Receiver<Result<T>>);
+/// The result of a task. It travels boxed, since a channel is a lot of code for each type.
+pub(super) struct Pending<T>(Receiver<Result<Box<dyn Any + Send>>>, PhantomData<T>);
 
-impl<T> Pending<T> {
+impl<T: 'static> Pending<T> {
     pub fn wait(self) -> Result<T> {
-        self.0
-            .recv()
-            .unwrap_or_else(|_| Err(Error::Encoder("a thread of the export failed".into())))
+        let lost = || Error::Encoder("a thread of the export failed".into());
+        Ok(*self.0.recv().map_err(|_| lost())??.downcast().map_err(|_| lost())?)
     }
 }
 
@@ -59,14 +60,16 @@ impl Pool {
         &self,
         task: impl FnOnce(&mut FrameRenderer) -> Result<T> + Send + 'static,
     ) -> Pending<T> {
-        let (result, pending) = sync_channel(1);
+        let (result, pending) = channel();
         // Nobody is listening once the export has failed.
-        let task = move |renderer: &mut FrameRenderer| drop(result.send(task(renderer)));
+        let task = move |renderer: &mut FrameRenderer| {
+            drop(result.send(task(renderer).map(|value| Box::new(value) as _)));
+        };
         match &self.tasks {
             Some(tasks) => drop(tasks.send(Box::new(task))),
             None => task(&mut self.own.borrow_mut()),
         }
-        Pending(pending)
+        Pending(pending, PhantomData)
     }
 }
 

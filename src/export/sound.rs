@@ -12,6 +12,7 @@ use super::ffmpeg::Ffmpeg;
 use super::run::{View, guarded};
 use super::schedule::Schedule;
 use crate::error::{Error, Result, Warning};
+use crate::math::IndirectSort;
 use crate::sound::{Cue, Cues, Mixer, Sound, Stereo, sounds_of, to_pcm16};
 use crate::stage::Stage;
 use crate::time::Time;
@@ -201,7 +202,7 @@ impl<'a> Accompaniment<'a> {
                 );
             }
         }
-        placed.sort();
+        placed.indirect_sort();
         placed
     }
 
@@ -217,7 +218,7 @@ impl<'a> Accompaniment<'a> {
                 }
             }
         }
-        placed.sort_by_key(|(stretch, _)| stretch.start);
+        placed.indirect_sort_by_key(|(stretch, _)| stretch.start);
         placed
     }
 }

@@ -11,6 +11,7 @@ pub(crate) mod portable;
 mod position;
 pub(crate) mod processor;
 mod random;
+mod sort;
 mod spring;
 mod transform;
 
@@ -24,5 +25,6 @@ pub use interpolate::{Interpolate, Offset};
 pub use position::IntoPosition;
 pub(crate) use position::is_flat;
 pub use random::Random;
+pub(crate) use sort::IndirectSort;
 pub use spring::Spring;
 pub use transform::{Axis, Transform};

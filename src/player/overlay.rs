@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use glam::{Affine2, Affine3A, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
+use glam::{Affine2, Affine3A, Mat4, Vec2, Vec4, Vec4Swizzles};
 
 use super::action::Switch;
 use super::hud::{Sheet, theme};
@@ -94,9 +94,9 @@ impl Marks {
         }
     }
 
-    fn skeleton(&mut self, model: &Model, to_clip: Mat4) {
-        let seen =
-            |from: Vec3, to: Vec3| self.project([from, to].map(|end| to_clip * end.extend(1.0)));
+    /// `place` gives a joint in clip space.
+    fn skeleton(&mut self, model: &Model, place: impl Fn(usize) -> Option<Vec4>) {
+        let seen = |from, to| self.project([place(from)?, place(to)?]);
         let bones: Vec<_> =
             model.bones().filter_map(|(parent, joint)| seen(parent?, joint)).collect();
         let joints: Vec<_> = model.bones().filter_map(|(_, joint)| seen(joint, joint)).collect();
@@ -149,7 +149,11 @@ pub(super) fn draw(
         for node in visible_below(scene, sight.layer.into()) {
             let model = scene.downcast::<Model>(node).and_then(|model| scene.get(model));
             if let (Some(model), Some(world), true) = (model, scene.world(node), skeleton) {
-                marks.skeleton(model, to_clip * Mat4::from(world));
+                // Asking the scene leaves the code for posing out of a program that has no model.
+                let to_clip = to_clip * Mat4::from(world);
+                marks.skeleton(model, |joint| {
+                    Some(to_clip * scene.socket_of(node, joint)?.translation.extend(1.0))
+                });
             }
             let is_leaf = scene.children(node).next().is_none();
             if let Some(aabb) =

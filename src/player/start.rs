@@ -15,9 +15,16 @@ fn frame_of(place: &str, engine: &Engine) -> Option<u64> {
         return frame.parse().ok();
     }
     let mut parts = place.strip_suffix('s').unwrap_or(place).split(':');
-    let add = |sum: f64, part: &str| Some(sum * 60.0 + part.parse::<f64>().ok()?);
+    let add = |sum: f64, part: &str| Some(sum * 60.0 + decimal(part)?);
     let seconds = parts.try_fold(0.0, add).filter(|seconds| (0.0..1e9).contains(seconds))?;
     Some(engine.frame_rate().frame_at(seconds.into()))
+}
+
+/// A number such as `1.5`. `std`'s reader of floats would add 13 kB to each download for the web.
+fn decimal(text: &str) -> Option<f64> {
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+    let digits: u128 = [whole, fraction].concat().parse().ok()?;
+    Some(digits as f64 / 10_u128.checked_pow(fraction.len() as u32)? as f64)
 }
 
 /// Takes a new engine to a chapter, a time or a frame, going on from each wait as it is reached.

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use super::hud::LayerRow;
 use crate::draw::{Command, DrawList, Pass};
 use crate::engine::Engine;
-use crate::math::Rect;
 use crate::math::portable::{PortableFloat, PortableInverse};
+use crate::math::{IndirectSort, Rect};
 use crate::scene::NodeId;
 use crate::stage::{LayerFolder, LayerId, View};
 
@@ -121,7 +121,7 @@ impl Viewing {
             path.push(all.len() - index);
             order.push((path.clone(), layer));
         }
-        order.sort_by(|a, b| a.0.cmp(&b.0));
+        order.indirect_sort_by(|a, b| a.0.cmp(&b.0));
         for (path, layer) in order {
             let name = scene.name(layer).filter(|name| !name.is_empty()).unwrap_or("unnamed");
             let key = (name.to_owned(), self.rows.iter().filter(|row| row.name == name).count());

@@ -19,14 +19,25 @@ impl Scene {
 
     /// The object behind a handle.
     pub fn get<T: GraphicObject>(&self, handle: Handle<T>) -> Option<&T> {
-        (self.object(self.slot(handle.id())?)? as &dyn Any).downcast_ref()
+        self.any_object(handle.id())?.downcast_ref()
+    }
+
+    // Generic functions are compiled for each type in each program, so they leave the work to these.
+    #[inline(never)]
+    fn any_object(&self, node: NodeId) -> Option<&dyn Any> {
+        Some(self.object(self.slot(node)?)?)
+    }
+
+    #[inline(never)]
+    fn any_object_mut(&mut self, node: NodeId) -> Option<&mut dyn Any> {
+        let slot = self.slot(node)?;
+        self.before_write(slot, Aspects::OBJECT);
+        Some(self.objects[slot].get_mut()?)
     }
 
     /// The object behind a handle, to change its own shape.
     pub fn get_mut<T: GraphicObject>(&mut self, handle: Handle<T>) -> Option<&mut T> {
-        let slot = self.slot(handle.id())?;
-        self.before_write(slot, Aspects::OBJECT);
-        (self.objects[slot].get_mut()? as &mut dyn Any).downcast_mut()
+        self.any_object_mut(handle.id())?.downcast_mut()
     }
 
     /// Like [`get`](Self::get), with an [`Error::Stale`] in place of `None`: for use in `bind`.
@@ -151,6 +162,11 @@ impl Scene {
     pub(super) fn extras_mut(&mut self, slot: u32) -> &mut Extras {
         self.before_write(slot, Aspects::EXTRAS);
         Arc::make_mut(self.extras[slot].get_or_insert_default())
+    }
+
+    /// One of the sockets of a node's object, in the node's coordinates.
+    pub(crate) fn socket_of(&self, node: NodeId, index: usize) -> Option<glam::Affine3A> {
+        self.object(self.slot(node)?)?.socket(index)
     }
 
     /// Records a node's own object alone, where it is in the world.

@@ -12,15 +12,18 @@ pub(crate) struct Chunked<T> {
     chunks: Vec<Chunk<T>>,
 }
 
+type Chunk<T> = Shareable<Vec<T>>;
+
+/// A value that is either its holder's own, or frozen and shared with the holder's clones.
 #[derive(Clone)]
-enum Chunk<T> {
-    Owned(Vec<T>),
-    Shared(Arc<Vec<T>>),
+enum Shareable<V> {
+    Owned(V),
+    Shared(Arc<V>),
 }
 
-impl<T: Clone> Chunk<T> {
+impl<V: Clone + Default> Shareable<V> {
     #[inline]
-    fn items(&self) -> &[T] {
+    fn items(&self) -> &V {
         match self {
             Self::Owned(items) => items,
             Self::Shared(items) => items,
@@ -28,7 +31,7 @@ impl<T: Clone> Chunk<T> {
     }
 
     #[inline]
-    fn items_mut(&mut self) -> &mut Vec<T> {
+    fn items_mut(&mut self) -> &mut V {
         match self {
             Self::Owned(items) => items,
             Self::Shared(_) => self.unshare(),
@@ -36,8 +39,8 @@ impl<T: Clone> Chunk<T> {
     }
 
     #[cold]
-    fn unshare(&mut self) -> &mut Vec<T> {
-        if let Self::Shared(items) = std::mem::replace(self, Self::Owned(Vec::new())) {
+    fn unshare(&mut self) -> &mut V {
+        if let Self::Shared(items) = std::mem::replace(self, Self::Owned(V::default())) {
             *self = Self::Owned(Arc::unwrap_or_clone(items));
         }
         self.items_mut()
@@ -53,23 +56,43 @@ impl<T: Clone> Chunk<T> {
         }
     }
 
-    fn restore_with(&mut self, source: &Self, mut assign: impl FnMut(&mut T, &T)) {
-        match self {
-            Self::Owned(items) if items.len() == source.items().len() => {
-                items.iter_mut().zip(source.items()).for_each(|(item, from)| assign(item, from));
-            }
-            _ if self.is_shared_with(source) => {}
-            _ => *self = source.clone(),
+    /// Becomes equal to `source`: in place, if it is its own and `overwrite` says that it did so.
+    fn restore(&mut self, source: &Self, overwrite: impl FnOnce(&mut V, &V) -> bool) {
+        let is_equal = match self {
+            Self::Owned(items) => overwrite(items, source.items()),
+            Self::Shared(_) => self.is_shared_with(source),
+        };
+        if !is_equal {
+            *self = source.clone();
         }
     }
 
-    fn bytes_beyond(&self, twin: Option<&Self>, beyond: impl Fn(&T, Option<&T>) -> usize) -> usize {
-        if twin.is_some_and(|twin| self.is_shared_with(twin)) {
-            return 0;
+    /// What `bytes` makes of it and its twin, unless they are one.
+    fn bytes_beyond(
+        &self,
+        twin: Option<&Self>,
+        bytes: impl FnOnce(&V, Option<&V>) -> usize,
+    ) -> usize {
+        match twin.is_some_and(|twin| self.is_shared_with(twin)) {
+            true => 0,
+            false => bytes(self.items(), twin.map(Self::items)),
         }
-        let (items, twins) = (self.items().iter().enumerate(), twin.map_or(&[][..], Self::items));
-        size_of_val(self.items()) + items.map(|(at, own)| beyond(own, twins.get(at))).sum::<usize>()
     }
+}
+
+/// Assigns each item of `source` to its counterpart, if there are as many, and says whether it did.
+pub(crate) fn overwrite<T>(
+    own: &mut [T],
+    source: &[T],
+    mut assign: impl FnMut(&mut T, &T),
+) -> bool {
+    let fits = own.len() == source.len();
+    if fits {
+        for (item, from) in own.iter_mut().zip(source) {
+            assign(item, from);
+        }
+    }
+    fits
 }
 
 impl<T> Default for Chunked<T> {
@@ -96,7 +119,7 @@ impl<T: Clone> Chunked<T> {
     /// The items from `index * CHUNK` on, up to `CHUNK` of them.
     #[inline]
     pub fn chunk(&self, index: usize) -> &[T] {
-        self.chunks.get(index).map_or(&[], Chunk::items)
+        self.chunks.get(index).map_or(&[], |chunk| chunk.items())
     }
 
     /// The items from `first` to the end of its chunk.
@@ -142,7 +165,7 @@ impl<T: Clone> Chunked<T> {
     pub fn restore_with(&mut self, source: &Self, mut assign: impl FnMut(&mut T, &T)) {
         self.chunks.truncate(source.chunks.len());
         for (chunk, from) in self.chunks.iter_mut().zip(&source.chunks) {
-            chunk.restore_with(from, &mut assign);
+            chunk.restore(from, |own, from| overwrite(own, from, &mut assign));
         }
         self.chunks.extend_from_slice(&source.chunks[self.chunks.len()..]);
     }
@@ -155,8 +178,13 @@ impl<T: Clone> Chunked<T> {
     /// The bytes that this list holds and `other` does not. `beyond` gives what an item points
     /// to that its counterpart does not.
     pub fn bytes_beyond(&self, other: &Self, beyond: impl Fn(&T, Option<&T>) -> usize) -> usize {
+        let bytes = |items: &Vec<T>, twins: Option<&Vec<T>>| {
+            let twin = |at| twins.and_then(|twins| twins.get(at));
+            let heaps = items.iter().enumerate().map(|(at, own)| beyond(own, twin(at)));
+            size_of_val(&items[..]) + heaps.sum::<usize>()
+        };
         let chunks = self.chunks.iter().enumerate();
-        let own = chunks.map(|(at, chunk)| chunk.bytes_beyond(other.chunks.get(at), &beyond));
+        let own = chunks.map(|(at, chunk)| chunk.bytes_beyond(other.chunks.get(at), bytes));
         size_of_val(&self.chunks[..]) + own.sum::<usize>()
     }
 }
@@ -177,78 +205,57 @@ impl<T: Clone> IndexMut<u32> for Chunked<T> {
     }
 }
 
-/// Like [`Chunked`], with the list of chunks in chunks too. That costs a step on each access, and
-/// makes a copy of a long list 64 times cheaper.
-#[derive(Clone)]
-pub(crate) struct Paged<T>(Chunked<Chunk<T>>);
+/// A chunked list of values that are large, and so are each shared on their own. A copy that writes
+/// one pays for it and for a chunk of pointers.
+#[derive(Clone, Default)]
+pub(crate) struct Paged<V>(Chunked<Shareable<V>>);
 
-impl<T> Default for Paged<T> {
-    fn default() -> Self {
-        Self(Chunked::default())
-    }
-}
-
-impl<T: Clone> Paged<T> {
+impl<V: Clone + Default> Paged<V> {
     pub fn len(&self) -> usize {
-        self.0.len().checked_sub(1).map_or(0, |last| last * CHUNK + self.chunk(last).len())
+        self.0.len()
     }
 
-    /// The items from `index * CHUNK` on, up to `CHUNK` of them.
-    #[inline]
-    pub fn chunk(&self, index: usize) -> &[T] {
-        self.0[index as u32].items()
-    }
-
-    /// The same items as [`chunk`](Self::chunk), to write.
-    #[inline]
-    pub fn chunk_mut(&mut self, index: usize) -> &mut [T] {
-        self.0[index as u32].items_mut()
-    }
-
-    /// Sets the item at `index`, which may be the first beyond the end.
-    pub fn put(&mut self, index: u32, item: T) {
-        match self.0.get_mut(index / CHUNK as u32).map(Chunk::items_mut) {
-            Some(items) if index as usize % CHUNK < items.len() => self[index] = item,
-            Some(items) => items.push(item),
-            None => _ = self.0.push(Chunk::Owned(vec![item])),
-        }
+    pub fn push(&mut self, value: V) {
+        self.0.push(Shareable::Owned(value));
     }
 
     pub fn freeze(&mut self) {
         for page in &mut self.0.chunks {
-            if let Chunk::Owned(chunks) = page {
-                chunks.iter_mut().for_each(Chunk::freeze);
+            if let Shareable::Owned(values) = page {
+                values.iter_mut().for_each(Shareable::freeze);
             }
             page.freeze();
         }
     }
 
     pub fn thaw(&mut self) {
-        (0..self.0.len()).for_each(|index| _ = self.chunk_mut(index));
+        (0..self.len()).for_each(|index| _ = self.0[index as u32].items_mut());
     }
 
-    pub fn restore(&mut self, source: &Self) {
-        self.0.restore_with(&source.0, |own, source| own.restore_with(source, T::clone_from));
+    /// Becomes equal to `source`. A value that has been written to is offered to `overwrite` first.
+    pub fn restore(&mut self, source: &Self, overwrite: impl Fn(&mut V, &V) -> bool) {
+        self.0.restore_with(&source.0, |own, source| own.restore(source, &overwrite));
     }
 
-    pub fn bytes_beyond(&self, other: &Self, beyond: impl Fn(&T, Option<&T>) -> usize) -> usize {
-        self.0.bytes_beyond(&other.0, |own, twin| own.bytes_beyond(twin, &beyond))
-    }
-}
-
-impl<T: Clone> Index<u32> for Paged<T> {
-    type Output = T;
-
-    #[inline]
-    fn index(&self, index: u32) -> &T {
-        &self.chunk(index as usize / CHUNK)[index as usize % CHUNK]
+    /// The bytes that this list holds and `other` does not, given those of a value.
+    pub fn bytes_beyond(&self, other: &Self, bytes: impl Fn(&V) -> usize) -> usize {
+        self.0.bytes_beyond(&other.0, |own, twin| own.bytes_beyond(twin, |own, _| bytes(own)))
     }
 }
 
-impl<T: Clone> IndexMut<u32> for Paged<T> {
+impl<V: Clone + Default> Index<usize> for Paged<V> {
+    type Output = V;
+
     #[inline]
-    fn index_mut(&mut self, index: u32) -> &mut T {
-        &mut self.chunk_mut(index as usize / CHUNK)[index as usize % CHUNK]
+    fn index(&self, index: usize) -> &V {
+        self.0[index as u32].items()
+    }
+}
+
+impl<V: Clone + Default> IndexMut<usize> for Paged<V> {
+    #[inline]
+    fn index_mut(&mut self, index: usize) -> &mut V {
+        self.0[index as u32].items_mut()
     }
 }
 
@@ -273,20 +280,21 @@ mod tests {
     }
 
     #[test]
-    fn a_copy_of_a_paged_list_pays_for_one_page_and_one_chunk() {
+    fn a_copy_of_a_paged_list_pays_for_one_page_and_one_value() {
+        let bytes = |value: &Vec<u8>| value.len();
         let mut original = Paged::default();
-        (0..10_000).for_each(|index| original.put(index, u64::from(index)));
+        (0..150).for_each(|value| original.push(vec![value; 500]));
         original.freeze();
         let mut copy = original.clone();
-        let table = copy.bytes_beyond(&original, |_, _| 0);
-        assert_eq!(table, 3 * size_of::<Chunk<u64>>());
-        copy[5000] = 7;
-        assert_eq!((original[5000], copy[5000]), (5000, 7));
-        let page = CHUNK * size_of::<Chunk<u64>>();
-        assert_eq!(copy.bytes_beyond(&original, |_, _| 0) - table, page + CHUNK * 8);
+        let table = copy.bytes_beyond(&original, bytes);
+        assert_eq!(table, 3 * size_of::<Chunk<u8>>());
+        copy[80][0] = 7;
+        assert_eq!((original[80][0], copy[80][0]), (80, 7));
+        let page = CHUNK * size_of::<Chunk<u8>>();
+        assert_eq!(copy.bytes_beyond(&original, bytes) - table, page + 500);
 
-        (10_000..10_100).for_each(|index| copy.put(index, 1));
-        copy.restore(&original);
-        assert_eq!((copy[5000], copy.len()), (5000, 10_000));
+        copy.push(Vec::new());
+        copy.restore(&original, |own, source| overwrite(own, source, u8::clone_from));
+        assert_eq!((copy[80][0], copy.len()), (80, 150));
     }
 }

@@ -119,26 +119,36 @@ impl Scene {
         object: T,
         parent: Option<NodeId>,
     ) -> Handle<T> {
+        let (checked, needs_refresh) = (object.check(), object.needs_refresh());
+        let object = SharedObject::new(object, &mut self.last_empty);
+        Handle::new(self.insert_shared(object, checked, needs_refresh, parent))
+    }
+
+    fn insert_shared(
+        &mut self,
+        object: SharedObject,
+        checked: Result<()>,
+        needs_refresh: bool,
+        parent: Option<NodeId>,
+    ) -> NodeId {
         let id =
             NodeId { key: Arc::make_mut(&mut self.keys).insert(()), serial: self.new_serial() };
         let slot = id.slot();
-        let checked = object
-            .check()
+        let checked = checked
             .map_err(|error| _ = self.error.get_or_insert_with(|| Box::new((error, Some(id)))));
-        let needs_refresh = object.needs_refresh();
         self.clear_slot(slot);
         // An object that fails its check stays reachable, but is never asked to draw nonsense.
         let visible = checked.is_ok();
         self.placements[slot] =
             Placement { serial: id.serial, needs_refresh, visible, ..Placement::FREE };
         self.links[slot].key = Some(id.key);
-        self.objects[slot] = SharedObject::new(object, &mut self.last_empty);
+        self.objects[slot] = object;
         let parent = parent.and_then(|parent| self.slot_or_fail(parent));
         self.link(slot, parent.unwrap_or(ROOT), ROOT);
         if needs_refresh {
             self.make_eager(slot);
         }
-        Handle::new(id)
+        id
     }
 
     fn clear_slot(&mut self, slot: u32) {

@@ -183,11 +183,20 @@ impl Scene {
 
     #[inline]
     fn change(&mut self, node: NodeId, aspects: Aspects, change: impl FnOnce(&mut Transform)) {
-        let Some(slot) = self.slot_or_fail(node) else { return };
+        if let Some(mut new) = self.begin_change(node, aspects) {
+            change(&mut new);
+            self.finish_change(node, aspects, &new);
+        }
+    }
+
+    fn begin_change(&mut self, node: NodeId, aspects: Aspects) -> Option<Transform> {
+        let slot = self.slot_or_fail(node)?;
         self.before_write(slot, aspects);
-        let mut new = self.transform_of(slot);
-        change(&mut new);
-        let Transform { position, rotation, scale } = new;
+        Some(self.transform_of(slot))
+    }
+
+    fn finish_change(&mut self, node: NodeId, aspects: Aspects, new: &Transform) {
+        let (slot, &Transform { position, rotation, scale }) = (node.slot(), new);
         if !(position.is_finite() && rotation.is_finite() && scale.is_finite()) {
             return self.fail_not_finite(node, "placement");
         }

@@ -39,6 +39,12 @@ pub trait GraphicObject: Clone + Send + Sync + 'static {
         None
     }
 
+    /// A box where it usually is, if [`bounds`](Self::bounds) are slow to find. While any of this
+    /// is in view, the object is drawn without being asked for them.
+    fn rough_bounds(&self) -> Option<Aabb> {
+        None
+    }
+
     /// The flat shape that layouts and arrows go by, in its own coordinates, where that is not
     /// the box of its bounds: the edge of a circle, or the lines of a text.
     fn outline(&self) -> Option<Path> {
@@ -115,8 +121,9 @@ impl<T: GraphicObject> AnyObject for T {
 
     fn draw_if_seen(&self, canvas: &mut Canvas, opacity: f32, to_clip: Option<&Mat4>) -> bool {
         let is_outside = to_clip.is_some_and(|to_clip| {
-            GraphicObject::bounds(self)
-                .is_some_and(|own| own.is_outside(&canvas.transform, to_clip))
+            let is_outside = |own: Aabb| own.is_outside(&canvas.transform, to_clip);
+            self.rough_bounds().is_none_or(is_outside)
+                && GraphicObject::bounds(self).is_some_and(is_outside)
         });
         if !is_outside {
             canvas.faded(opacity, |canvas| GraphicObject::draw(self, canvas));

@@ -283,10 +283,13 @@ impl Scene {
 
 #[cfg(test)]
 mod tests {
-    use super::super::Place;
+    use glam::Vec3;
+
     use super::super::testing::Probe;
+    use super::super::{GraphicObject, Place};
     use super::*;
     use crate::draw::{Command, DrawList};
+    use crate::math::Aabb;
 
     fn painted(build: impl FnOnce(&mut Scene, NodeId)) -> String {
         let mut scene = Scene::new();
@@ -313,6 +316,31 @@ mod tests {
             scene.add_to(hidden, Probe::default());
         });
         assert_eq!(commands, "<1>");
+    }
+
+    #[test]
+    fn rough_bounds_in_view_spare_the_exact_ones_and_never_cull() {
+        /// A probe whose rough bounds lie this far along x from it.
+        #[derive(Clone)]
+        struct Rough(f32);
+
+        impl GraphicObject for Rough {
+            fn draw(&self, canvas: &mut Canvas) {
+                Probe::default().draw(canvas);
+            }
+
+            fn bounds(&self) -> Option<Aabb> {
+                Probe::default().bounds()
+            }
+
+            fn rough_bounds(&self) -> Option<Aabb> {
+                Aabb::of_points([Vec3::X * self.0])
+            }
+        }
+
+        let drawn =
+            |x, rough| painted(|scene, top| _ = scene.add_to(top, Rough(rough).at(x, 0.0, 0.0)));
+        assert_eq!([drawn(9.0, -9.0), drawn(0.0, 9.0), drawn(9.0, 0.0)], ["<1>", "<1>", ""]);
     }
 
     #[test]

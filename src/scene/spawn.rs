@@ -44,25 +44,31 @@ enum Setting {
     Name(String),
 }
 
+impl Setting {
+    fn apply(self, scene: &mut Scene, node: NodeId) {
+        match self {
+            Self::Position(position) => scene.reposition(node, position),
+            Self::Turn(axis, angle) => scene.rotate(node, axis, angle),
+            Self::Rotation(rotation) => {
+                let transform = scene.transform(node).unwrap_or_default();
+                scene.set_transform(node, Transform { rotation, ..transform });
+            }
+            Self::Scale(factor) => scene.scale(node, factor),
+            Self::Anchor(anchor) => scene.set_anchor(node, anchor),
+            Self::Opacity(opacity) => scene.set_opacity(node, opacity),
+            Self::Clip(path) => scene.set_clip(node, Some((path, FillRule::NonZero))),
+            Self::Hidden => scene.set_visible(node, false),
+            Self::Name(name) => scene.set_name(node, &name),
+        }
+    }
+}
+
 impl<S: Spawn> Spawn for Placed<S> {
     type Object = S::Object;
 
     fn spawn(self, scene: &mut Scene, parent: Option<NodeId>) -> Handle<S::Object> {
         let node = self.inner.spawn(scene, parent);
-        match self.setting {
-            Setting::Position(position) => scene.reposition(node, position),
-            Setting::Turn(axis, angle) => scene.rotate(node, axis, angle),
-            Setting::Rotation(rotation) => {
-                let transform = scene.transform(node).unwrap_or_default();
-                scene.set_transform(node, Transform { rotation, ..transform });
-            }
-            Setting::Scale(factor) => scene.scale(node, factor),
-            Setting::Anchor(anchor) => scene.set_anchor(node, anchor),
-            Setting::Opacity(opacity) => scene.set_opacity(node, opacity),
-            Setting::Clip(path) => scene.set_clip(node, Some((path, FillRule::NonZero))),
-            Setting::Hidden => scene.set_visible(node, false),
-            Setting::Name(name) => scene.set_name(node, &name),
-        }
+        self.setting.apply(scene, node.id());
         node
     }
 }

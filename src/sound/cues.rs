@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::error::{Error, Escaped, Result};
+use crate::math::IndirectSort;
 use crate::time::Time;
 
 /// One subtitle: plain text, of one or more lines, and when it shows.
@@ -91,7 +92,7 @@ impl Cues {
                 return Err(Error::invalid(what, "ends before it starts"));
             }
         }
-        cues.sort_by_key(Cue::start);
+        cues.indirect_sort_by_key(Cue::start);
         Ok(Self { cues: cues.into(), file: None })
     }
 

@@ -13,6 +13,7 @@ use super::{Playback, Sound, Stereo, lock, sounds_of};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::event::{Direction, Event};
+use crate::math::IndirectSort;
 use crate::scene::{GraphicObject, Handle, NodeId};
 use crate::time::Time;
 
@@ -91,7 +92,7 @@ impl Recorder {
         let sounds = self.listed.1.iter().filter_map(copy).collect();
         self.looks.push_back(Look { time: engine.time(), sounds });
         self.notices.extend(notices);
-        self.notices.sort_by_key(Notice::time);
+        self.notices.indirect_sort_by_key(Notice::time);
 
         let (shared, whole) = (self.soundtrack.clone(), engine.frame_rate().time_of(frame));
         let mut soundtrack = lock(&shared.0);

@@ -3,7 +3,7 @@ use std::collections::{HashMap, HashSet};
 use super::{LayerId, Transition};
 use crate::animation::{Animation, AnimationObject, Compose, NodeVerbs, chapter, wait};
 use crate::error::{Error, Result};
-use crate::math::Random;
+use crate::math::{IndirectSort, Random};
 use crate::scene::Scene;
 use crate::time::Time;
 
@@ -76,7 +76,7 @@ impl Timeline {
     /// Puts the scenes in a new order, given as their present places, each exactly once.
     pub fn reorder(&mut self, order: &[usize]) -> &mut Self {
         let mut sorted = order.to_vec();
-        sorted.sort_unstable();
+        sorted.indirect_sort();
         if sorted.into_iter().eq(0..self.scenes.len()) {
             self.scenes = order.iter().map(|&place| self.scenes[place].clone()).collect();
         } else {

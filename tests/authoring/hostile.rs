@@ -4,11 +4,7 @@ use kinora::Error;
 use kinora::import::{ImportOptions, Limit};
 use kinora::prelude::*;
 
-pub fn document(body: &str) -> String {
-    let namespaces =
-        r#"xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink""#;
-    format!(r#"<svg {namespaces} viewBox="0 0 100 100">{body}</svg>"#)
-}
+use crate::drawings::document;
 
 fn read(body: &str) -> kinora::Result<Svg> {
     Svg::from_bytes(document(body).as_bytes())

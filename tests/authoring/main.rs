@@ -1,6 +1,8 @@
 //! Shapes, text, SVG and their effects, through the public API.
 #![cfg(all(feature = "cpu", feature = "svg", feature = "text"))]
 
+#[path = "../support/drawings.rs"]
+mod drawings;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -17,8 +19,6 @@ mod pieces;
 mod plots;
 mod pointing;
 mod references;
-mod svg;
-mod svg_effects;
 #[cfg(all(feature = "export", feature = "formulas", feature = "code", feature = "layout"))]
 mod swatches;
 

@@ -2,8 +2,7 @@
 
 use kinora::prelude::*;
 
-use crate::hostile::document;
-use crate::svg::FEATURES;
+use crate::drawings::{FEATURES, document};
 use crate::{bare_stage, record};
 
 const NUMBERS: [&str; 10] = ["0", "-1", "1e-30", "1e9", "-3e38", "1e39", "NaN", "50%", "", "1e-4"];

@@ -134,17 +134,22 @@ fn nodes_as_deep_as_the_limit_need_no_recursion() {
 
 #[cfg(feature = "meshopt")]
 pub fn meshopt_file(version: u8) -> Gltf {
-    use meshoptimizer_rs::{Workspace, codec};
+    use optimesh::{indexcodec::encode_index_buffer, vertexcodec::encode_vertex_buffer_level};
 
+    let packed = |encode: &dyn Fn(&mut [u8]) -> usize| {
+        let mut room = [0; 1024];
+        let length = encode(&mut room);
+        room[..length].to_vec()
+    };
+    let vertices = |bytes: &[u8], count, stride| {
+        packed(&|room| encode_vertex_buffer_level(room, bytes, count, stride, 2, version.into()))
+    };
     let mut gltf = Gltf::triangle();
-    let work = &mut Workspace::default();
-    let encoding = codec::VertexEncoding::new(version, 2).unwrap();
-    let positions = bytes_of(&[0., 0., 0., 2., 0., 0., 0., 3., 0.]);
-    let positions = codec::encode_vertex_buffer(&positions, 3, 12, encoding, work).unwrap();
-    let indices = codec::encode_index_buffer(&[0, 1, 2], Default::default(), work).unwrap();
+    let positions = vertices(&bytes_of(&[0., 0., 0., 2., 0., 0., 0., 3., 0.]), 3, 12);
+    let indices = packed(&|room| encode_index_buffer(room, &[0, 1, 2]));
     // A quarter turn clockwise about Z, with w left out: its z is negative and full scale.
     let turn = [0, 0, -2047, 2047i16].map(i16::to_le_bytes);
-    let turn = codec::encode_vertex_buffer(turn.as_flattened(), 1, 8, encoding, work).unwrap();
+    let turn = vertices(turn.as_flattened(), 1, 8);
 
     gltf.animate("rotation", &[0.0], "VEC4", &[0.0; 4]);
     gltf.primitive()["indices"] = gltf.accessor("SCALAR", 5123, 3, &[0; 6]).into();

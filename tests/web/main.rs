@@ -34,9 +34,9 @@ const KINORA: &str = env!("CARGO_BIN_EXE_kinora");
 /// renderer keep more. So more samples on edges fall the other way than between those two.
 const SWIFTSHADER: Difference = Difference { mean: 0.2, outliers: 0.008 };
 
-/// Gzipped bytes, a little over the figures in `docs/web.md`, so that growth is noticed.
-const VIEWER_CEILING: usize = 950_000;
-const HELLO_CEILING: usize = 1_780_000;
+/// The most that a site may weigh, in gzipped bytes.
+const VIEWER_CEILING: usize = 800_000;
+const HELLO_CEILING: usize = 1_500_000;
 
 fn root(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -175,7 +175,7 @@ fn a_file_that_was_not_packed_is_named_on_the_page() {
 
 #[test]
 #[ignore = "needs the wasm32 target or micromamba, Chromium, and `npm install` in tests/browser"]
-fn hello_has_not_grown_and_plays_from_one_file() {
+fn hello_is_small_and_plays_from_one_file() {
     let size = Site::build("hello").gzipped();
     assert!(size < HELLO_CEILING, "{size} bytes");
     let site = Site::build_in("", "hello", "one.html", &["--title", "</title>\"é\""]);
@@ -185,7 +185,7 @@ fn hello_has_not_grown_and_plays_from_one_file() {
 
 #[test]
 #[ignore = "needs the corpus, the wasm32 target or micromamba, and Chromium"]
-fn the_viewer_has_not_grown_and_opens_what_is_dropped_on_it() {
+fn the_viewer_is_small_and_opens_what_is_dropped_on_it() {
     let (site, fox) = (Site::build("viewer"), support::corpus("gltf/Fox.glb"));
     assert!(site.gzipped() < VIEWER_CEILING, "{} bytes", site.gzipped());
     let [buffer, model] =

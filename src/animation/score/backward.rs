@@ -3,6 +3,7 @@
 use super::{Item, Kind, Live, Marker, Moment, Part, StepperItem, Subject, Way};
 use crate::error::{Error, Result};
 use crate::event::{Cue, EventKind};
+use crate::math::IndirectSort;
 use crate::time::{Length, Time};
 
 /// The most items that the repeats inside a reversed part may be written out to.
@@ -38,7 +39,7 @@ impl Part {
             (total - start - length, length, item)
         };
         let mut way_back: Vec<_> = timeline.into_iter().rev().map(mirrored).collect();
-        way_back.sort_by_key(|one| one.0);
+        way_back.indirect_sort_by_key(|one| one.0);
         // Each thing hangs on the last stepper to end before it, as it would in a sequence.
         let mut ends = vec![(Time::ZERO, turn)];
         let place = |ends: &[(Time, Moment)], time| {
@@ -124,7 +125,7 @@ impl Part {
                 timeline.extend(pass.iter().map(|(start, own)| (*start + shift, own.clone())));
             }
         }
-        timeline.sort_by_key(|one| one.0);
+        timeline.indirect_sort_by_key(|one| one.0);
         Some(timeline)
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::AnyMotion;
-use crate::math::processor::prefetch_at;
+use super::rows::SomeRows;
 use crate::scene::chunked::{CHUNK, Paged};
 use crate::scene::{Ramp, Ramps, Scene};
 use crate::time::Time;
@@ -73,9 +73,9 @@ impl Batch {
     }
 
     /// Shows the members, or leaves them to `ramps`, which must be shown next.
-    pub fn show<M: AnyMotion + Clone>(
+    pub fn show(
         &mut self,
-        rows: &mut Paged<Option<M>>,
+        rows: &mut Paged<SomeRows>,
         ramps: &mut Ramps,
         now: Time,
         scene: &mut Scene,
@@ -87,21 +87,13 @@ impl Batch {
             if due == 0 {
                 continue;
             }
-            // Chunks lie apart in memory, so the processor cannot guess where the next one is.
-            let coming = rows.chunk(chunks.peek().copied().unwrap_or(chunk)).as_ptr();
-            let (rows, expired) = (rows.chunk_mut(chunk), members.delegated & due);
-            for motion in bits(expired).filter_map(|at| rows[at].as_ref()) {
+            let coming = rows[chunks.peek().copied().unwrap_or(chunk)].address();
+            let (rows, expired) = (&mut rows[chunk], members.delegated & due);
+            for motion in bits(expired).filter_map(|at| rows.get(at)) {
                 motion.facts().node().inspect(|node| ramps.remove(node.slot()));
             }
             members.delegated &= !expired;
-            for at in bits(due) {
-                prefetch_at(coming.wrapping_add(at));
-                let time = Time::from_ticks(now.ticks() - members.starts[at].ticks());
-                let Some(motion) = &mut rows[at] else { continue };
-                if let Some(stretch) = motion.show_or_delegate(time, scene) {
-                    members.delegate(at, motion, stretch, ramps);
-                }
-            }
+            rows.show(&mut Due { rows: due, coming, now, members, ramps }, scene);
         }
     }
 }
@@ -111,13 +103,33 @@ impl Members {
         let holds = |&at: &usize| self.stretches[at].contains(&(now - self.starts[at]));
         bits(self.delegated & self.set).filter(holds).fold(0, |all, at| all | 1 << at)
     }
+}
 
-    fn delegate(&mut self, at: usize, motion: &dyn AnyMotion, stretch: Stretch, ramps: &mut Ramps) {
-        let Stretch { times, ramp, origin, length } = stretch;
-        let timing = [self.starts[at] + origin, length];
-        if motion.facts().node().is_some_and(|node| ramps.insert(node.slot(), timing, &ramp)) {
-            self.stretches.resize(CHUNK, Range::default());
-            (self.stretches[at], self.delegated) = (times, self.delegated | 1 << at);
+/// The members of one chunk that are to be shown now.
+pub(super) struct Due<'a> {
+    pub rows: u64,
+    /// The next chunk's rows. Chunks lie apart, so the processor cannot guess where that is.
+    pub coming: *const (),
+    now: Time,
+    members: &'a mut Members,
+    ramps: &'a mut Ramps,
+}
+
+impl Due<'_> {
+    /// A member's own time.
+    #[inline(always)]
+    pub fn time(&self, at: usize) -> Time {
+        Time::from_ticks(self.now.ticks() - self.members.starts[at].ticks())
+    }
+
+    /// Leaves a member to a ramp for a stretch, if its node has room for one.
+    #[inline(never)]
+    pub fn delegate(&mut self, at: usize, motion: &dyn AnyMotion, stretch: Stretch) {
+        let (Stretch { times, ramp, origin, length }, members) = (stretch, &mut *self.members);
+        let timing = [members.starts[at] + origin, length];
+        if motion.facts().node().is_some_and(|node| self.ramps.insert(node.slot(), timing, &ramp)) {
+            members.stretches.resize(CHUNK, Range::default());
+            (members.stretches[at], members.delegated) = (times, members.delegated | 1 << at);
         }
     }
 }
@@ -127,7 +139,7 @@ fn all_bits(words: &[u64]) -> impl Iterator<Item = usize> {
 }
 
 #[inline(always)]
-fn bits(mut word: u64) -> impl Iterator<Item = usize> {
+pub(super) fn bits(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let bit = (word != 0).then(|| word.trailing_zeros() as usize);
         word &= word.wrapping_sub(1);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Moment, TimeMap, TimeSpan};
 use crate::event::{Cue, EventKind};
+use crate::math::IndirectSort;
 use crate::scene::NodeId;
 use crate::time::{FrameRate, Time};
 
@@ -51,7 +52,7 @@ pub(super) struct Timed<T> {
 
 impl<T> Timed<T> {
     pub fn new(mut entries: Vec<(Time, Time, T)>) -> Self {
-        entries.sort_by_key(|entry| entry.0);
+        entries.indirect_sort_by_key(|entry| entry.0);
         Self { longest: entries.iter().map(|entry| entry.1).max().unwrap_or_default(), entries }
     }
 

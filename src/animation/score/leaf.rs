@@ -108,7 +108,9 @@ impl<M: AnyMotion + Clone> Stored for M {
     }
 
     fn store_at(&self, row: Row, tables: &mut MotionTables) {
-        tables.overwrite(row, self);
+        if let Some(own) = (tables.get_mut(row) as &mut dyn Any).downcast_mut::<Self>() {
+            own.clone_from(self);
+        }
     }
 }
 

@@ -12,6 +12,7 @@ mod inline;
 mod leaf;
 mod part;
 mod retimed;
+mod rows;
 mod table;
 mod time_map;
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::inline::Steady;
 use super::{AnyMotion, BEFORE, Facts, Signals, TimeMap};
 use crate::animation::Blend;
+use crate::math::IndirectSort;
 use crate::math::processor::prefetch;
 use crate::scene::{Scene, Target};
 use crate::time::Time;
@@ -78,7 +79,7 @@ impl Retimed {
             (Slot { start, length, added, facts: motion.facts() }, motion)
         };
         let mut motions: Vec<_> = motions.into_iter().zip(0..).map(slot).collect();
-        motions.sort_by_key(|(slot, _)| slot.start);
+        motions.indirect_sort_by_key(|(slot, _)| slot.start);
         let (slots, motions): (Vec<_>, Vec<_>) = motions.into_iter().unzip();
         let (channels, is_mixed, facts) = (channels(&slots), is_mixed(&slots), joint_facts(&slots));
         Self {

@@ -1,11 +1,11 @@
 //! Where bound motions lie: a table for each concrete type, a user's included.
 
-use std::any::Any;
+use std::any::TypeId;
 
 use super::AnyMotion;
 use super::batch::Batch;
-use crate::math::processor::prefetch;
-use crate::scene::chunked::Paged;
+use super::rows::{Rows, SomeRows};
+use crate::scene::chunked::{CHUNK, Paged, overwrite};
 use crate::scene::{Ramps, Scene};
 use crate::time::Time;
 
@@ -14,6 +14,17 @@ use crate::time::Time;
 pub(crate) struct Row {
     pub table: u32,
     pub index: u32,
+}
+
+impl Row {
+    fn chunk(self) -> usize {
+        self.index as usize / CHUNK
+    }
+
+    /// Its place within its chunk.
+    fn at(self) -> usize {
+        self.index as usize % CHUNK
+    }
 }
 
 /// Whether a motion has its start values.
@@ -27,156 +38,98 @@ pub(crate) enum Capture {
 
 /// A running motion with nothing before it on its node is *batched*: shown as a ramp if it is one,
 /// and otherwise in its table's batch. Those are indexes, and no checkpoint holds them.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct MotionTables {
-    tables: Vec<Box<dyn AnyTable>>,
+    tables: Vec<Table>,
     ramps: Ramps,
 }
 
-struct Table<M> {
-    motions: Paged<Option<M>>,
-    captures: Paged<Capture>,
+#[derive(Clone)]
+struct Table {
+    kind: TypeId,
+    chunks: Paged<SomeRows>,
+    /// In the same chunks, one for each row, in use or free.
+    captures: Paged<Vec<Capture>>,
     free: Vec<u32>,
     batch: Batch,
 }
 
-trait AnyTable: Any + Send + Sync {
-    fn get(&self, index: u32) -> Option<&dyn AnyMotion>;
-    fn get_mut(&mut self, index: u32) -> Option<&mut dyn AnyMotion>;
-    fn captures(&mut self) -> &mut Paged<Capture>;
-    fn prefetch(&self, index: u32);
-    fn batch(&mut self) -> &mut Batch;
-    fn remove(&mut self, index: u32);
-    fn show_batch(&mut self, ramps: &mut Ramps, now: Time, scene: &mut Scene);
-    fn duplicate(&self, with_batch: bool) -> Box<dyn AnyTable>;
-    fn freeze(&mut self);
-    fn thaw(&mut self);
-    /// Becomes equal to `source` but for its batch, if they are of one type.
-    fn restore(&mut self, source: &dyn AnyTable) -> bool;
-    fn bytes_beyond(&self, other: Option<&dyn AnyTable>) -> usize;
-}
-
-impl<M: AnyMotion + Clone> AnyTable for Table<M> {
-    fn get(&self, index: u32) -> Option<&dyn AnyMotion> {
-        self.motions[index].as_ref().map(|motion| motion as _)
+impl Table {
+    fn new(kind: TypeId) -> Self {
+        let (chunks, captures, free, batch) = Default::default();
+        Self { kind, chunks, captures, free, batch }
     }
 
-    fn get_mut(&mut self, index: u32) -> Option<&mut dyn AnyMotion> {
-        self.motions[index].as_mut().map(|motion| motion as _)
+    fn without_batch(&self) -> Self {
+        let (chunks, captures) = (self.chunks.clone(), self.captures.clone());
+        Self { chunks, captures, free: self.free.clone(), ..Self::new(self.kind) }
     }
 
-    fn captures(&mut self) -> &mut Paged<Capture> {
-        &mut self.captures
-    }
-
-    fn prefetch(&self, index: u32) {
-        prefetch(&self.motions[index]);
-    }
-
-    fn batch(&mut self) -> &mut Batch {
-        &mut self.batch
-    }
-
-    fn remove(&mut self, index: u32) {
-        self.motions[index] = None;
-        self.free.push(index);
-    }
-
-    fn show_batch(&mut self, ramps: &mut Ramps, now: Time, scene: &mut Scene) {
-        self.batch.show(&mut self.motions, ramps, now, scene);
-    }
-
-    fn duplicate(&self, with_batch: bool) -> Box<dyn AnyTable> {
-        let batch = if with_batch { self.batch.clone() } else { Batch::default() };
-        let (motions, captures) = (self.motions.clone(), self.captures.clone());
-        Box::new(Self { motions, captures, free: self.free.clone(), batch })
-    }
-
-    fn freeze(&mut self) {
-        self.motions.freeze();
-        self.captures.freeze();
-    }
-
-    fn thaw(&mut self) {
-        self.motions.thaw();
-        self.captures.thaw();
-    }
-
-    fn restore(&mut self, source: &dyn AnyTable) -> bool {
-        let Some(source) = (source as &dyn Any).downcast_ref::<Self>() else { return false };
-        self.motions.restore(&source.motions);
-        self.captures.restore(&source.captures);
+    /// Becomes equal to `source`, which is of the same kind, but for its batch.
+    fn restore(&mut self, source: &Self) {
+        self.chunks.restore(&source.chunks, |own, source| own.overwrite(&**source));
+        self.captures
+            .restore(&source.captures, |own, from| overwrite(own, from, Clone::clone_from));
         self.free.clone_from(&source.free);
-        true
     }
 
-    fn bytes_beyond(&self, other: Option<&dyn AnyTable>) -> usize {
-        let (none, other) =
-            (Self::default(), other.and_then(|other| (other as &dyn Any).downcast_ref()));
+    fn bytes_beyond(&self, other: Option<&Self>) -> usize {
+        let none = Self::new(self.kind);
         let other = other.unwrap_or(&none);
-        self.motions.bytes_beyond(&other.motions, |own, _| own.as_ref().map_or(0, M::heap_bytes))
-            + self.captures.bytes_beyond(&other.captures, |_, _| 0)
+        self.chunks.bytes_beyond(&other.chunks, |rows| rows.bytes())
+            + self.captures.bytes_beyond(&other.captures, Vec::len)
             + size_of_val(&self.free[..])
     }
 }
 
-impl<M> Default for Table<M> {
-    fn default() -> Self {
-        Self {
-            motions: Paged::default(),
-            captures: Paged::default(),
-            free: Vec::new(),
-            batch: Batch::default(),
-        }
-    }
-}
-
 impl MotionTables {
-    fn typed<M: 'static>(&mut self, table: usize) -> Option<&mut Table<M>> {
-        (&mut *self.tables[table] as &mut dyn Any).downcast_mut()
+    #[inline]
+    fn rows(&self, row: Row) -> &SomeRows {
+        &self.tables[row.table as usize].chunks[row.chunk()]
+    }
+
+    #[inline]
+    fn rows_mut(&mut self, row: Row) -> &mut SomeRows {
+        &mut self.tables[row.table as usize].chunks[row.chunk()]
+    }
+
+    /// Takes a free row of the table for `kind`, or the one after its last.
+    fn allot(&mut self, kind: TypeId, no_rows: fn() -> Box<dyn Rows>) -> (Row, &mut SomeRows) {
+        let table = self.tables.iter().position(|table| table.kind == kind).unwrap_or_else(|| {
+            self.tables.push(Table::new(kind));
+            self.tables.len() - 1
+        });
+        let Table { chunks, captures, free, .. } = &mut self.tables[table];
+        let end = chunks.len().checked_sub(1).map_or(0, |last| last * CHUNK + captures[last].len());
+        let row = Row { table: table as u32, index: free.pop().unwrap_or(end as u32) };
+        if row.chunk() == chunks.len() {
+            chunks.push(SomeRows::new(no_rows()));
+            captures.push(Vec::new());
+        }
+        put(&mut captures[row.chunk()], row.at(), Capture::Pending);
+        (row, &mut chunks[row.chunk()])
     }
 
     pub(super) fn insert<M: AnyMotion + Clone>(&mut self, motion: M) -> Row {
-        let known = (0..self.tables.len()).find(|&table| self.typed::<M>(table).is_some());
-        let table = known.unwrap_or_else(|| {
-            self.tables.push(Box::<Table<M>>::default());
-            self.tables.len() - 1
-        });
-        let index = self.typed(table).map_or(0, |own| {
-            let index = own.free.pop().unwrap_or(own.motions.len() as u32);
-            own.motions.put(index, Some(motion));
-            own.captures.put(index, Capture::Pending);
-            index
-        });
-        Row { table: table as u32, index }
-    }
-
-    pub(super) fn overwrite<M: AnyMotion + Clone>(&mut self, row: Row, motion: &M) {
-        if let Some(own) =
-            self.typed::<M>(row.table as usize).and_then(|own| own.motions[row.index].as_mut())
-        {
-            own.clone_from(motion);
-        }
+        let (row, rows) = self.allot(TypeId::of::<M>(), || Box::<Vec<Option<M>>>::default());
+        put(rows.typed(), row.at(), Some(motion));
+        row
     }
 
     pub fn get(&self, row: Row) -> &dyn AnyMotion {
-        self.tables[row.table as usize]
-            .get(row.index)
-            .expect("a score's rows last as long as it does")
+        self.rows(row).get(row.at()).expect("a score's rows last as long as it does")
     }
 
     pub fn get_mut(&mut self, row: Row) -> &mut dyn AnyMotion {
-        self.tables[row.table as usize]
-            .get_mut(row.index)
-            .expect("a score's rows last as long as it does")
+        self.rows_mut(row).get_mut(row.at()).expect("a score's rows last as long as it does")
     }
 
     pub fn prefetch(&self, row: Row) {
-        self.tables[row.table as usize].prefetch(row.index);
+        self.rows(row).prefetch(row.at());
     }
 
     pub fn capture(&mut self, row: Row) -> &mut Capture {
-        &mut self.tables[row.table as usize].captures()[row.index]
+        &mut self.tables[row.table as usize].captures[row.chunk()][row.at()]
     }
 
     /// Makes room to batch a motion.
@@ -184,7 +137,7 @@ impl MotionTables {
         let (ramp, inner) = (self.get(row).ramp(), self.get(row).inner_ramp());
         ramp.map(|(ramp, _)| ramp).or(inner).inspect(|ramp| self.ramps.cover(ramp));
         if ramp.is_none() {
-            self.tables[row.table as usize].batch().cover(row.index, inner.is_some());
+            self.tables[row.table as usize].batch.cover(row.index, inner.is_some());
         }
     }
 
@@ -192,62 +145,71 @@ impl MotionTables {
     pub fn batch(&mut self, row: Row, slot: u32, start: Time) {
         let ramp = self.get(row).ramp();
         if !ramp.is_some_and(|(ramp, length)| self.ramps.insert(slot, [start, length], &ramp)) {
-            self.tables[row.table as usize].batch().insert(row.index, start);
+            self.tables[row.table as usize].batch.insert(row.index, start);
         }
     }
 
     pub fn unbatch(&mut self, row: Row, slot: u32) {
         self.ramps.remove(slot);
-        self.tables[row.table as usize].batch().remove(row.index);
+        self.tables[row.table as usize].batch.remove(row.index);
     }
 
     /// A row may be removed more than once.
     pub fn remove(&mut self, row: Row) {
-        let table = &mut self.tables[row.table as usize];
-        if table.get(row.index).is_some() {
-            table.remove(row.index);
+        if self.rows(row).get(row.at()).is_some() {
+            self.rows_mut(row).remove(row.at());
+            self.tables[row.table as usize].free.push(row.index);
         }
     }
 
     pub fn show_batches(&mut self, now: Time, scene: &mut Scene) {
-        self.tables.iter_mut().for_each(|table| table.show_batch(&mut self.ramps, now, scene));
+        for Table { batch, chunks, .. } in &mut self.tables {
+            batch.show(chunks, &mut self.ramps, now, scene);
+        }
         self.ramps.show(now, scene);
     }
 
     pub fn clear_batches(&mut self) {
         self.ramps.clear();
-        self.tables.iter_mut().for_each(|table| table.batch().clear());
+        self.tables.iter_mut().for_each(|table| table.batch.clear());
     }
 
     /// A copy with no batches, which shares the motions until either writes.
     pub fn snapshot(&mut self) -> Self {
-        self.tables.iter_mut().for_each(|table| table.freeze());
-        let tables = self.tables.iter().map(|table| table.duplicate(false)).collect();
+        for table in &mut self.tables {
+            table.chunks.freeze();
+            table.captures.freeze();
+        }
+        let tables = self.tables.iter().map(Table::without_batch).collect();
         Self { tables, ramps: Ramps::default() }
     }
 
     pub fn thaw(&mut self) {
-        self.tables.iter_mut().for_each(|table| table.thaw());
+        for table in &mut self.tables {
+            table.chunks.thaw();
+            table.captures.thaw();
+        }
     }
 
     /// Takes the motions of `source`. The batches must then be made again.
     pub fn restore(&mut self, source: &Self) {
-        let pairs = self.tables.iter_mut().zip(&source.tables);
-        let same =
-            pairs.map(|(own, source)| own.restore(&**source)).take_while(|&same| same).count();
+        let pairs = self.tables.iter().zip(&source.tables);
+        let same = pairs.take_while(|(own, source)| own.kind == source.kind).count();
         self.tables.truncate(same);
-        self.tables.extend(source.tables[same..].iter().map(|table| table.duplicate(false)));
+        self.tables.iter_mut().zip(&source.tables).for_each(|(own, source)| own.restore(source));
+        self.tables.extend(source.tables[same..].iter().map(Table::without_batch));
     }
 
     pub fn bytes_beyond(&self, other: &Self) -> usize {
-        let twin = |index: usize| other.tables.get(index).map(|table| &**table);
+        let twin = |index: usize| other.tables.get(index);
         self.tables.iter().enumerate().map(|(index, table)| table.bytes_beyond(twin(index))).sum()
     }
 }
 
-impl Clone for MotionTables {
-    fn clone(&self) -> Self {
-        let tables = self.tables.iter().map(|table| table.duplicate(true)).collect();
-        Self { tables, ramps: self.ramps.clone() }
+/// Sets the item at `at`, which may be the first beyond the end.
+fn put<T>(items: &mut Vec<T>, at: usize, item: T) {
+    match items.get_mut(at) {
+        Some(free) => *free = item,
+        None => items.push(item),
     }
 }

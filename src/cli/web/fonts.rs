@@ -1,4 +1,4 @@
-//! Blanks what is never read of the embedded fonts: their hints, and the names of their glyphs.
+//! Blanks what is never read of the embedded fonts: their hints, and their glyphs' names and boxes.
 //!
 //! Every table keeps its place and length, so nothing in the program moves, and the zeros compress
 //! to nearly nothing.
@@ -24,9 +24,18 @@ fn slimmed(font: &[u8]) -> Option<Vec<u8>> {
     };
     let (glyf, loca, post) = (table(b"glyf")?, table(b"loca")?, table(b"post")?);
     let ends: Vec<_> = font[loca.clone()].chunks(4).map(number).collect();
-    let (mut glyphs, mut offsets) = (Vec::new(), vec![0; 4]);
-    for span in ends.windows(2) {
-        let glyph = &font[glyf.clone()][span[0]..span[1]];
+    let (metrics, advances) = (table(b"hmtx")?.start, number(&font[table(b"hhea")?][34..36]));
+    let (mut slim, mut glyphs, mut offsets) = (font.to_vec(), Vec::new(), vec![0; 4]);
+    for (index, span) in ends.windows(2).enumerate() {
+        let mut glyph = font[glyf.clone()][span[0]..span[1]].to_vec();
+        // All that is used of a box is how far its left side is from the bearing. Each glyph has a
+        // bearing, and the first so many have an advance before it.
+        let bearing = &mut slim[metrics + 2 * (index + advances.min(index + 1))..][..2];
+        if let Some(sides) = glyph.get_mut(2..10) {
+            let shift = number(bearing).wrapping_sub(number(&sides[..2]));
+            bearing.copy_from_slice(&(shift as u16).to_be_bytes());
+            sides.fill(0);
+        }
         // A glyph that is made of others counts its contours as -1.
         if glyph.first().is_some_and(|&high| high < 0x80) {
             let (head, rest) = glyph.split_at(10 + 2 * number(&glyph[..2]));
@@ -39,7 +48,9 @@ fn slimmed(font: &[u8]) -> Option<Vec<u8>> {
     }
     glyphs.resize(glyf.len(), 0);
 
-    let mut slim = font.to_vec();
+    for hints in [b"cvt ", b"fpgm", b"prep"] {
+        slim[table(hints)?].fill(0);
+    }
     slim[glyf].copy_from_slice(&glyphs);
     slim[loca].copy_from_slice(&offsets);
     // Version 3 of `post` has only the header.
@@ -75,7 +86,10 @@ mod tests {
             assert!(zeros(slim) > zeros(font) + 80_000);
             let letters: Vec<_> = ('!'..'\u{2c00}').filter(|letter| !letter.is_control()).collect();
             let fonts = [font, slim].map(|bytes| Font::from_bytes(bytes).unwrap());
-            for line in letters.chunks(64).map(String::from_iter) {
+            let kerned_or_marked =
+                ["AVATAR To. Wy, ТАУ", "q\u{323}\u{307} Z\u{30a}", "שָׁלוֹם", "مُحَمَّد", "ນ້ຳ"];
+            let lines = letters.chunks(64).map(String::from_iter);
+            for line in lines.chain(kerned_or_marked.map(String::from)) {
                 let [whole, slim] = fonts.each_ref().map(|font| drawn(&line, font));
                 assert!(!whole.is_empty() && whole == slim, "{line}");
             }

@@ -1,7 +1,9 @@
 //! `kinora web`: builds a project for the browser, and writes the page that plays it.
 
 mod fonts;
+mod functions;
 mod packing;
+mod similar;
 mod site;
 
 use std::path::PathBuf;
@@ -28,6 +30,10 @@ const PROFILE: [&str; 6] = [
     "debug=false",
     "strip=true",
 ];
+
+/// The first overrules levels that the profile inherits for single packages. The second has the
+/// linker shorten its numbers, which it can do only in a stripped program.
+const PROFILE_FLAGS: &str = r#"["-Copt-level=z", "-Clink-arg=--compress-relocations"]"#;
 
 const EXAMPLES: &str = "\
 The folder `assets` is packed with the program, and so is each model, picture, sound or font whose
@@ -78,6 +84,7 @@ pub(super) fn web(flags: &Flags) -> Result<()> {
     };
     let mut wasm = std::fs::read(&program).map_err(|error| Error::io("read", &program, error))?;
     fonts::slim(&mut wasm);
+    wasm = functions::reordered(&wasm).unwrap_or(wasm);
     for path in packing::find(&project, &program, &wasm, &named, &output)? {
         let size = packing::add(&mut wasm, &path)?;
         console::say(format_args!("Packed {} ({} kB)", console::shown(&path), size.div_ceil(1000)));
@@ -98,10 +105,8 @@ fn cargo_options(flags: &Flags) -> Vec<String> {
     options.push(format!("--config=target.{TARGET}.rustflags={TARGET_FLAGS}"));
     if !flags.is_given("profile") {
         options.push("--profile=web".into());
-        // The linker can shorten its numbers only in a stripped program. Cargo joins the two lists.
-        options.push(format!(
-            "--config=target.{TARGET}.rustflags=['-Clink-arg=--compress-relocations']"
-        ));
+        // Cargo joins the two lists.
+        options.push(format!("--config=target.{TARGET}.rustflags={PROFILE_FLAGS}"));
         options.extend(PROFILE.map(|setting| format!("--config=profile.web.{setting}")));
     }
     options

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use super::functions::put_number;
 use crate::cli::console;
 use crate::cli::watch::sources::prerequisites;
 use crate::error::{Error, Result};
@@ -110,10 +111,9 @@ pub(super) fn add(wasm: &mut Vec<u8>, path: &Path) -> Result<usize> {
     let content = fs::read(path).map_err(failed)?;
     let name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     let head = [&[SECTION.len() as u8], SECTION.as_bytes(), name.as_bytes(), &[0]].concat();
-    let size = head.len() + content.len();
-    // A section's id, and its size in five groups of seven bits.
+    // The id of a custom section.
     wasm.push(0);
-    wasm.extend((0..5).map(|group| (size >> (7 * group)) as u8 & 0x7f | u8::from(group < 4) << 7));
+    put_number(wasm, head.len() + content.len());
     wasm.extend(head);
     wasm.extend(&content);
     Ok(content.len())

@@ -12,7 +12,7 @@ use super::nesting::{Island, Ring, islands};
 use super::{Path, PathData};
 use crate::draw::FillRule;
 use crate::error::ensure_finite;
-use crate::math::Interpolate;
+use crate::math::{IndirectSort, Interpolate};
 
 /// How many points stand for a contour while its best start is sought.
 const SAMPLES: usize = 96;
@@ -216,7 +216,7 @@ fn pair_contours(a: Contour, mut b: Contour) -> Pair {
     for (measure, shift) in measures.iter().zip(shifts) {
         cuts.extend(measure.joints().map(|at| (at / measure.length() - shift).rem_euclid(1.0)));
     }
-    cuts.sort_by(f64::total_cmp);
+    cuts.indirect_sort_by(f64::total_cmp);
     cuts.dedup_by(|a, b| *a - *b < 1e-6);
     let cubics = cuts.windows(2).map(|cut| {
         std::array::from_fn(|side| {

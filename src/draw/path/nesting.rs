@@ -5,6 +5,7 @@ use kurbo::{BezPath, ParamCurve, Rect, Shape};
 use super::Path;
 use super::morph::{Contour, contours, join};
 use crate::draw::FillRule;
+use crate::math::IndirectSort;
 
 /// A contour, with its size and direction.
 pub(super) struct Ring {
@@ -42,7 +43,7 @@ pub(super) fn islands(path: &Path, rule: FillRule) -> Vec<Island> {
         (area.area(), area, contour)
     };
     let mut found: Vec<_> = contours(&path.0.curve).into_iter().map(measured).collect();
-    found.sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
+    found.indirect_sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
 
     let mut islands: Vec<Island> = Vec::new();
     // Each contour so far, with its island unless it is a hole.

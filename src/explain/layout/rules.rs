@@ -1,8 +1,8 @@
-//! Where boxes of given sizes go, by the rules of CSS flexbox and grid.
+//! Where boxes of given sizes go, by the rules of CSS flexbox.
 
 use glam::Vec2;
 use taffy::style_helpers::{auto, length};
-use taffy::{AlignContent, AlignItems, Display, FlexDirection, FlexWrap, Size, TaffyTree};
+use taffy::{AlignContent, AlignItems, FlexDirection, FlexWrap, Size, TaffyTree};
 
 use crate::error::{Error, Result, ensure_size};
 use crate::math::Rect;
@@ -57,6 +57,15 @@ pub(super) struct Rules {
 }
 
 impl Alignment {
+    /// The share of the spare room that lies before an item.
+    fn share(self) -> f32 {
+        match self {
+            Self::Start => 0.0,
+            Self::Center => 0.5,
+            Self::End => 1.0,
+        }
+    }
+
     fn in_css(self) -> AlignItems {
         match self {
             Self::Start => AlignItems::START,
@@ -82,12 +91,16 @@ impl Rules {
     fn container_style(&self) -> taffy::Style {
         let [width, height] = self.size.map(|side| side.map_or(auto(), length));
         let [across, down] = self.padding.to_array().map(length);
-        let mut style = taffy::Style {
+        taffy::Style {
+            flex_direction: match self.flow {
+                Flow::Column => FlexDirection::Column,
+                _ => FlexDirection::Row,
+            },
             size: Size { width, height },
             gap: Size { width: length(self.gap.x), height: length(self.gap.y) },
             padding: taffy::Rect { left: across, right: across, top: down, bottom: down },
             align_items: self.alignment.in_css(),
-            align_content: AlignContent::CENTER,
+            align_content: if self.wraps { AlignContent::CENTER } else { AlignContent::STRETCH },
             justify_content: match self.justify {
                 Justify::Start => AlignContent::START,
                 Justify::Center => AlignContent::CENTER,
@@ -97,40 +110,51 @@ impl Rules {
             },
             flex_wrap: if self.wraps { FlexWrap::Wrap } else { FlexWrap::NoWrap },
             ..Default::default()
-        };
-        match &self.flow {
-            Flow::Row => style.flex_direction = FlexDirection::Row,
-            Flow::Column => style.flex_direction = FlexDirection::Column,
-            Flow::Grid(columns) => {
-                (style.display, style.grid_template_columns) =
-                    (Display::Grid, vec![auto(); columns.len()]);
-                (style.justify_items, style.align_items) = (style.align_items, AlignItems::CENTER);
-            }
         }
-        if !self.wraps && !matches!(self.flow, Flow::Grid(_)) {
-            style.align_content = AlignContent::STRETCH;
-        }
-        style
     }
 
     /// The size of the whole, and where each box goes in a whole whose middle is the origin.
     pub fn place(&self, sizes: &[Vec2]) -> Option<(Vec2, Vec<Rect>)> {
         self.check().ok()?;
+        match &self.flow {
+            Flow::Grid(columns) => self.place_in_grid(columns, sizes),
+            _ => self.place_in_line(sizes),
+        }
+    }
+
+    /// A grid's columns lie as the items of a row do, and its rows as those of a column.
+    fn place_in_grid(
+        &self,
+        columns: &[Option<Alignment>],
+        sizes: &[Vec2],
+    ) -> Option<(Vec2, Vec<Rect>)> {
+        let cell = |index: usize| (index % columns.len(), index / columns.len());
+        let mut widths = vec![Vec2::ZERO; columns.len()];
+        let mut heights = vec![Vec2::ZERO; sizes.len().div_ceil(columns.len())];
+        for (index, size) in sizes.iter().enumerate() {
+            let (column, row) = cell(index);
+            widths[column].x = widths[column].x.max(size.x);
+            heights[row].y = heights[row].y.max(size.y);
+        }
+        let line = |flow, justify| Self { flow, justify, wraps: false, ..*self };
+        let (across, lefts) = line(Flow::Row, self.justify).place_in_line(&widths)?;
+        let (down, tops) = line(Flow::Column, Justify::Center).place_in_line(&heights)?;
+        let placed = sizes.iter().enumerate().map(|(index, &size)| {
+            let (column, row) = cell(index);
+            let share = Vec2::new(columns[column].unwrap_or(self.alignment).share(), 0.5);
+            let spare = widths[column] + heights[row] - size;
+            let corner = Vec2::new(lefts[column].min.x, tops[row].min.y) + spare * share;
+            Rect::new(corner, corner + size)
+        });
+        Some((Vec2::new(across.x, down.y), placed.collect()))
+    }
+
+    fn place_in_line(&self, sizes: &[Vec2]) -> Option<(Vec2, Vec<Rect>)> {
         let mut tree = TaffyTree::<()>::with_capacity(sizes.len() + 1);
         tree.disable_rounding();
-        let leaves = sizes.iter().enumerate().map(|(index, size)| {
-            let own = match &self.flow {
-                Flow::Grid(columns) => columns[index % columns.len()].map(Alignment::in_css),
-                _ => None,
-            };
+        let leaves = sizes.iter().map(|size| {
             let size = Size { width: length(size.x), height: length(size.y) };
-            tree.new_leaf(taffy::Style {
-                size,
-                flex_shrink: 0.0,
-                justify_self: own,
-                ..Default::default()
-            })
-            .ok()
+            tree.new_leaf(taffy::Style { size, flex_shrink: 0.0, ..Default::default() }).ok()
         });
         let leaves: Vec<_> = leaves.collect::<Option<_>>()?;
         let root = tree.new_with_children(self.container_style(), &leaves).ok()?;

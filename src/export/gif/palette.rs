@@ -3,6 +3,7 @@
 use glam::{DVec3, IVec3};
 
 use super::runs::{ColorMap, Rgb};
+use crate::math::IndirectSort;
 
 /// One index is kept for clear and unchanged pixels.
 pub(super) const MOST_COLORS: usize = 255;
@@ -127,7 +128,7 @@ impl Palette {
     }
 
     fn sorted(mut entries: Vec<IVec3>) -> Self {
-        entries.sort_unstable_by_key(|entry| (entry.element_sum(), entry.to_array()));
+        entries.indirect_sort_by_key(|entry| (entry.element_sum(), entry.to_array()));
         entries.dedup();
         Self { entries }
     }

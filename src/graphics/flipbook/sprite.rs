@@ -9,7 +9,7 @@ use crate::draw::{Filter, Image};
 use crate::error::{Error, Result, Warning, ensure_finite, ensure_size};
 use crate::event::Signal;
 use crate::math::color::WHITE;
-use crate::math::{Aabb, Color, Rect};
+use crate::math::{Aabb, Color, IndirectSort, Rect};
 use crate::scene::{Canvas, GraphicObject, Handle, Property};
 use crate::time::{FrameRate, Time};
 
@@ -170,7 +170,7 @@ impl Sprite {
             }
         });
         let mut keys = keys.collect::<Result<Vec<_>>>()?;
-        keys.sort_by_key(|key| key.cel);
+        keys.indirect_sort_by_key(|key| key.cel);
         let slices = &mut Arc::make_mut(&mut self.sheet).slices;
         slices.retain(|slice| slice.name != name);
         slices.push(Slice { name: name.to_owned(), keys });
@@ -179,7 +179,7 @@ impl Sprite {
 
     #[cfg(any(feature = "aseprite", feature = "sheet"))]
     pub(crate) fn with_slices(mut self, mut slices: Vec<Slice>) -> Self {
-        slices.iter_mut().for_each(|slice| slice.keys.sort_by_key(|key| key.cel));
+        slices.iter_mut().for_each(|slice| slice.keys.indirect_sort_by_key(|key| key.cel));
         Arc::make_mut(&mut self.sheet).slices = slices;
         self
     }

@@ -14,6 +14,7 @@ use super::kernels::{Moment, Moving, Sample, Strip};
 use super::lanes::{Block, Lanes, WIDTH, write};
 use super::pose::Locals;
 use super::vector::dispatch;
+use crate::math::IndirectSort;
 use crate::math::portable::PortableFloat;
 use crate::time::Time;
 
@@ -160,11 +161,11 @@ fn place(curve: &Curve) -> Option<(Strip, usize)> {
 
 fn key_times<'a>(curves: impl Iterator<Item = &'a Curve>) -> Vec<Time> {
     let mut axes: Vec<_> = curves.map(|curve| &curve.times).collect();
-    axes.sort_unstable_by_key(|axis| axis.as_ptr());
+    axes.indirect_sort_by_key(|axis| axis.as_ptr());
     axes.dedup_by(|a, b| Arc::ptr_eq(a, b));
     let later = axes.iter().flat_map(|axis| axis.iter()).filter(|&&time| time > Time::ZERO);
     let mut times: Vec<_> = later.copied().chain([Time::ZERO]).collect();
-    times.sort_unstable();
+    times.indirect_sort();
     times.dedup();
     times
 }

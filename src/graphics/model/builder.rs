@@ -11,8 +11,8 @@ use super::pose::Pose;
 use super::{Clip, Model};
 use crate::draw::{Material, Mesh};
 use crate::error::{Error, Result};
-use crate::math::Transform;
 use crate::math::portable::PortableInverse;
+use crate::math::{Aabb, IndirectSort, Transform};
 
 /// Makes a [`Model`] in code. Mistakes are found by [`build`](Self::build).
 ///
@@ -206,6 +206,7 @@ impl ModelData {
             let what = format!("the placement of node {} in the model", self.order[slot]);
             return Err(Error::invalid(what, "is not finite"));
         }
+        self.rest_bounds = Aabb::of_points((0..self.nodes.len()).map(|slot| pose.place(slot)));
         self.rest_matrices = pose.matrices;
         Ok(())
     }
@@ -247,7 +248,7 @@ impl ModelData {
             }
         }
         for skin in &mut self.skins {
-            skin.used.sort_unstable();
+            skin.used.indirect_sort();
             skin.used.dedup();
         }
         Ok(())

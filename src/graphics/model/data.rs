@@ -8,11 +8,12 @@ use glam::Affine3A;
 use super::Clip;
 use super::baked::Baked;
 use super::curve::Owner;
+use super::drawing::Scratch;
 use super::fixtures::{Lamp, ModelCamera};
 use super::pose::Locals;
 use crate::draw::{Material, Mesh};
 use crate::error::Warning;
-use crate::math::Transform;
+use crate::math::{Aabb, Transform};
 
 /// One node of a [`Model`](super::Model): a joint, or a place for meshes, a camera or a light.
 #[derive(Clone, Debug)]
@@ -117,10 +118,13 @@ pub(crate) struct ModelData {
     pub(super) rest: Locals,
     /// As a pose's matrices.
     pub(super) rest_matrices: Vec<Affine3A>,
+    /// The box around the nodes' origins at rest.
+    pub(super) rest_bounds: Option<Aabb>,
     /// Where each owner's numbers lie among a pose's values.
     pub(super) values: HashMap<Owner, Range<usize>>,
     /// For each skin, where its matrices start among those of all skins.
     pub(super) skin_starts: Vec<usize>,
+    pub(super) scratch: Scratch,
 }
 
 impl ModelData {

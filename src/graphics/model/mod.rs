@@ -12,6 +12,7 @@ mod clip;
 mod constraint;
 mod curve;
 mod data;
+mod drawing;
 mod fabrik;
 mod feet;
 mod fixtures;

@@ -1,6 +1,5 @@
 //! The model as a graphic object.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
@@ -10,13 +9,13 @@ use super::adjustments::Adjustments;
 use super::cached::Cached;
 use super::curve::Owner;
 use super::data::{ModelData, ModelNode};
-use super::fixtures::{ModelCamera, resized, with_values};
+use super::fixtures::ModelCamera;
 use super::playback::Playback;
 use super::pose::{Locals, Pose};
 use super::posing::UNSCALED;
 use super::surface::Surface;
 use super::{Clip, NameOrIndex};
-use crate::draw::{Deform, LightSource};
+use crate::draw::LightSource;
 use crate::error::{Error, Result, Warning, ensure_finite};
 use crate::event::Signal;
 use crate::graphics::{Camera, Frustum};
@@ -51,8 +50,8 @@ pub struct Model {
     fit: (f32, Vec3),
     camera: Option<u32>,
     pub(super) tint: Color,
-    pose: Cached<Box<Pose>>,
-    surface: Cached<Box<Surface>>,
+    pub(super) pose: Cached<Box<Pose>>,
+    pub(super) surface: Cached<Box<Surface>>,
     unabridged: Cached<Box<Pose>>,
     world: Affine3A,
 }
@@ -260,16 +259,12 @@ impl Model {
         Aabb::of_points(self.posed_vertices())
     }
 
-    /// Each joint's parent joint, if it has one, and the joint itself, where they are now. In a
-    /// model with no skin, every node counts as a joint.
+    /// Each joint's parent joint, if it has one, and the joint itself. In a model with no skin,
+    /// every node counts as a joint.
     #[cfg(feature = "player")]
-    #[allow(dead_code, reason = "for the player's overlay")]
-    pub(crate) fn bones(&self) -> impl Iterator<Item = (Option<Vec3>, Vec3)> {
+    pub(crate) fn bones(&self) -> impl Iterator<Item = (Option<usize>, usize)> {
         let counts = |&node: &usize| self.data.skins.is_empty() || self.data.nodes[node].is_joint;
-        let place = |node: usize| self.pose().matrix(self.data.nodes[node].slot).translation.into();
-        let bone = move |node: usize| {
-            (self.data.nodes[node].parent.filter(counts).map(place), place(node))
-        };
+        let bone = move |node: usize| (self.data.nodes[node].parent.filter(counts), node);
         self.scene_nodes().filter(counts).map(bone)
     }
 
@@ -296,19 +291,22 @@ impl Model {
 
     #[inline]
     pub(super) fn pose(&self) -> &Pose {
-        self.pose.get(|pose| {
-            let matrix3 = Mat3A::from_diagonal(Vec3::splat(self.fit.0));
-            let root = Affine3A { matrix3, translation: self.fit.1.into() };
-            let adjustments = self.adjustments.as_deref().filter(|own| own.changes_pose());
-            if adjustments.is_none() && pose.shortcut(&self.data, &self.playback, root) {
-                return;
-            }
-            pose.sample(&self.data, &self.playback);
-            match adjustments {
-                Some(adjustments) => adjustments.finish(&self.data, root, &self.world, pose),
-                None => pose.compose(&self.data, root),
-            }
-        })
+        self.pose.get(|pose| self.update_pose(pose))
+    }
+
+    /// Overwrites a pose of this model with the one that it has now.
+    pub(super) fn update_pose(&self, pose: &mut Pose) {
+        let matrix3 = Mat3A::from_diagonal(Vec3::splat(self.fit.0));
+        let root = Affine3A { matrix3, translation: self.fit.1.into() };
+        let adjustments = self.adjustments.as_deref().filter(|own| own.changes_pose());
+        if adjustments.is_none() && pose.shortcut(&self.data, &self.playback, root) {
+            return;
+        }
+        pose.sample(&self.data, &self.playback);
+        match adjustments {
+            Some(adjustments) => adjustments.finish(&self.data, root, &self.world, pose),
+            None => pose.compose(&self.data, root),
+        }
     }
 
     /// The pose's locals, with the placements that a shortcut leaves out.
@@ -320,12 +318,16 @@ impl Model {
     }
 
     pub(super) fn surface(&self) -> &Surface {
-        let hidden = self.adjustments.as_ref().map_or(&[][..], |adjustments| &adjustments.hidden);
-        self.surface.get(|surface| surface.update(&self.data, self.pose(), hidden))
+        self.surface.get(|surface| surface.update(&self.data, self.pose(), self.hidden()))
+    }
+
+    /// The nodes that have been hidden by hand.
+    pub(super) fn hidden(&self) -> &[usize] {
+        self.adjustments.as_ref().map_or(&[], |adjustments| &adjustments.hidden)
     }
 
     fn values_of(&self, owner: Owner) -> Option<&[f32]> {
-        Some(&self.pose().locals.values[self.data.values.get(&owner)?.clone()])
+        self.pose().values_of(&self.data, owner)
     }
 
     /// Visits its lights as they are now, in its own coordinates.
@@ -349,26 +351,6 @@ impl Model {
     pub(crate) fn joint_of(&self, nth: usize, joint: Option<usize>) -> Option<usize> {
         let part = self.surface().parts(&self.data, self.pose()).nth(nth)?.part;
         Some(part.skin.zip(joint).map_or(part.node, |(skin, at)| self.data.skins[skin].joints[at]))
-    }
-
-    fn draw_parts(&self, canvas: &mut Canvas) {
-        for posed in self.surface().parts(&self.data, self.pose()) {
-            let mut material = Cow::Borrowed(&self.data.materials[posed.part.material]);
-            if let Some(values) = self.values_of(Owner::Material(posed.part.material)) {
-                material = Cow::Owned(with_values(&material, values));
-            }
-            if let Some(fitted) = resized(&material, self.fit.0) {
-                material = Cow::Owned(fitted);
-            }
-            if self.tint != WHITE {
-                let Color { r, g, b, .. } = &mut material.to_mut().color;
-                (*r, *g, *b) = (*r * self.tint.r, *g * self.tint.g, *b * self.tint.b);
-            }
-            let deform = Deform { joints: posed.joints, weights: posed.weights, part: None };
-            canvas.transformed(posed.transform, |canvas| {
-                canvas.deformed_mesh(&posed.part.mesh, &material, &deform);
-            });
-        }
     }
 }
 
@@ -396,7 +378,12 @@ impl GraphicObject for Model {
 
     /// A model with lights has none, since they shine into the picture from outside it.
     fn bounds(&self) -> Option<Aabb> {
-        self.surface().bounds.filter(|_| !self.has_lights())
+        self.surface().bounds(&self.data, self.pose()).filter(|_| !self.has_lights())
+    }
+
+    fn rough_bounds(&self) -> Option<Aabb> {
+        let (Aabb { min, max }, (scale, offset)) = (self.data.rest_bounds?, self.fit);
+        Some(Aabb { min: min * scale + offset, max: max * scale + offset })
     }
 
     fn refresh(&mut self, world: &Affine3A) {

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
-use super::curve::Spot;
+use super::curve::{Owner, Spot};
 use super::data::ModelData;
 use super::kernels::{Compose, Moment, Placements};
 use super::lanes::{Block, Rotations, WIDTH, write};
@@ -191,6 +191,11 @@ impl Pose {
         self.locals.blocks.clear();
         compose(&mut ingredients[..count], data, root, &mut self.matrices);
         true
+    }
+
+    /// The animated numbers of a material, a camera or a light, if it has any.
+    pub fn values_of(&self, data: &ModelData, owner: Owner) -> Option<&[f32]> {
+        Some(&self.locals.values[data.values.get(&owner)?.clone()])
     }
 
     pub fn heap_bytes(&self) -> usize {

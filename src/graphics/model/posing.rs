@@ -268,7 +268,7 @@ impl Model {
     }
 
     pub(crate) fn is_hidden(&self, node: usize) -> bool {
-        self.adjustments.as_ref().is_some_and(|adjustments| adjustments.hidden.contains(&node))
+        self.hidden().contains(&node)
     }
 
     pub(crate) fn slot(&self, node: impl Into<NameOrIndex>) -> Result<usize> {

@@ -10,7 +10,7 @@ use super::pose::Pose;
 use super::{Model, NameOrIndex};
 use crate::error::{Error, Result, ensure_finite, ensure_size};
 use crate::math::portable::{PortableFloat, PortableInverse, PortableQuat};
-use crate::math::{Angle, Transform, degrees};
+use crate::math::{Angle, IndirectSort, Transform, degrees};
 
 /// How a tail, an ear or a lock of hair swings. Give it to [`Model::set_springs`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -111,7 +111,7 @@ impl Model {
                 bones.push(Bone { slot, tip, settings, particle, bend, last_bend: bend, world });
             }
         }
-        bones.sort_by_key(|bone| bone.slot);
+        bones.indirect_sort_by_key(|bone| bone.slot);
         match bones.len() > others {
             true => Ok(()),
             false => Err(Error::invalid(format!("joint {top}"), "has no length, so cannot swing")),

@@ -1,11 +1,14 @@
 //! From a pose to what is seen: skinning matrices, visibility, bounds and vertices.
 
+use std::sync::OnceLock;
+
 use glam::{Affine3A, Vec3, Vec3A};
 
 use super::data::{ModelData, Part};
 use super::pose::Pose;
 use crate::math::Aabb;
 use crate::math::portable::PortableMatrix;
+use crate::math::processor::widely;
 
 /// Swaps front and back. A skin that mirrors its mesh is drawn under this, with this undone in
 /// its matrices, since renderers tell the front of a triangle by the mesh's transform alone.
@@ -18,7 +21,7 @@ pub(super) struct Surface {
     mirrored: Vec<bool>,
     /// For each node, whether it and its ancestors are shown.
     pub shown: Vec<bool>,
-    pub bounds: Option<Aabb>,
+    bounds: OnceLock<Option<Aabb>>,
 }
 
 /// A part as it is now.
@@ -32,6 +35,39 @@ pub(super) struct Posed<'a> {
 
 impl Surface {
     pub fn update(&mut self, data: &ModelData, pose: &Pose, hidden: &[usize]) {
+        self.find_shown(data, pose, hidden);
+        self.bounds.take();
+        self.joints.resize(data.skins.iter().map(|skin| skin.joints.len()).sum(), Affine3A::ZERO);
+        self.mirrored.clear();
+        for (skin, &first) in data.skins.iter().zip(&data.skin_starts) {
+            let own = &mut self.joints[first..][..skin.joints.len()];
+            widely(
+                #[inline(always)]
+                || {
+                    for ((own, &node), bind) in
+                        own.iter_mut().zip(&skin.joints).zip(&skin.inverse_binds)
+                    {
+                        *own = *pose.matrix(data.nodes[node].slot) * *bind;
+                    }
+                },
+            );
+            // It is mirrored if most of its joints are, and so not once half of them are not.
+            let mirrors = |joint: usize| own[joint].matrix3.portable_determinant() < 0.0;
+            let mut upright = skin.used.iter().filter(|&&joint| !mirrors(joint));
+            let half = skin.used.len().div_ceil(2);
+            let mirrored = half > 0 && upright.nth(half - 1).is_none();
+            if mirrored {
+                own.iter_mut().for_each(|joint| *joint = MIRROR * *joint);
+            }
+            self.mirrored.push(mirrored);
+        }
+    }
+
+    fn find_shown(&mut self, data: &ModelData, pose: &Pose, hidden: &[usize]) {
+        // A file hides a node by one of the pose's values.
+        if hidden.is_empty() && pose.locals.values.is_empty() {
+            return self.shown.clone_from(&data.in_scene);
+        }
         self.shown.clear();
         self.shown.resize(data.nodes.len(), true);
         hidden.iter().for_each(|&node| self.shown[node] = false);
@@ -41,23 +77,12 @@ impl Surface {
                 && node.visibility.is_none_or(|value| pose.locals.values[value] >= 0.5);
         }
         self.shown.iter_mut().zip(&data.in_scene).for_each(|(shown, inside)| *shown &= inside);
+    }
 
-        self.joints.clear();
-        self.mirrored.clear();
-        for skin in &data.skins {
-            let first = self.joints.len();
-            let matrices = skin.joints.iter().map(|&node| pose.matrix(data.nodes[node].slot));
-            self.joints
-                .extend(matrices.zip(&skin.inverse_binds).map(|(joint, bind)| *joint * *bind));
-            let own = &mut self.joints[first..];
-            let mirrors = |joint: &usize| own[*joint].matrix3.portable_determinant() < 0.0;
-            let mirrored = 2 * skin.used.iter().copied().filter(mirrors).count() > skin.used.len();
-            if mirrored {
-                own.iter_mut().for_each(|joint| *joint = MIRROR * *joint);
-            }
-            self.mirrored.push(mirrored);
-        }
-        self.bounds = self.parts(data, pose).filter_map(|posed| posed.bounds()).reduce(Aabb::union);
+    /// A box around the parts that are shown.
+    pub fn bounds(&self, data: &ModelData, pose: &Pose) -> Option<Aabb> {
+        let boxes = || self.parts(data, pose).filter_map(|posed| posed.bounds());
+        *self.bounds.get_or_init(|| boxes().reduce(Aabb::union))
     }
 
     pub fn heap_bytes(&self) -> usize {

@@ -7,6 +7,7 @@ use super::document::{Document, member};
 use crate::draw::{Influences, Mesh, MeshData, MorphTarget, Topology};
 use crate::error::{Error, Result};
 use crate::import::source::{Json, Limit};
+use crate::math::IndirectSort;
 
 /// What a compressed primitive holds in place of its accessors' data.
 #[cfg_attr(not(feature = "draco"), allow(dead_code, reason = "only Draco makes one"))]
@@ -32,7 +33,7 @@ impl Kept {
             return Self { all, few: None };
         }
         let mut few = indices.to_vec();
-        few.sort_unstable();
+        few.indirect_sort();
         few.dedup();
         indices
             .iter_mut()

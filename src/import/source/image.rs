@@ -8,6 +8,8 @@ use super::{Format, ImportOptions, Source, guarded};
 use crate::draw::Image;
 use crate::error::{Error, Result};
 
+const WHAT: &str = "the image";
+
 impl Image {
     /// Reads a PNG, JPEG or WebP file, whatever its ending.
     ///
@@ -51,47 +53,56 @@ impl Image {
 
     /// The pixels as they are stored, which is how glTF takes a texture.
     pub(crate) fn read(bytes: &[u8], source: &mut Source) -> Result<Self> {
-        Self::read_with(bytes, source, Apply { orientation: false, profile: false })
+        guarded(WHAT, || Ok(decode(bytes, source)?.0))
     }
 
     pub(crate) fn read_upright(bytes: &[u8], source: &mut Source) -> Result<Self> {
-        Self::read_with(bytes, source, Apply { orientation: true, profile: false })
+        guarded(WHAT, || {
+            let (image, metadata) = decode(bytes, source)?;
+            metadata.upright(image, source)
+        })
     }
 
     /// The picture as a browser shows it: upright, and in sRGB.
     pub(crate) fn read_as_shown(bytes: &[u8], source: &mut Source) -> Result<Self> {
-        Self::read_with(bytes, source, Apply { orientation: true, profile: true })
-    }
-
-    #[cfg(not(any(feature = "png", feature = "jpeg", feature = "webp")))]
-    fn read_with(bytes: &[u8], _: &mut Source, _: Apply) -> Result<Self> {
-        Err(unreadable(Format::of(bytes)))
-    }
-
-    #[cfg(any(feature = "png", feature = "jpeg", feature = "webp"))]
-    fn read_with(bytes: &[u8], source: &mut Source, apply: Apply) -> Result<Self> {
-        guarded("the image", || {
-            let (mut image, metadata) = match Format::of(bytes) {
-                #[cfg(feature = "png")]
-                Format::Png => png(bytes, source)?,
-                #[cfg(feature = "jpeg")]
-                Format::Jpeg => jpeg(bytes, source)?,
-                #[cfg(feature = "webp")]
-                Format::Webp => webp(bytes, source)?,
-                other => return Err(unreadable(other)),
-            };
-            if apply.profile {
-                image = metadata.in_srgb(image, source)?;
-            }
-            if apply.orientation { metadata.upright(image, source) } else { Ok(image) }
+        guarded(WHAT, || {
+            let (image, metadata) = decode(bytes, source)?;
+            metadata.upright(metadata.in_srgb(image, source)?, source)
         })
     }
 }
 
-/// Which of an image's metadata is heeded.
-struct Apply {
-    orientation: bool,
-    profile: bool,
+#[cfg(any(feature = "png", feature = "jpeg", feature = "webp"))]
+fn decode(bytes: &[u8], source: &mut Source) -> Result<(Image, Metadata)> {
+    match Format::of(bytes) {
+        #[cfg(feature = "png")]
+        Format::Png => png(bytes, source),
+        #[cfg(feature = "jpeg")]
+        Format::Jpeg => jpeg(bytes, source),
+        #[cfg(feature = "webp")]
+        Format::Webp => webp(bytes, source),
+        other => Err(unreadable(other)),
+    }
+}
+
+/// With no decoder, there is never any.
+#[cfg(not(any(feature = "png", feature = "jpeg", feature = "webp")))]
+enum Metadata {}
+
+#[cfg(not(any(feature = "png", feature = "jpeg", feature = "webp")))]
+impl Metadata {
+    fn upright(&self, _: Image, _: &mut Source) -> Result<Image> {
+        match *self {}
+    }
+
+    fn in_srgb(&self, _: Image, _: &mut Source) -> Result<Image> {
+        match *self {}
+    }
+}
+
+#[cfg(not(any(feature = "png", feature = "jpeg", feature = "webp")))]
+fn decode(bytes: &[u8], _: &mut Source) -> Result<(Image, Metadata)> {
+    Err(unreadable(Format::of(bytes)))
 }
 
 fn unreadable(format: Format) -> Error {
@@ -143,7 +154,7 @@ pub(crate) fn png_reader<'a>(
     decoder.set_transformations(png::Transformations::normalize_to_color8());
     decoder.set_ignore_text_chunk(true);
     let (width, height) = decoder.read_header_info().map_err(png_error)?.size();
-    let size = source.spend_image("the image", width, height)?;
+    let size = source.spend_image(WHAT, width, height)?;
     let reader = decoder.read_info().map_err(png_error)?;
     // The decoder would panic on such a palette.
     let palette = reader.info().palette.as_ref().map_or(0, |palette| palette.len());
@@ -183,7 +194,7 @@ fn jpeg(bytes: &[u8], source: &mut Source) -> Result<(Image, Metadata)> {
     decoder.decode_headers().map_err(failed)?;
     let info = decoder.info().ok_or_else(|| Error::damaged("the JPEG", "has no frame"))?;
     let (width, height) = (info.width.into(), info.height.into());
-    let mut pixels = vec![0; source.spend_image("the image", width, height)?];
+    let mut pixels = vec![0; source.spend_image(WHAT, width, height)?];
     let filled = pixels.len() / 4 * 3;
     // Unless it is strict, the decoder fills in what is missing and says nothing.
     if let Err(flaw) = open(true).decode_into(&mut pixels[..filled]) {
@@ -220,7 +231,7 @@ pub(crate) fn webp_decoder(
 fn webp(bytes: &[u8], source: &mut Source) -> Result<(Image, Metadata)> {
     let (mut decoder, metadata) = webp_decoder(bytes)?;
     let (width, height) = decoder.dimensions();
-    let mut pixels = vec![0; source.spend_image("the image", width, height)?];
+    let mut pixels = vec![0; source.spend_image(WHAT, width, height)?];
     if decoder.is_animated() {
         source.warn("only the first frame of an animated WebP image is read");
     }

@@ -1,21 +1,35 @@
 //! What an image says about how it is to be shown: which way up, and in which colours.
 
+use std::cell::OnceCell;
+
 use qcms::{DataType, Intent, Profile, Transform};
 
 use super::Source;
 use crate::draw::Image;
 use crate::error::Result;
 
+/// It is interpreted only when it is asked about, so a program that reads only textures is not
+/// linked with the code for that.
 #[derive(Default)]
 pub(crate) struct Metadata {
-    /// EXIF's number, of which 0 and 1 are upright.
-    orientation: u32,
-    colors: Colors,
+    exif: Vec<u8>,
+    space: Space,
+    colors: OnceCell<Colors>,
 }
 
+/// How a file describes its colours.
 #[derive(Default)]
-enum Colors {
+enum Space {
     #[default]
+    Srgb,
+    Profile(Vec<u8>),
+    #[cfg(feature = "png")]
+    Gamma(f32, Option<png::SourceChromaticities>),
+    Unknown,
+}
+
+/// How they are taken to sRGB.
+enum Colors {
     Srgb,
     Rgb(Transform),
     /// The sRGB value of each grey.
@@ -25,18 +39,30 @@ enum Colors {
 
 impl Metadata {
     pub fn new(exif: Option<&[u8]>, icc: Option<&[u8]>) -> Self {
-        let orientation = |exif: &[u8]| {
-            let tiff = exif.strip_prefix(b"Exif\0\0").unwrap_or(exif).to_vec();
-            // A camera's own notes are often damaged, and say nothing of the orientation.
-            let read = exif::Reader::new().continue_on_error(true).read_raw(tiff);
-            let fields = read.or_else(|error| error.distill_partial_result(drop)).ok()?;
-            fields.get_field(exif::Tag::Orientation, exif::In::PRIMARY)?.value.get_uint(0)
-        };
-        let colors = |icc: &[u8]| Colors::new(Profile::new_from_slice(icc, false), icc.get(16..20));
-        Self {
-            orientation: exif.and_then(orientation).unwrap_or(0),
-            colors: icc.map(colors).unwrap_or_default(),
-        }
+        let exif = exif.map_or(&[][..], |exif| exif.strip_prefix(b"Exif\0\0").unwrap_or(exif));
+        let space = icc.map_or(Space::Srgb, |icc| Space::Profile(icc.into()));
+        Self { exif: exif.into(), space, colors: OnceCell::new() }
+    }
+
+    /// EXIF's number, if the image is not upright.
+    fn orientation(&self) -> Option<u32> {
+        // A camera's own notes are often damaged, and say nothing of the orientation.
+        let read = exif::Reader::new().continue_on_error(true).read_raw(self.exif.clone());
+        let fields = read.or_else(|error| error.distill_partial_result(drop)).ok()?;
+        let way = fields.get_field(exif::Tag::Orientation, exif::In::PRIMARY)?.value.get_uint(0);
+        way.filter(|way| (2..=8).contains(way))
+    }
+
+    fn colors(&self) -> &Colors {
+        self.colors.get_or_init(|| match &self.space {
+            Space::Srgb => Colors::Srgb,
+            Space::Profile(icc) => {
+                Colors::new(Profile::new_from_slice(icc, false), icc.get(16..20))
+            }
+            #[cfg(feature = "png")]
+            Space::Gamma(gamma, primaries) => Colors::of_gamma(*gamma, *primaries),
+            Space::Unknown => Colors::Unknown,
+        })
     }
 
     /// A PNG has several ways to give its colours, of which the first that is there counts.
@@ -46,10 +72,10 @@ impl Metadata {
         match (info.coding_independent_code_points, info.gama_chunk) {
             _ if info.icc_profile.is_some() => {}
             (Some(code), _) if (code.color_primaries, code.transfer_function) != (1, 13) => {
-                metadata.colors = Colors::Unknown;
+                metadata.space = Space::Unknown;
             }
             (None, Some(gamma)) if info.srgb.is_none() && gamma.into_value() > 0.0 => {
-                metadata.colors = Colors::of_gamma(gamma.into_value().recip(), info.chrm_chunk);
+                metadata.space = Space::Gamma(gamma.into_value().recip(), info.chrm_chunk);
             }
             _ => {}
         }
@@ -58,7 +84,7 @@ impl Metadata {
 
     /// The image in sRGB.
     pub fn in_srgb(&self, image: Image, source: &mut Source) -> Result<Image> {
-        if matches!(self.colors, Colors::Srgb) {
+        if matches!(self.colors(), Colors::Srgb) {
             return Ok(image);
         }
         source.spend("the image in sRGB", image.pixels().len(), 1)?;
@@ -69,7 +95,7 @@ impl Metadata {
 
     /// Takes RGBA pixels to sRGB.
     pub fn convert(&self, pixels: &mut [u8], source: &mut Source) {
-        match &self.colors {
+        match self.colors() {
             Colors::Srgb => {}
             Colors::Rgb(transform) => transform.apply(pixels),
             Colors::Grey(table) => {
@@ -81,16 +107,14 @@ impl Metadata {
     }
 
     pub fn is_upright(&self) -> bool {
-        !(2..=8).contains(&self.orientation)
+        self.orientation().is_none()
     }
 
     /// The image the right way up.
     pub fn upright(&self, image: Image, source: &mut Source) -> Result<Image> {
-        if self.is_upright() {
-            return Ok(image);
-        }
+        let Some(way) = self.orientation() else { return Ok(image) };
         source.spend("the turned image", image.pixels().len(), 1)?;
-        let (width, height, way) = (image.width(), image.height(), self.orientation);
+        let (width, height) = (image.width(), image.height());
         let (new_width, new_height) = if way >= 5 { (height, width) } else { (width, height) };
         let stored = |x: u32, y: u32| {
             let (x, y) = if way >= 5 { (y, x) } else { (x, y) };

@@ -8,6 +8,7 @@ use crate::draw::{Filter, Image};
 use crate::error::{Error, Result};
 use crate::graphics::{Cel, Sprite};
 use crate::import::source::{Limit, Source};
+use crate::math::IndirectSort;
 use crate::time::Time;
 
 /// The side of a full page, which every GPU can hold.
@@ -70,7 +71,8 @@ impl Atlas {
         let mut cels = vec![None; self.pictures.len()];
         let mut pictures: Vec<_> = self.pictures.into_iter().collect();
         // Shelves, tallest first; the index keeps the result the same on every run.
-        pictures.sort_by_key(|(picture, index)| (std::cmp::Reverse(picture.size.y), *index));
+        pictures
+            .indirect_sort_by_key(|(picture, index)| (std::cmp::Reverse(picture.size.y), *index));
         let mut page = Vec::new();
         let (mut cursor, mut shelf_end) = (UVec2::ZERO, 0);
         for (picture, index) in pictures {

@@ -6,6 +6,7 @@ use crate::draw::Image;
 use crate::error::{Error, Result};
 use crate::graphics::Sprite;
 use crate::import::source::{ImportOptions, Limit, Source};
+use crate::math::IndirectSort;
 use crate::time::FrameRate;
 
 impl Sprite {
@@ -71,7 +72,7 @@ fn list(pattern: &Path, source: &Source) -> Result<Vec<(u64, PathBuf)>> {
         }
     }
     source.check(Limit::Frames, "the number of frames", files.len())?;
-    files.sort();
+    files.indirect_sort();
     let problem = match files.windows(2).find(|pair| pair[1].0 - pair[0].0 != 1) {
         Some([(one, _), (other, _)]) if one == other => format!("has two images numbered {one}"),
         Some(pair) => format!("has no image numbered {}", pair[0].0 + 1u64),

@@ -7,12 +7,12 @@ use crate::error::Warning;
 impl Canvas<'_> {
     /// Fades all that `draw` draws as one picture, so that its parts do not show through each other.
     pub fn faded(&mut self, opacity: f32, draw: impl FnOnce(&mut Self)) {
-        if opacity >= 1.0 {
+        if opacity > 0.0 {
+            let start = (opacity < 1.0).then(|| self.begin_group(opacity, None));
             draw(self);
-        } else if opacity > 0.0 {
-            let start = self.begin_group(opacity, None);
-            draw(self);
-            self.end_fade(start, opacity);
+            if let Some(start) = start {
+                self.end_fade(start, opacity);
+            }
         }
     }
 

@@ -179,7 +179,7 @@ impl Playback {
     fn suspend(&mut self, track: TrackId, scene: &mut Scene) {
         let (runs, now) = (&self.mixer.runs, self.state.now);
         let mut ids: Vec<_> = runs.of_track(track).filter(|&id| !runs[id].lingers()).collect();
-        ids.sort_unstable_by_key(|&id| runs[id].key());
+        runs.sort(&mut ids);
         let suspended = ids.iter().map(|&id| (runs[id].item, runs[id].own_time(now))).collect();
         ids.into_iter().for_each(|id| self.mixer.leave(id, now, None, scene));
         self.state.are_steppers_untidy = true;

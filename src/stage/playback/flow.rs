@@ -405,7 +405,7 @@ impl Playback {
             runs.of_track(track)
                 .filter(|&id| !runs[id].lingers() && items.contains(&runs[id].item)),
         );
-        ids.sort_unstable_by_key(|&id| runs[id].key());
+        runs.sort(&mut ids);
         ids.drain(..).for_each(|id| self.end_run(id, time, false, scene, out));
         self.lists.scratch = ids;
 

@@ -10,6 +10,7 @@ use crate::animation::score::{AnyMotion, BEFORE, Kind, Row, Way};
 use crate::animation::{Animation, Control, Part};
 use crate::error::Result;
 use crate::event::{AnimationId, EventKind};
+use crate::math::IndirectSort;
 use crate::scene::{NodeId, Scene, Target};
 use crate::stage::LayerId;
 use crate::time::{FrameRate, Length, Time};
@@ -165,7 +166,7 @@ impl Playback {
                 motions.push((place, nth, index, motion));
             }
         }
-        motions.sort_by_key(|one| one.0);
+        motions.indirect_sort_by_key(|one| one.0);
         for (_, nth, index, motion) in motions {
             rows[nth][index] = motion.store(&mut self.mixer.tables);
         }
@@ -294,7 +295,7 @@ fn hold_entrances(arrivals: &mut [Arrival], scene: &mut Scene) {
     if !leaves.iter().any(|leaf| leaf.2.facts().is_entrance) {
         return;
     }
-    leaves.sort_by_key(|leaf| leaf.0);
+    leaves.indirect_sort_by_key(|leaf| leaf.0);
     let mut earlier: HashMap<NodeId, Vec<Target>> = HashMap::new();
     for (_, is_forward, motion) in leaves {
         let facts = motion.facts();

@@ -85,7 +85,7 @@ impl Mixer {
     ) {
         let Self { tables, runs, .. } = self;
         ids.retain(|&id| runs[id].motion.is_some_and(|own| !own.blend.is_provisional()));
-        ids.sort_unstable_by_key(|&id| (runs[id].key(), id));
+        runs.sort(&mut ids);
         ids.dedup();
         show_bases(&ids, runs, tables, scene);
         ids.drain(..).for_each(|id| write(&runs[id], now, tables, scene, heard.as_mut()));

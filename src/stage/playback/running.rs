@@ -371,9 +371,16 @@ impl RunIndex {
             let runs = &self.runs;
             let belongs = |own: RunningMotion| !own.is_batched && !own.blend.is_provisional();
             self.ordered.retain(|&id| runs[id as usize].motion.is_some_and(belongs));
-            self.ordered.sort_unstable_by_key(|&id| (runs[id as usize].key(), id));
-            self.ordered.dedup();
+            let mut ordered = std::mem::take(&mut self.ordered);
+            self.sort(&mut ordered);
+            ordered.dedup();
+            self.ordered = ordered;
         }
+    }
+
+    /// Puts runs in the order of their starts.
+    pub fn sort(&self, ids: &mut [u32]) {
+        ids.sort_unstable_by_key(|&id| (self[id].key(), id));
     }
 
     /// The motions that are in no batch and write for good, in the order in which they do.

@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::animation::Part;
 use crate::animation::score::{Item, Kind, Live, OwnFrames, Subject};
 use crate::event::Signal;
+use crate::math::IndirectSort;
 use crate::time::{Length, Time};
 
 /// A part whose motions lie in the tables, and whose items are in the order in which they come.
@@ -35,7 +36,7 @@ impl Score {
         let mut items = part.items;
         items.iter_mut().zip(0..).for_each(|(item, order)| item.order = order);
         items.retain(|item| item.offset < Time::MAX || matches!(item.kind, Kind::Motion { .. }));
-        items.sort_by_key(|item| {
+        items.indirect_sort_by_key(|item| {
             (item.anchor, item.offset, matches!(item.live(), Some(Live::Cut { .. })))
         });
 

@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::event::Signal;
 use crate::graphics::reel::Reel;
 use crate::graphics::{Cels, NameOrIndex};
+use crate::math::IndirectSort;
 use crate::scene::{Handle, Scene, Target};
 use crate::time::Time;
 
@@ -192,7 +193,7 @@ impl<T: Cels> Flipbook<T> {
             }
         });
         let mut markers = markers.collect::<Result<Vec<_>>>()?;
-        markers.sort_by_key(|marker| marker.0);
+        markers.indirect_sort_by_key(|marker| marker.0);
         Ok(Steps { cels, timing, tag, markers })
     }
 

@@ -12,7 +12,7 @@ use super::{Interruption, MachineControl, MachineState, StateChange};
 use crate::error::{Error, Result};
 use crate::event::Signal;
 use crate::graphics::NameOrIndex;
-use crate::math::Interpolate;
+use crate::math::{IndirectSort, Interpolate};
 use crate::scene::{Handle, Property, Scene};
 use crate::time::Time;
 
@@ -187,7 +187,7 @@ impl StateMachine {
         let states = states.collect::<Result<Vec<_>>>()?;
         let transitions = plan.transitions.iter().map(|one| plan.transition(one, scene, &states));
         let mut transitions = transitions.collect::<Result<Vec<_>>>()?;
-        transitions.sort_by_key(|transition| Reverse(transition.rules.priority));
+        transitions.indirect_sort_by_key(|transition| Reverse(transition.rules.priority));
         plan.check_reach(&transitions, &states)?;
         Ok(Arc::new(Graph { states, transitions }))
     }

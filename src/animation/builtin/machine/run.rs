@@ -10,6 +10,7 @@ use super::transition::{Arrival, Transition};
 use crate::animation::{AnimationObject, Frame, FrameState, Moment, ScoreBuilder};
 use crate::error::{Error, Result};
 use crate::event::Signal;
+use crate::math::IndirectSort;
 use crate::scene::Scene;
 use crate::time::{Length, Time};
 
@@ -61,7 +62,7 @@ impl Graph {
         let transitions = self.family().into_iter().flat_map(|graph| &graph.transitions);
         let mut names: Vec<_> =
             transitions.filter_map(|one| one.rules.trigger.as_deref()).collect();
-        names.sort_unstable();
+        names.indirect_sort();
         names.dedup();
         names
     }

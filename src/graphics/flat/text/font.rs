@@ -29,8 +29,11 @@ pub(super) struct Face {
     plans: Mutex<Vec<Arc<ShapePlan>>>,
     /// One em high. Every text shares them, so a renderer prepares each glyph once.
     glyphs: Mutex<HashMap<u32, Option<Ink>>>,
-    decode: DecodeImage,
+    /// Embedded fonts have no colour, and so a program that reads no font has no code for it.
+    read_picture: Option<(ReadPicture, DecodeImage)>,
 }
+
+type ReadPicture = fn(&Face, &harfrust::Font, u32, Option<&Path>, DecodeImage) -> Option<Picture>;
 
 /// What a glyph draws, one em high.
 #[derive(Clone, Debug)]
@@ -48,7 +51,7 @@ impl From<Path> for Ink {
 
 pub(super) fn embedded(bytes: &'static [u8]) -> Arc<Face> {
     let font = harfrust::Font::new(bytes, 0).expect("the embedded font is sound");
-    Face::new(font, Vec::new(), Vec::new(), |_| None)
+    Face::new(font, Vec::new(), Vec::new(), None)
 }
 
 // These hold nothing but what follows from the embedded bytes.
@@ -101,7 +104,7 @@ impl Font {
         if mapped.peek().is_none() {
             return damaged("maps no characters to glyphs");
         }
-        let face = Face::new(font.clone(), Vec::new(), Vec::new(), decode);
+        let face = Face::new(font.clone(), Vec::new(), Vec::new(), Some((Picture::read, decode)));
         if !mapped.any(|(_, glyph)| face.glyph(glyph.to_u32()).is_some_and(|g| !g.path.is_empty()))
         {
             return damaged("has no outlines or colour glyphs that can be read");
@@ -133,7 +136,7 @@ impl Font {
         variations.retain(|old| old.tag != tag);
         variations.push(Variation::new(tag, value));
         let font = face.font.instance_builder().variations(variations.iter().copied()).build();
-        Ok(self.led_by(Face::new(font, variations, face.features.clone(), face.decode)))
+        Ok(self.led_by(Face::new(font, variations, face.features.clone(), face.read_picture)))
     }
 
     /// The font with an OpenType feature set, written as for HarfBuzz: `"tnum"` for figures of
@@ -153,7 +156,7 @@ impl Font {
             face.font.clone(),
             face.variations.clone(),
             features,
-            face.decode,
+            face.read_picture,
         )))
     }
 
@@ -179,10 +182,10 @@ impl Face {
         font: harfrust::Font,
         variations: Vec<Variation>,
         features: Vec<Feature>,
-        decode: DecodeImage,
+        read_picture: Option<(ReadPicture, DecodeImage)>,
     ) -> Arc<Self> {
         let (plans, glyphs) = Default::default();
-        Arc::new(Self { font, variations, features, plans, glyphs, decode })
+        Arc::new(Self { font, variations, features, plans, glyphs, read_picture })
     }
 
     /// Ems in one of the font's own units.
@@ -204,14 +207,17 @@ impl Face {
 
     /// Whether it has any glyphs in colour.
     pub fn has_color(&self) -> bool {
-        !self.font.color_glyphs().is_empty() || !self.font.bitmap_strikes().is_empty()
+        self.read_picture.is_some()
+            && (!self.font.color_glyphs().is_empty() || !self.font.bitmap_strikes().is_empty())
     }
 
     /// What a glyph draws, unless it is damaged.
     pub fn glyph(&self, id: u32) -> Option<Ink> {
         let read = || {
             let outline = self.outline(id);
-            match Picture::read(self, &self.font, id, outline.as_ref(), self.decode) {
+            let picture = (self.read_picture)
+                .and_then(|(read, decode)| read(self, &self.font, id, outline.as_ref(), decode));
+            match picture {
                 Some(picture) => {
                     Some(Ink { path: picture.outline(), picture: Some(picture.into()) })
                 }

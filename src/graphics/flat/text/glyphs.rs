@@ -11,7 +11,7 @@ use crate::draw::{Paint, Path, Stroke};
 use crate::error::Warning;
 use crate::graphics::flat::figure::Figure;
 use crate::graphics::{Memo, Style};
-use crate::math::Rect;
+use crate::math::{IndirectSort, Rect};
 
 /// How far a line's box reaches above its capitals and below its baseline, in ems.
 pub(super) const MARGIN: f32 = 0.22;
@@ -135,7 +135,7 @@ impl Glyphs {
     pub fn finished(mut self, frame: Rect) -> Self {
         self.counts = std::array::from_fn(|unit| {
             let mut keys: Vec<usize> = self.list.iter().map(|glyph| glyph.ranks[unit]).collect();
-            keys.sort_unstable();
+            keys.indirect_sort();
             keys.dedup();
             for glyph in &mut self.list {
                 glyph.ranks[unit] = keys.partition_point(|&key| key < glyph.ranks[unit]);
@@ -198,7 +198,7 @@ impl Glyphs {
             found.is_some()
         });
         let has: Vec<bool> = has.collect();
-        cells.sort_by_key(|cell| cell.0);
+        cells.indirect_sort_by_key(|cell| cell.0);
         let lines = cells.chunk_by(|a, b| a.0 == b.0);
         let boxes = lines.filter_map(|line| line.iter().map(|cell| cell.1).reduce(union)).collect();
         Selection { has, count: cells.len(), boxes, cuts, is_found: !ranges.is_empty() }
@@ -224,7 +224,7 @@ impl Glyphs {
         let mut parents: Vec<usize> = (0..boxes.len()).collect();
         let mut order = parents.clone();
         order.retain(|&index| self.list[index].ink.picture.is_none());
-        order.sort_by(|&a, &b| boxes[a].min.x.total_cmp(&boxes[b].min.x));
+        order.indirect_sort_by(|&a, &b| boxes[a].min.x.total_cmp(&boxes[b].min.x));
         let gap = self.size * 2e-3;
         for (at, &a) in order.iter().enumerate() {
             for &b in

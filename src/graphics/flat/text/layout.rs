@@ -11,7 +11,7 @@ use super::shaping::{Item, Shaped, Shaper};
 use super::{Align, Font, Span, SpanStyle};
 use crate::draw::Paint;
 use crate::error::Warning;
-use crate::math::Rect;
+use crate::math::{IndirectSort, Rect};
 
 /// All that decides a layout but the text itself.
 #[derive(Clone, Debug)]
@@ -124,7 +124,7 @@ impl Setting {
         let found: Vec<_> = self.spans.iter().map(|(span, _)| span.ranges(text)).collect();
         let ends = found.iter().flatten().flat_map(|range| [range.start, range.end]);
         let mut starts: Vec<usize> = ends.chain([0]).chain(cuts.iter().copied()).collect();
-        starts.sort_unstable();
+        starts.indirect_sort();
         starts.dedup();
         let plain = |&start: &usize| Segment { start, font: &self.font, scale: 1.0, paint: None };
         let mut segments: Vec<_> = starts.iter().map(plain).collect();
@@ -264,7 +264,7 @@ fn lines<'a>(
     let mut whole = shape(paragraph.clone());
     let Some(most_width) = most_width else { return vec![whole] };
 
-    whole.sort_by_key(|glyph| glyph.cluster.start);
+    whole.indirect_sort_by_key(|glyph| glyph.cluster.start);
     let is_space = |at: usize| shaper.text[at..].starts_with([' ', '\t', '\u{3000}']);
     // `opening` is the last place where this line may break, and the width before it.
     let (mut starts, mut width, mut opening) = (vec![base], 0.0, None);

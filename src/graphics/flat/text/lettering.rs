@@ -11,7 +11,7 @@ use crate::draw::{FillRule, Gradient, Paint};
 use crate::error::{Result, Warning, ensure_finite};
 use crate::graphics::{Style, staggered};
 use crate::math::color::TRANSPARENT;
-use crate::math::{Color, Interpolate, Rect};
+use crate::math::{Color, IndirectSort, Interpolate, Rect};
 use crate::scene::Canvas;
 
 /// A paint laid over a part's own, wholly or partly. A colour or a gradient stands for one that
@@ -201,7 +201,7 @@ impl<'a> Painter<'a> {
     pub fn new(lettering: &'a Lettering, glyphs: &'a Glyphs) -> Self {
         let mut looks: Vec<_> =
             lettering.looks.iter().map(|(span, look)| (glyphs.select(span), look)).collect();
-        looks.sort_by_key(|(selection, _)| std::cmp::Reverse(selection.count));
+        looks.indirect_sort_by_key(|(selection, _)| std::cmp::Reverse(selection.count));
         let focus = lettering.focus.0.iter().map(|(span, weight)| (glyphs.select(span), *weight));
         Self { lettering, glyphs, looks, focus: focus.filter(|focus| focus.0.is_found).collect() }
     }

@@ -11,6 +11,7 @@ use unicode_script::{Script, UnicodeScript};
 use super::Font;
 use super::font::Face;
 use super::layout::{Inline, Segment, segment_at};
+use crate::math::IndirectSort;
 
 /// A glyph as the shaper left it, in the ems of the whole text.
 pub(super) struct Shaped<'a> {
@@ -149,7 +150,7 @@ impl<'a> Shaper<'a> {
         }
         glyphs.truncate(first);
         cuts.extend([run.range.start, run.range.end]);
-        cuts.sort_unstable();
+        cuts.indirect_sort();
         cuts.dedup();
         let mut pieces: Vec<_> = cuts.windows(2).map(|cut| cut[0]..cut[1]).collect();
         if is_rtl {
@@ -200,7 +201,7 @@ impl<'a> Shaper<'a> {
         }
         let infos = buffer.glyph_infos();
         let mut starts: Vec<usize> = infos.iter().map(|info| info.cluster as usize).collect();
-        starts.sort_unstable();
+        starts.indirect_sort();
         for (index, (info, position)) in infos.iter().zip(buffer.glyph_positions()).enumerate() {
             let start = info.cluster as usize;
             let end = *starts.get(starts.partition_point(|&at| at <= start)).unwrap_or(&text.len());

@@ -12,8 +12,8 @@ use super::matching::common;
 use super::span::is_word_character;
 use crate::draw::{FillRule, Paint};
 use crate::error::Result;
-use crate::math::Interpolate;
 use crate::math::portable::PortableFloat;
+use crate::math::{IndirectSort, Interpolate};
 use crate::scene::Canvas;
 
 /// A [`Plan`], and how far it has got.
@@ -66,7 +66,7 @@ fn tokens<'a>(
 ) -> (Vec<Key<'a>>, Vec<Vec<usize>>) {
     let mut chosen = chosen.to_vec();
     if glyphs.notation.is_none() {
-        chosen.sort_by_key(|&index| glyphs.list[index].source.start);
+        chosen.indirect_sort_by_key(|&index| glyphs.list[index].source.start);
     }
     let is_word =
         |glyph: &Glyph| glyphs.source[glyph.source.clone()].starts_with(is_word_character);

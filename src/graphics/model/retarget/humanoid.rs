@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use super::skeleton::joints;
 use crate::graphics::Model;
+use crate::math::IndirectSort;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Side {
@@ -156,7 +157,7 @@ impl Humanoid {
         let is_marked = joints(model).any(|node| deforms(&node));
         let own = joints(model).filter(|node| deforms(node) || !is_marked);
         let mut names: Vec<_> = own.filter_map(|node| Named::new(node, name(node))).collect();
-        names.sort_by_key(|name| model.nodes()[name.node].slot);
+        names.indirect_sort_by_key(|name| model.nodes()[name.node].slot);
         let mut body = Self::default();
         for side in [Side::Left, Side::Right] {
             body.find_limbs(&names, side);

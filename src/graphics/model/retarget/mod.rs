@@ -16,6 +16,7 @@ pub use map::JointMap;
 use super::curve::{Curve, Owner, Spot, Target};
 use super::{Clip, Model};
 use crate::error::{Error, Result, Warning};
+use crate::math::IndirectSort;
 use transfer::Transfer;
 
 impl Model {
@@ -164,7 +165,7 @@ fn check_library(library: &Model) -> Result<()> {
 fn twins(library: &Model, model: &Model) -> Vec<Option<usize>> {
     fn by_name(model: &Model) -> HashMap<&str, Vec<usize>> {
         let mut order = Vec::from_iter(model.nodes().iter().enumerate());
-        order.sort_by_key(|(_, node)| !node.is_joint());
+        order.indirect_sort_by_key(|(_, node)| !node.is_joint());
         let mut groups = HashMap::<_, Vec<_>>::new();
         for (index, name) in order.into_iter().filter_map(|(at, node)| Some((at, node.name()?))) {
             groups.entry(name).or_default().push(index);

@@ -13,10 +13,10 @@ use super::footing::{self, Clearance, Leg};
 use super::humanoid::Role;
 use super::skeleton::Skeleton;
 use crate::graphics::{Channel, Model};
-use crate::math::Transform;
 use crate::math::portable::{
     PortableFloat, PortableInverse, PortableQuat, PortableVec3, PortableVec4,
 };
+use crate::math::{IndirectSort, Transform};
 use crate::time::Time;
 
 /// Between two keys, a joint may stray this many radians from the true pose.
@@ -104,7 +104,7 @@ impl<'a> Transfer<'a> {
             .map(|pair| pair.1)
         };
         let mut waiting: Vec<_> = pairs.iter().map(|pair| (*pair, parent_of(pair))).collect();
-        waiting.sort_by_key(|&((_, target), _)| self.target.slot(target));
+        waiting.indirect_sort_by_key(|&((_, target), _)| self.target.slot(target));
         while !waiting.is_empty() {
             let placed = |node| self.links.iter().position(|link| link.target == node);
             // If roles and tree contradict each other, the tree's order breaks the circle.
@@ -207,7 +207,7 @@ impl<'a> Transfer<'a> {
         times.extend(steps.flat_map(|curve| curve.times.iter().map(|&time| time - Time::TICK)));
         times.push(Time::ZERO);
         times.retain(|&time| time >= Time::ZERO);
-        times.sort_unstable();
+        times.indirect_sort();
         times.dedup();
 
         let mut poses = [Pose::default(), Pose::default()];

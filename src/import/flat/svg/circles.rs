@@ -8,6 +8,7 @@ use super::audit::short;
 use super::edits::{edited, escaped};
 use super::vet::{Ids, named_by, urls};
 use crate::import::source::Source;
+use crate::math::IndirectSort;
 
 /// One element's reference to another.
 struct Link<'a, 'input> {
@@ -46,7 +47,7 @@ pub(super) fn opened(document: &Document<'_>, source: &mut Source) -> Option<Str
     let is_circular = |link: &Link| groups[index(link.from)] == groups[index(link.to)];
     cut.extend(links.into_iter().filter(|link| !link.is_href() && is_circular(link)));
 
-    cut.sort_by_key(|link| link.attribute.range().start);
+    cut.indirect_sort_by_key(|link| link.attribute.range().start);
     let mut edits = Vec::new();
     for links in cut.chunk_by(|a, b| a.attribute.range() == b.attribute.range()) {
         let Link { attribute, id, .. } = links[0];

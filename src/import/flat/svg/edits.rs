@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use crate::math::IndirectSort;
+
 /// The text with each range replaced.
 pub(super) fn edited(text: &str, mut edits: Vec<(Range<usize>, String)>) -> String {
     // An element within an entity comes once for each use, and out of order.
-    edits.sort_by_key(|(range, _)| range.start);
+    edits.indirect_sort_by_key(|(range, _)| range.start);
     let (mut result, mut end) = (String::new(), 0);
     for (range, new) in edits {
         if let Some(kept) = text.get(end..range.start) {

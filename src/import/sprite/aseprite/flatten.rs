@@ -6,6 +6,7 @@ use super::blend::scale;
 use super::document::{Cel, Depth, Document, Frame, Layer};
 use crate::error::Result;
 use crate::import::source::Source;
+use crate::math::IndirectSort;
 
 type Canvas = Vec<[u8; 4]>;
 
@@ -38,7 +39,7 @@ impl<'a> Flattener<'a> {
             source.spend("the groups", groups.len(), size_of::<Order>())?;
             cels.push((groups, own, cel));
         }
-        cels.sort_by(|a, b| a.0.iter().chain([&a.1]).cmp(b.0.iter().chain([&b.1])));
+        cels.indirect_sort_by(|a, b| a.0.iter().chain([&a.1]).cmp(b.0.iter().chain([&b.1])));
         self.canvases[0].fill([0; 4]);
         for (groups, (_, _, layer), cel) in cels {
             let shared = self.open.iter().zip(&groups).take_while(|(a, b)| **a == b.2).count();

@@ -9,6 +9,7 @@ use crate::draw::Image;
 use crate::error::Result;
 use crate::graphics::{Cel, Sprite};
 use crate::import::source::{Json, Limit, Source};
+use crate::math::IndirectSort;
 use crate::time::Time;
 
 #[derive(Default)]
@@ -111,7 +112,7 @@ fn by_number<T>(mut frames: Vec<(&str, T)>) -> Vec<(&str, T)> {
     }
     let around = |frame: &(&'_ str, T)| parts(frame.0).map(|(around, _)| around.map(String::from));
     if frames.iter().all(|frame| around(frame).is_some() && around(frame) == around(&frames[0])) {
-        frames.sort_by_key(|frame| parts(frame.0).map(|(_, number)| number));
+        frames.indirect_sort_by_key(|frame| parts(frame.0).map(|(_, number)| number));
     }
     frames
 }

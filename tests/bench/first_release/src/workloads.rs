@@ -4,8 +4,9 @@
 use std::hint::black_box;
 
 use super::kinora::draw::DrawList;
+use super::kinora::glam::Vec3A;
 use super::kinora::prelude::*;
-use crate::timing::{cpu_seconds, heap_in_use};
+use crate::timing::{corpus, cpu_seconds, heap_in_use};
 
 const NODES: u64 = 100_000;
 const LIFE: u64 = 100;
@@ -21,12 +22,12 @@ pub const ALL: [Workload; 15] = [
     ("advance and draw, ns", || per_node(position, true)),
     ("a frame back among 5,000 tweens, us", || frame_back(5000)),
     ("a frame back among 50,000 tweens, us", || frame_back(50_000)),
-    ("a skeleton played, ns a joint", || skeletons(one_clip, play)),
-    ("a skeleton sought, ns a joint", || {
+    ("a fox played, ns a joint", || skeletons(one_clip, play)),
+    ("a fox sought, ns a joint", || {
         skeletons(one_clip, |engine, random| engine.seek_frame(random.below(900) as u64))
     }),
-    ("a skeleton blended, ns a joint", || skeletons(scripted_blend, play)),
-    ("a skeleton blended live, ns a joint", || skeletons(live_blend, play)),
+    ("a fox blended, ns a joint", || skeletons(scripted_blend, play)),
+    ("a fox blended live, ns a joint", || skeletons(live_blend, play)),
     ("a stepper rewound, ns", steppers_rewound),
     ("a timeline of 300 scenes, us a scene", || timeline(300)),
     ("a timeline of 3,000 scenes, us a scene", || timeline(3000)),
@@ -108,15 +109,15 @@ fn frame_back(tweens: u32) -> f64 {
 }
 
 fn one_clip(stage: &mut Stage, model: Handle<Model>, random: f32) {
-    stage.play(model.clip("walk").starting_at(random).forever());
+    stage.play(model.clip("Run").starting_at(random).forever());
 }
 
 fn scripted_blend(stage: &mut Stage, model: Handle<Model>, random: f32) {
-    stage.play(model.blend([(-0.5, "walk"), (1.5, "run")]).parameter(random).forever());
+    stage.play(model.blend([(-0.5, "Walk"), (1.5, "Run")]).parameter(random).forever());
 }
 
 fn live_blend(stage: &mut Stage, model: Handle<Model>, random: f32) {
-    model.blend([(-0.5, "walk"), (1.5, "run")]).start_looping(stage);
+    model.blend([(-0.5, "Walk"), (1.5, "Run")]).start_looping(stage);
     model.parameter().write(stage, random);
     stage.play(model.live());
 }
@@ -125,38 +126,25 @@ fn play(engine: &mut Engine, _: &mut Random) -> super::kinora::Result<()> {
     engine.advance(frames(1))
 }
 
-/// 1,000 skeletons of 24 joints, a spine and five limbs of four each, whose last joint is read.
+/// 1,000 foxes of 24 joints, all of whose matrices are read.
 fn skeletons(
     animate: fn(&mut Stage, Handle<Model>, f32),
     go: fn(&mut Engine, &mut Random) -> super::kinora::Result<()>,
 ) -> f64 {
-    let mut builder = ModelBuilder::new();
-    for joint in 0..24_usize {
-        let parent = if joint % 4 == 0 { (joint > 0).then_some(3) } else { Some(joint - 1) };
-        let placement = Transform { position: Vec3::Y, ..Transform::IDENTITY };
-        builder.node(format!("joint {joint}").as_str(), parent, placement);
-    }
-    for (name, swing) in [("walk", 0.2), ("run", 0.5)] {
-        let sway = |clip: Clip, joint: usize| {
-            let turn =
-                |key| Quat::from_rotation_z((key as f32 * 0.26 + joint as f32).sin() * swing);
-            clip.rotation(
-                joint,
-                Channel::linear((0..25).map(|key| (f64::from(key) / 24.0, turn(key)))),
-            )
-        };
-        builder.clip((0..24).fold(Clip::new(name), sway));
-    }
-    let (model, mut stage, mut random) = (builder.build().unwrap(), Stage::new(), Random::new(1));
+    let model = Model::open(corpus("gltf/Fox.glb")).unwrap();
+    let (mut stage, mut random) = (Stage::new(), Random::new(1));
     let models: Vec<_> = (0..1000).map(|_| stage.add(model.clone())).collect();
     models.iter().for_each(|&model| animate(&mut stage, model, random.between(0.0..1.0)));
     let mut engine = Engine::new(stage).unwrap();
+    let columns =
+        |m: &Affine3A| (m.matrix3.x_axis + m.matrix3.y_axis) + (m.matrix3.z_axis + m.translation);
     let seconds = cpu_seconds(|| {
         for _ in 0..300 {
             go(&mut engine, &mut random).unwrap();
-            models
-                .iter()
-                .for_each(|&model| _ = black_box(engine.scene().get(model).unwrap().socket(23)));
+            for &model in &models {
+                let matrices = engine.scene().get(model).unwrap().node_transforms();
+                black_box(matrices.map(columns).fold(Vec3A::ZERO, |sum, one| sum + one));
+            }
         }
     });
     seconds * 1e9 / (300.0 * 1000.0 * 24.0)

@@ -6,7 +6,7 @@ use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet
 
 use super::Theme;
 use crate::error::{Error, Result};
-use crate::math::Color;
+use crate::math::{Color, IndirectSort};
 
 // These hold nothing but what follows from the embedded bytes.
 static GRAMMARS: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
@@ -44,7 +44,7 @@ fn grammar(language: &str) -> Result<&'static SyntaxReference> {
     GRAMMARS.find_syntax_by_token(token).ok_or_else(|| {
         let names = GRAMMARS.syntaxes().iter().filter(|grammar| !grammar.hidden);
         let mut names: Vec<_> = names.map(|grammar| grammar.name.to_lowercase()).collect();
-        names.sort();
+        names.indirect_sort();
         Error::unknown_name("language", language, names)
     })
 }

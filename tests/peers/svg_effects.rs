@@ -2,7 +2,7 @@
 
 use kinora::prelude::*;
 
-use crate::hostile::document;
+use crate::drawings::document;
 use crate::svg::difference;
 
 const SHAPES: &str = r##"<g filter="url(#f)" transform="rotate(10 50 50)"><rect x="25" y="25" width="35" height="40" fill="#e42"/>
