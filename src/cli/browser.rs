@@ -12,11 +12,19 @@ use crate::import::{Asset, Preview};
 use crate::player::{Piece, Player};
 
 /// Starts to play a stage or an engine on the page, and returns at once.
+///
+/// # Errors
+///
+/// Those of building the piece's engine.
 pub fn run(piece: impl IntoEngine) -> Result<()> {
     Player::new(piece.into_engine()?).run()
 }
 
 /// Like [`run`], and plays any model, sprite or drawing that is dropped on the player.
+///
+/// # Errors
+///
+/// Those of `piece`, and of building its engine.
 pub fn run_or_play<P: IntoEngine>(piece: impl Fn() -> Result<P>) -> Result<()> {
     Player::new(piece()?.into_engine()?).run_opening(viewer)
 }

@@ -4,7 +4,6 @@ mod angle;
 mod bounds;
 pub mod color;
 mod ease;
-#[cfg(any(feature = "export", feature = "gpu"))]
 pub(crate) mod hash;
 mod interpolate;
 pub(crate) mod portable;
@@ -25,6 +24,6 @@ pub use interpolate::{Interpolate, Offset};
 pub use position::IntoPosition;
 pub(crate) use position::is_flat;
 pub use random::Random;
-pub(crate) use sort::IndirectSort;
+pub(crate) use sort::{IndirectSort, sort_indices};
 pub use spring::Spring;
 pub use transform::{Axis, Transform};

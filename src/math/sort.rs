@@ -1,4 +1,4 @@
-//! One copy of `std`'s sort, for every kind of list that is not sorted on each frame.
+//! One copy of each of `std`'s sorts, for many kinds of list.
 //!
 //! Each call of `sort_by` compiles the whole algorithm again, which costs a fifth of a second of
 //! every build and a kilobyte of every download.
@@ -27,6 +27,12 @@ impl<T> IndirectSort<T> for [T] {
         let order = order(self.len(), &|a, b| compare(&self[a], &self[b]));
         permute(order, &mut |a, b| self.swap(a, b));
     }
+}
+
+/// An unstable sort that never allocates, for lists of indices that are sorted on each frame.
+#[inline(never)]
+pub(crate) fn sort_indices(indices: &mut [usize], compare: &dyn Fn(usize, usize) -> Ordering) {
+    indices.sort_unstable_by(|&a, &b| compare(a, b));
 }
 
 /// For each place, the index of the item that belongs there; or nothing, if they all do.

@@ -48,7 +48,14 @@ impl Notice {
 /// The sounds as they were at one time.
 struct Look {
     time: Time,
-    sounds: BTreeMap<NodeId, Sound>,
+    /// In the order of their nodes.
+    sounds: Vec<(NodeId, Sound)>,
+}
+
+impl Look {
+    fn sound(&self, node: NodeId) -> Option<&Sound> {
+        Some(&self.sounds[self.sounds.binary_search_by_key(&node, |one| one.0).ok()?].1)
+    }
 }
 
 /// A sound's node, and a playback's serial.
@@ -87,6 +94,7 @@ impl Recorder {
         let (scene, frame) = (engine.scene(), engine.frame());
         if self.listed.0 != Some(frame) {
             self.listed = (Some(frame), sounds_of(scene).collect());
+            self.listed.1.indirect_sort_by_key(|sound| sound.id());
         }
         let copy = |&sound: &Handle<Sound>| Some((sound.id(), scene.get(sound)?.clone()));
         let sounds = self.listed.1.iter().filter_map(copy).collect();
@@ -112,7 +120,7 @@ impl Recorder {
         for notice in self.notices.drain(..due).collect::<Vec<_>>() {
             self.take_notice(notice, look, voices)?;
         }
-        for sound in look.sounds.values() {
+        for (_, sound) in &look.sounds {
             let gains = sound.gains();
             if !gains.iter().all(|gain| gain.is_finite()) {
                 return sound.check().and(Err(Error::invalid("a sound's gain", "is not finite")));
@@ -125,7 +133,7 @@ impl Recorder {
         }
         self.playheads.retain(|_, playhead| time - playhead.last.time < MOMENT);
         self.triggered.retain_mut(|(start, playhead)| {
-            let sound = look.sounds.get(&key_of(&playhead.material.playback).0);
+            let sound = look.sound(key_of(&playhead.material.playback).0);
             sound.is_some_and(|sound| playhead.run_on(time - *start, sound.gains(), voices))
         });
         Ok(())
@@ -135,7 +143,7 @@ impl Recorder {
     fn take_notice(&mut self, notice: Notice, look: &Look, voices: &mut Vec<Voice>) -> Result<()> {
         let Notice { time, playback, edge } = notice;
         let knot = |gains| Knot { time, position: edge.unwrap_or_default(), gains };
-        let (key, sound) = (key_of(&playback), look.sounds.get(&key_of(&playback).0));
+        let (key, sound) = (key_of(&playback), look.sound(key_of(&playback).0));
         match (edge, self.playheads.get_mut(&key), sound) {
             (Some(_), Some(playhead), _) => {
                 let gains = sound.map_or(playhead.last.gains, Sound::gains);

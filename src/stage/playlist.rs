@@ -1,12 +1,12 @@
 //! What plays on each layer.
 
-use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use super::LayerId;
 use super::playback::{StepperTable, Track, TrackId};
 use crate::event::AnimationId;
+use crate::math::hash::FastMap;
 use crate::scene::NodeId;
 use crate::scene::chunked::Chunked;
 
@@ -33,7 +33,7 @@ pub(crate) struct Playlist {
 pub(crate) struct Playlists {
     lists: Vec<Playlist>,
     pub steppers: StepperTable,
-    by_layer: Arc<BTreeMap<NodeId, u32>>,
+    by_layer: Arc<FastMap<NodeId, u32>>,
     /// Lists whose layers are gone, which the next new layers take over.
     vacant: Vec<u32>,
     /// A list has been made that does not have its layer's settings yet.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::inline::Steady;
 use super::{AnyMotion, BEFORE, Facts, Signals, TimeMap};
 use crate::animation::Blend;
-use crate::math::IndirectSort;
 use crate::math::processor::prefetch;
+use crate::math::{IndirectSort, sort_indices};
 use crate::scene::{Scene, Target};
 use crate::time::Time;
 
@@ -187,7 +187,8 @@ impl AnyMotion for Retimed {
                 // Most often the one before it is all that has been running, and no list is needed.
                 let alone = running.is_empty() && at > 0 && plan.slots[at - 1].end() <= slot.start;
                 running.extend(at.checked_sub(1).filter(|_| !alone));
-                running.sort_unstable_by_key(|&other| plan.slots[other].rank(slot.start));
+                let rank = |other: usize| plan.slots[other].rank(slot.start);
+                sort_indices(&mut running, &|a, b| rank(a).cmp(&rank(b)));
                 for other in running.iter().copied().chain(alone.then(|| at - 1)) {
                     self.motions[other].show(plan.slots[other].time(slot.start), scene, None);
                 }

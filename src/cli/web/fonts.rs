@@ -1,4 +1,5 @@
-//! Blanks what is never read of the embedded fonts: their hints, and their glyphs' names and boxes.
+//! Blanks what is never read of the embedded fonts: their hints, their glyphs' names and boxes, and
+//! kerning that is there twice.
 //!
 //! Every table keeps its place and length, so nothing in the program moves, and the zeros compress
 //! to nearly nothing.
@@ -50,6 +51,10 @@ fn slimmed(font: &[u8]) -> Option<Vec<u8>> {
 
     for hints in [b"cvt ", b"fpgm", b"prep"] {
         slim[table(hints)?].fill(0);
+    }
+    // `kern` is read only for a script that `GPOS` does not kern, and only the bold font has one.
+    if font == dejavu::sans::regular() {
+        slim[table(b"kern")?].fill(0);
     }
     slim[glyf].copy_from_slice(&glyphs);
     slim[loca].copy_from_slice(&offsets);

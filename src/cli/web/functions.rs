@@ -1,5 +1,7 @@
-//! Puts a program's functions in the order that compresses best, which saves about a fifteenth.
+//! Merges a program's identical functions and puts the rest in the order that compresses best,
+//! which saves about a fifteenth.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use wasmparser::{
@@ -17,8 +19,10 @@ const HEADER: usize = 8;
 /// in a way that is unknown here, as debugging information does.
 pub(super) fn reordered(wasm: &[u8]) -> Option<Vec<u8>> {
     let module = Module::read(wasm)?;
-    let bodies: Vec<_> = module.bodies.iter().map(|body| &wasm[body.clone()]).collect();
-    module.write(&similar::order(&bodies))
+    let twins = module.twins()?;
+    let kept = Vec::from_iter((0..twins.len()).filter(|&own| twins[own] == own));
+    let bodies: Vec<_> = kept.iter().map(|&own| &wasm[module.bodies[own].clone()]).collect();
+    module.write(&Vec::from_iter(similar::order(&bodies).into_iter().map(|at| kept[at])), &twins)
 }
 
 #[derive(Default)]
@@ -108,11 +112,33 @@ impl<'a> Module<'a> {
         Some((reader.read_var_u32().ok()? as usize, start + reader.current_position()))
     }
 
-    fn write(&self, order: &[usize]) -> Option<Vec<u8>> {
-        let mut numbers = Vec::from_iter(0..self.imported + order.len());
-        for (new, old) in order.iter().enumerate() {
-            numbers[self.imported + old] = self.imported + new;
+    /// For each of its own functions, the first that does the same. Two that call twins are twins.
+    fn twins(&self) -> Option<Vec<usize>> {
+        let mut twins = Vec::from_iter(0..self.bodies.len());
+        loop {
+            let (numbers, mut firsts) = (self.numbers(twins.iter().copied()), HashMap::new());
+            let first = |(own, body)| {
+                let whole = (self.types.get(own)?, self.renumbered(body, &numbers)?);
+                Some(*firsts.entry(whole).or_insert(own))
+            };
+            let found = self.bodies.iter().enumerate().map(first).collect::<Option<Vec<_>>>()?;
+            if found == twins {
+                return Some(twins);
+            }
+            twins = found;
         }
+    }
+
+    /// The number of every function, given the place of each of its own.
+    fn numbers(&self, places: impl Iterator<Item = usize>) -> Vec<usize> {
+        (0..self.imported).chain(places.map(|place| self.imported + place)).collect()
+    }
+
+    /// Writes the functions in `order`. Each other one is stood for by its twin.
+    fn write(&self, order: &[usize], twins: &[usize]) -> Option<Vec<u8>> {
+        let mut places = vec![0; twins.len()];
+        order.iter().enumerate().for_each(|(new, &old)| places[old] = new);
+        let numbers = self.numbers(twins.iter().map(|&twin| places[twin]));
         let mut wasm = self.wasm[..HEADER].to_vec();
         for (id, range) in &self.sections {
             let mut section = Vec::new();
@@ -196,7 +222,24 @@ mod tests {
 
     #[test]
     fn calls_exports_and_tables_follow_their_functions() {
-        assert_eq!(Module::read(&module(1, 2)).unwrap().write(&[1, 0]), Some(module(2, 1)));
+        let written = Module::read(&module(1, 2)).unwrap().write(&[1, 0], &[0, 1]);
+        assert_eq!(written, Some(module(2, 1)));
+    }
+
+    #[test]
+    fn functions_are_twins_if_their_types_are_the_same_and_they_call_twins() {
+        let (empty, calling) = ([2, 0, 0x0b], |callee| [4, 0, 0x10, callee, 0x0b]);
+        let wasm = [
+            &b"\0asm\x01\0\0\0"[..],
+            &[1, 8, 2, 0x60, 0, 0, 0x60, 1, 0x7f, 0],
+            &[3, 7, 6, 0, 0, 1, 0, 0, 0],
+            &[10, 25, 6],
+            &[empty; 3].concat(),
+            &[calling(0), calling(1), calling(3)].concat(),
+        ]
+        .concat();
+        assert_eq!(Module::read(&wasm).unwrap().twins(), Some(vec![0, 0, 2, 3, 3, 5]));
+        assert_eq!(Module::read(&reordered(&wasm).unwrap()).unwrap().bodies.len(), 4);
     }
 
     #[test]

@@ -1,7 +1,5 @@
-/**
- * The OpenGL functions that miniquad and Kinora import, on the WebGL 2 context that `context` gives.
- * `program` gives the instance's exports.
- */
+// The OpenGL functions that miniquad and Kinora import, on the WebGL 2 context that `context` gives.
+// `program` gives the instance's exports.
 function glImports(context, program) {
   // OpenGL names its objects by number, and WebGL gives out the objects themselves.
   const objects = new Map();

@@ -22,18 +22,13 @@ const TARGET: &str = "wasm32-unknown-unknown";
 const TARGET_FLAGS: &str = r#"["-Ctarget-feature=+simd128", "-Clink-arg=-zstack-size=8388608"]"#;
 
 /// The profile `web`, which makes the download small.
-const PROFILE: [&str; 6] = [
-    r#"inherits="release""#,
-    r#"opt-level="z""#,
-    "lto=true",
-    "codegen-units=1",
-    "debug=false",
-    "strip=true",
-];
+const PROFILE: [&str; 5] =
+    [r#"inherits="release""#, r#"opt-level="z""#, "lto=true", "codegen-units=1", "debug=false"];
 
-/// The first overrules levels that the profile inherits for single packages. The second has the
-/// linker shorten its numbers, which it can do only in a stripped program.
-const PROFILE_FLAGS: &str = r#"["-Copt-level=z", "-Clink-arg=--compress-relocations"]"#;
+/// Settings for single packages, which the profile inherits, would undo its level and its stripping.
+/// The linker can shorten its numbers only in a stripped program.
+const PROFILE_FLAGS: &str =
+    r#"["-Copt-level=z", "-Cstrip=symbols", "-Clink-arg=--compress-relocations"]"#;
 
 const EXAMPLES: &str = "\
 The folder `assets` is packed with the program, and so is each model, picture, sound or font whose

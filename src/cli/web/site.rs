@@ -11,16 +11,13 @@ use flate2::write::GzEncoder;
 
 use crate::error::{Error, Result};
 
-/// One script that defines `<kinora-player>`, and leaves no other name on the page.
-const SCRIPT: &str = concat!(
-    "// Kinora's player, under the MIT licence or the Apache License 2.0.\n(() => {\n\"use strict\";\n",
+const SOURCES: [&str; 5] = [
     include_str!("gl.js"),
     include_str!("sound.js"),
     include_str!("input.js"),
     include_str!("program.js"),
     include_str!("element.js"),
-    "})();\n"
-);
+];
 
 /// Marks a page as one that may be replaced.
 const GENERATOR: &str = r#"<meta name="generator" content="Kinora">"#;
@@ -29,13 +26,12 @@ const GENERATOR: &str = r#"<meta name="generator" content="Kinora">"#;
 /// visitor downloads from a host that compresses them.
 pub(super) fn write(output: &Path, name: &str, title: &str, wasm: &[u8]) -> Result<usize> {
     let failed = |error| Error::io("write", output, error);
-    let (program, script) =
-        (gzipped(wasm).map_err(failed)?, gzipped(SCRIPT.as_bytes()).map_err(failed)?);
+    let (program, script) = (gzipped(wasm).map_err(failed)?, script());
     let ending = output.extension().unwrap_or_default().to_ascii_lowercase();
     if ending == "html" || ending == "htm" {
         let program = STANDARD.encode(&program);
         let scripts = format!(
-            "<script id=\"program\" type=\"text/plain\">{program}</script>\n<script>\n{SCRIPT}</script>"
+            "<script id=\"program\" type=\"text/plain\">{program}</script>\n<script>\n{script}</script>"
         );
         output.parent().into_iter().try_for_each(fs::create_dir_all).map_err(failed)?;
         fs::write(output, page(title, "#program", &scripts)).map_err(failed)?;
@@ -43,7 +39,7 @@ pub(super) fn write(output: &Path, name: &str, title: &str, wasm: &[u8]) -> Resu
         let (index, file) = (output.join("index.html"), format!("{name}.wasm"));
         fs::create_dir_all(output).map_err(failed)?;
         fs::write(output.join(&file), wasm).map_err(failed)?;
-        fs::write(output.join("kinora.js"), SCRIPT).map_err(failed)?;
+        fs::write(output.join("kinora.js"), &script).map_err(failed)?;
         if fs::read(&index).is_ok_and(|old| !String::from_utf8_lossy(&old).contains(GENERATOR)) {
             crate::cli::console::say("Kept index.html, which is your own.");
         } else {
@@ -51,7 +47,17 @@ pub(super) fn write(output: &Path, name: &str, title: &str, wasm: &[u8]) -> Resu
             fs::write(index, page).map_err(failed)?;
         }
     }
-    Ok(program.len() + script.len())
+    Ok(program.len() + gzipped(script.as_bytes()).map_err(failed)?.len())
+}
+
+/// One script that defines `<kinora-player>`, and leaves no other name on the page. It is without
+/// the sources' indentation and their lines of comment.
+fn script() -> String {
+    let lines = SOURCES.iter().flat_map(|source| source.lines()).map(str::trim);
+    let is_code = |line: &&str| !line.starts_with("//") && !line.starts_with("/**");
+    let code = lines.filter(is_code).collect::<Vec<_>>().join("\n");
+    let licence = "// Kinora's player, under the MIT licence or the Apache License 2.0.";
+    format!("{licence}\n(() => {{\n\"use strict\";\n{code}\n}})();\n")
 }
 
 fn gzipped(bytes: &[u8]) -> io::Result<Vec<u8>> {
@@ -79,7 +85,12 @@ mod tests {
 
     #[test]
     fn nothing_in_the_script_could_end_its_element() {
-        assert!(!SCRIPT.contains("</script") && !SCRIPT.contains("<!--"));
+        assert!(!script().contains("</script") && !script().contains("<!--"));
+    }
+
+    #[test]
+    fn no_comment_is_cut_in_two() {
+        assert_eq!(script().matches("/*").count(), script().matches("*/").count());
     }
 
     #[test]

@@ -12,6 +12,7 @@ use super::extent::{Extent, PARALLEL, Panel};
 use super::{Class, Unit};
 use crate::draw::Pass;
 use crate::math::portable::PortableInverse;
+use crate::math::sort_indices;
 
 /// The last step compares every pair, so with more strata than this it is left out.
 const MOST_COMPARED: usize = 256;
@@ -95,7 +96,7 @@ fn by_normal<'a>(
     axis: usize,
 ) -> impl Iterator<Item = &'a mut [usize]> {
     let part = move |member: &usize| panel(&units[*member]).normal[axis] + 0.0;
-    members.sort_unstable_by(|a, b| part(a).total_cmp(&part(b)));
+    sort_indices(members, &|a, b| part(&a).total_cmp(&part(&b)));
     members.chunk_by_mut(move |a, b| part(b) - part(a) <= PARALLEL)
 }
 
@@ -131,7 +132,7 @@ impl DepthOrder {
         let strata = &mut self.strata;
         self.sequence.clear();
         self.sequence.extend(0..strata.len());
-        self.sequence.sort_unstable_by(|&a, &b| {
+        sort_indices(&mut self.sequence, &|a, b| {
             let (a, b) = (&strata[a], &strata[b]);
             b.remoteness.total_cmp(&a.remoteness).then(a.first.cmp(&b.first))
         });
@@ -189,7 +190,7 @@ impl DepthOrder {
             .flat_map(|run| by_normal(run, units, 2));
         for parallel in families {
             let (family, panel) = (strata.len(), |member: &usize| panel(&units[*member]));
-            parallel.sort_unstable_by(|a, b| panel(b).distance.total_cmp(&panel(a).distance));
+            sort_indices(parallel, &|a, b| panel(&b).distance.total_cmp(&panel(&a).distance));
             for coplanar in parallel.chunk_by(|a, b| panel(a).same_distance(panel(b))) {
                 let first = coplanar.iter().copied().min().unwrap_or(0);
                 let mut whole = *panel(&first);

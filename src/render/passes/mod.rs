@@ -29,6 +29,7 @@ use self::planner::{Planner, Scratch};
 pub(super) use self::shadows::{DepthRange, Shadow};
 use crate::draw::{Command, DrawList, GroupKind, MeshDraw, Optics, Role};
 use crate::error::{Error, Result};
+use crate::math::sort_indices;
 
 /// How many texels the pictures that are in use at one time may have: 1 GiB of them, or this many
 /// frames if that is more.
@@ -181,7 +182,7 @@ impl Passes {
     fn add(&mut self, size: UVec2, work: Work, pictures: impl IntoIterator<Item = usize>) -> usize {
         let start = self.steps.last().map_or(0, |step| step.reads.end);
         self.reads.extend(pictures);
-        self.reads[start..].sort_unstable();
+        sort_indices(&mut self.reads[start..], &|a, b| a.cmp(&b));
         let mut end = start;
         for index in start..self.reads.len() {
             if end == start || self.reads[end - 1] != self.reads[index] {

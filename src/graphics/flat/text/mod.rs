@@ -99,11 +99,14 @@ pub struct Text {
     lettering: Lettering,
 }
 
+type SetFormulas = fn(&str, &Font) -> Result<Vec<Inline>>;
+
 #[derive(Clone, Debug, Default)]
 struct Content {
     text: Arc<str>,
     setting: Setting,
-    has_math: bool,
+    /// A pointer, so that only a program that asks for formulas carries their fonts.
+    set_formulas: Option<SetFormulas>,
     glyphs: OnceLock<Result<Arc<Glyphs>>>,
     /// The glyphs with no ligature across these places, where animated parts start or end.
     cut: Memo<(Vec<usize>, Arc<Glyphs>)>,
@@ -111,11 +114,7 @@ struct Content {
 
 impl Content {
     fn inlines(&self) -> Result<Vec<Inline>> {
-        #[cfg(feature = "formulas")]
-        if self.has_math {
-            return formula::inlines(&self.text, &self.setting.font);
-        }
-        Ok(Vec::new())
+        self.set_formulas.map_or(Ok(Vec::new()), |set| set(&self.text, &self.setting.font))
     }
 
     fn lay_out(&self, cuts: &[usize]) -> Result<Arc<Glyphs>> {
@@ -178,7 +177,7 @@ impl Text {
     #[cfg(feature = "formulas")]
     #[must_use]
     pub fn with_math(self) -> Self {
-        self.changed(|text| text.has_math = true)
+        self.changed(|text| text.set_formulas = Some(formula::inlines))
     }
 
     /// Gives a span a paint, a font or a whole [`SpanStyle`] of its own. Later spans win. One that
@@ -265,7 +264,7 @@ impl Text {
 
     fn check_content(&self) -> Result<()> {
         self.check_setting()?;
-        if self.content.has_math {
+        if self.content.set_formulas.is_some() {
             self.glyphs()?;
         }
         let mut spans = self.content.setting.spans.iter();
