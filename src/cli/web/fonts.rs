@@ -8,9 +8,8 @@ use std::ops::Range;
 
 pub(super) fn slim(wasm: &mut [u8]) {
     for font in [dejavu::sans::regular(), dejavu::sans::bold()] {
-        let start = wasm.windows(font.len()).position(|bytes| bytes == font);
-        if let Some((start, slim)) = start.and_then(|start| Some((start, slimmed(font)?))) {
-            wasm[start..][..slim.len()].copy_from_slice(&slim);
+        if let Some(slim) = slimmed(font) {
+            super::overwrite(wasm, font, &slim);
         }
     }
 }
@@ -41,10 +40,9 @@ fn slimmed(font: &[u8]) -> Option<Vec<u8>> {
         if glyph.first().is_some_and(|&high| high < 0x80) {
             let (head, rest) = glyph.split_at(10 + 2 * number(&glyph[..2]));
             glyphs.extend([head, &[0, 0], &rest[2 + number(&rest[..2])..]].concat());
-        } else {
-            glyphs.extend(glyph);
+        } else if !glyph.is_empty() {
+            glyphs.extend(without_hints(glyph));
         }
-        glyphs.resize(glyphs.len().next_multiple_of(2), 0);
         offsets.extend((glyphs.len() as u32).to_be_bytes());
     }
     glyphs.resize(glyf.len(), 0);
@@ -62,6 +60,22 @@ fn slimmed(font: &[u8]) -> Option<Vec<u8>> {
     slim[post.clone()][..4].copy_from_slice(&[0, 3, 0, 0]);
     slim[post][32..].fill(0);
     Some(slim)
+}
+
+/// A glyph that is made of others, up to the end of its last component.
+fn without_hints(mut glyph: Vec<u8>) -> Vec<u8> {
+    const HAS_MORE: u8 = 0x20;
+    /// The flags for wide offsets and for each kind of scaling, with the bytes that they add.
+    const EXTRAS: [(u8, usize); 4] = [(0x01, 2), (0x08, 2), (0x40, 4), (0x80, 8)];
+    let (mut end, mut flags) = (10, HAS_MORE);
+    while flags & HAS_MORE != 0 {
+        // The lowest bit of the high byte says that hints follow.
+        glyph[end] &= !1;
+        flags = glyph[end + 1];
+        end += 6 + EXTRAS.iter().filter(|one| flags & one.0 != 0).map(|one| one.1).sum::<usize>();
+    }
+    glyph.truncate(end);
+    glyph
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 mod fonts;
 mod functions;
 mod packing;
+mod shaders;
 mod similar;
 mod site;
 
@@ -79,6 +80,7 @@ pub(super) fn web(flags: &Flags) -> Result<()> {
     };
     let mut wasm = std::fs::read(&program).map_err(|error| Error::io("read", &program, error))?;
     fonts::slim(&mut wasm);
+    shaders::slim(&mut wasm);
     wasm = functions::reordered(&wasm).unwrap_or(wasm);
     for path in packing::find(&project, &program, &wasm, &named, &output)? {
         let size = packing::add(&mut wasm, &path)?;
@@ -89,6 +91,13 @@ pub(super) fn web(flags: &Flags) -> Result<()> {
     let size = site::write(&output, &name, &title, &wasm)?;
     let output = console::shown(&output);
     console::print(|out| writeln!(out, "Wrote {output}: {} kB gzipped", size.div_ceil(1000)))
+}
+
+/// Puts `new` in the place of `old`, which is as long, if the program holds that.
+fn overwrite(wasm: &mut [u8], old: &[u8], new: &[u8]) {
+    if let Some(start) = wasm.windows(old.len()).position(|bytes| bytes == old) {
+        wasm[start..][..old.len()].copy_from_slice(new);
+    }
 }
 
 fn cargo_options(flags: &Flags) -> Vec<String> {

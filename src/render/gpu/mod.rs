@@ -28,6 +28,8 @@ use self::outline::Outlines;
 use self::paint::{Painter, Target};
 use self::pictures::Pictures;
 use self::plan::{Plan, Planner};
+#[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
+pub(crate) use self::shader::SOURCES as SHADER_SOURCES;
 use self::shader::{Features, Shaders};
 use self::store::Store;
 use self::surface::{Surface, Surfaces};

@@ -94,6 +94,21 @@ impl Shaders {
     }
 }
 
+macro_rules! files {
+    ($($name:literal),*) => { concat!($(include_str!(concat!("shaders/", $name))),*) };
+}
+
+/// What every stage starts with, and then the two stages for meshes, for filters and for flat things.
+pub(crate) const SOURCES: [&str; 7] = [
+    files!("common.glsl"),
+    files!("shape.glsl", "mesh.glsl", "mesh.vert"),
+    files!("mesh.glsl", "color.glsl", "scenery.glsl", "lighting.glsl", "mesh.frag"),
+    files!("filter.vert"),
+    files!("color.glsl", "filter.frag"),
+    files!("flat.glsl", "flat.vert"),
+    files!("shape.glsl", "flat.glsl", "color.glsl", "flat.frag"),
+];
+
 /// The vertex shader and the fragment shader.
 fn sources(features: Features, preamble: &str, table_shift: u32) -> [String; 2] {
     let mut head = String::from(preamble);
@@ -102,25 +117,17 @@ fn sources(features: Features, preamble: &str, table_shift: u32) -> [String; 2] 
         let _ = writeln!(head, "#define {name}");
     }
     head += &constants();
-    macro_rules! files {
-        ($($name:literal),*) => { concat!($(include_str!(concat!("shaders/", $name))),*) };
-    }
+    let [common, mesh_vertex, mesh, filter_vertex, filter, flat_vertex, flat] = SOURCES;
     let stages = if features.has(Features::MESH) {
-        let fragment =
-            files!("mesh.glsl", "color.glsl", "scenery.glsl", "lighting.glsl", "mesh.frag");
-        [files!("shape.glsl", "mesh.glsl", "mesh.vert"), fragment]
+        [mesh_vertex, mesh]
     } else if features.has(Features::FILTER) {
         head.extend(
             KINDS.iter().enumerate().map(|(number, kind)| format!("#define {kind} {number}\n")),
         );
-        [files!("filter.vert"), files!("color.glsl", "filter.frag")]
+        [filter_vertex, filter]
     } else {
-        [
-            files!("flat.glsl", "flat.vert"),
-            files!("shape.glsl", "flat.glsl", "color.glsl", "flat.frag"),
-        ]
+        [flat_vertex, flat]
     };
-    let common = files!("common.glsl");
     let samplers =
         if features.has(Features::MESH) { mesh_samplers(features) } else { String::new() };
     [("out", "", stages[0]), ("in", &samplers, stages[1])].map(|(varying, samplers, stage)| {
