@@ -9,6 +9,6 @@ libfuzzer_sys::fuzz_target!(
     init: drop(std::panic::take_hook()),
     |bytes: &[u8]| {
         let Ok(sound) = Sound::from_bytes_with(bytes, &kinora_fuzz::options()) else { return };
-        std::hint::black_box([Time::ZERO, sound.length()].map(|time| sound.loudness_at(time)));
+        std::hint::black_box([Time::ZERO, sound.duration()].map(|time| sound.loudness_at(time)));
     }
 );
