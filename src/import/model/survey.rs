@@ -1,15 +1,16 @@
 //! What a document holds besides the model: its inventory, and whatever is left unread.
 
+use std::collections::BTreeSet;
+
 use glam::{DMat3, DMat4, DVec4};
 use serde_json::Value;
 
 use super::document::{Document, name_of};
 use crate::import::source::{Inventory, Json, Reference, Source};
-use crate::math::IndirectSort;
 
 /// The name of every extension that some object has, whether or not the file declares it.
-pub(super) fn extensions_in(root: &Value) -> Vec<&str> {
-    let (mut names, mut pending) = (Vec::new(), vec![root]);
+pub(super) fn extensions_in(root: &Value) -> BTreeSet<&str> {
+    let (mut names, mut pending) = (BTreeSet::new(), vec![root]);
     while let Some(value) = pending.pop() {
         let is_nested = |value: &&Value| value.is_object() || value.is_array();
         pending.extend(value.as_array().into_iter().flatten().filter(is_nested));
@@ -21,8 +22,6 @@ pub(super) fn extensions_in(root: &Value) -> Vec<&str> {
             pending.extend(Some(member).filter(is_nested));
         }
     }
-    names.indirect_sort();
-    names.dedup();
     names
 }
 
