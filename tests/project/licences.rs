@@ -19,7 +19,7 @@ fn is_permissive(expression: &str) -> bool {
 fn every_dependency_is_permissive_and_the_direct_ones_are_credited() {
     assert!(!is_permissive("GPL-3.0") && !is_permissive("MIT AND MPL-2.0") && !is_permissive(""));
     let arguments =
-        "tree --locked --all-features --target all -e no-dev --prefix depth -f |{p}|{l}|";
+        "tree -p kinora --locked --all-features --target all -e no-dev --prefix depth -f |{p}|{l}|";
     let mut cargo = Command::new(env!("CARGO"));
     let output = cargo.args(arguments.split(' ')).current_dir(root()).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
