@@ -23,8 +23,14 @@ const TARGET: &str = "wasm32-unknown-unknown";
 const TARGET_FLAGS: &str = r#"["-Ctarget-feature=+simd128", "-Clink-arg=-zstack-size=8388608"]"#;
 
 /// The profile `web`, which makes the download small.
-const PROFILE: [&str; 5] =
-    [r#"inherits="release""#, r#"opt-level="z""#, "lto=true", "codegen-units=1", "debug=false"];
+const PROFILE: [&str; 6] = [
+    r#"inherits="release""#,
+    r#"opt-level="z""#,
+    "lto=true",
+    "codegen-units=1",
+    "debug=false",
+    "strip=true",
+];
 
 /// Settings for single packages, which the profile inherits, would undo its level and its stripping.
 /// The linker can shorten its numbers only in a stripped program.
