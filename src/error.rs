@@ -163,8 +163,9 @@ impl Error {
         name: impl Into<String>,
         known: impl IntoIterator<Item = impl Into<String>>,
     ) -> Self {
-        let known = known.into_iter().map(Into::into).collect();
-        Self::UnknownName { kind, name: name.into(), known }
+        // Through `dyn`, one copy of `collect` serves every caller.
+        let known: &mut dyn Iterator<Item = String> = &mut known.into_iter().map(Into::into);
+        Self::UnknownName { kind, name: name.into(), known: known.collect() }
     }
 
     /// An [`Error::OutOfRange`].
@@ -219,8 +220,10 @@ impl fmt::Debug for Error {
 
 /// A type's name without its path or its parameters.
 pub(crate) fn short_type_name<T>() -> &'static str {
-    let name = std::any::type_name::<T>();
-    name.split('<').next().and_then(|path| path.rsplit("::").next()).unwrap_or(name)
+    fn shorten(name: &str) -> &str {
+        name.split('<').next().and_then(|path| path.rsplit("::").next()).unwrap_or(name)
+    }
+    shorten(std::any::type_name::<T>())
 }
 
 /// Fails unless every one of `values` is finite.

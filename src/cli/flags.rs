@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::parser::ValueSource;
+use clap::parser::{ValueSource, ValuesRef};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use super::values;
@@ -332,12 +332,15 @@ pub(super) struct Flags(pub ArgMatches);
 
 impl Flags {
     pub fn get<T: Clone + Send + Sync + 'static>(&self, name: &str) -> Option<T> {
-        self.all(name).pop()
+        self.values(name)?.next_back().cloned()
     }
 
     pub fn all<T: Clone + Send + Sync + 'static>(&self, name: &str) -> Vec<T> {
-        let values = self.is_given(name).then(|| self.0.get_many(name));
-        values.into_iter().flatten().flatten().cloned().collect()
+        self.values(name).map_or_else(Vec::new, |values| values.cloned().collect())
+    }
+
+    fn values<T: Clone + Send + Sync + 'static>(&self, name: &str) -> Option<ValuesRef<'_, T>> {
+        if self.is_given(name) { self.0.get_many(name) } else { None }
     }
 
     pub fn is_given(&self, name: &str) -> bool {

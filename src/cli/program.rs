@@ -41,16 +41,20 @@ use crate::time::{FrameRate, Length, Time};
 /// `-o`.
 pub fn run(piece: impl IntoEngine) -> Result<()> {
     let flags = Flags(flags::program().get_matches());
-    conclude(match flags.is_given("output") {
-        _ if flags.is_given("check") => check(piece.into_engine()?, &flags),
-        true => write(piece.into_engine()?, &flags, &flags.all("output"), flags.get("fps")),
-        false => window(piece.into_engine()?, &flags).map_err(|error| match error {
+    conclude(obey(piece.into_engine()?, &flags))
+}
+
+fn obey(engine: Engine, flags: &Flags) -> Result<()> {
+    match flags.is_given("output") {
+        _ if flags.is_given("check") => check(engine, flags),
+        true => write(engine, flags, &flags.all("output"), flags.get("fps")),
+        false => window(engine, flags).map_err(|error| match error {
             Error::NoDisplay(reason) => {
                 Error::NoDisplay(format!("{reason}; to write a file instead, pass -o out.gif"))
             }
             other => other,
         }),
-    })
+    }
 }
 
 /// Like [`run`], for a demonstration that must show something on any machine.
@@ -64,9 +68,12 @@ pub fn run(piece: impl IntoEngine) -> Result<()> {
 /// Whatever `piece` returns; if the file cannot be read; or as for [`run`], but for a missing
 /// display.
 pub fn run_or_play<P: IntoEngine>(piece: impl Fn() -> Result<P>) -> Result<()> {
+    demonstrate(&|| piece()?.into_engine())
+}
+
+fn demonstrate(engine: &dyn Fn() -> Result<Engine>) -> Result<()> {
     let flags = Flags(flags::player().get_matches());
     let has_file = flags.is_given("file");
-    let engine = || piece()?.into_engine();
     if flags.is_given("check") {
         return conclude(check(engine()?, &flags));
     } else if flags.is_given("output") {

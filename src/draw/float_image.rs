@@ -9,9 +9,10 @@ pub(crate) struct FloatImage {
 
 impl FloatImage {
     pub fn from_fn(size: UVec2, mut texel: impl FnMut(UVec2) -> Vec4) -> Self {
-        let places = (0..size.y).flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y)));
         let mut texels = Vec::with_capacity(size.element_product() as usize);
-        texels.extend(places.map(&mut texel));
+        for y in 0..size.y {
+            texels.extend((0..size.x).map(|x| texel(UVec2::new(x, y))));
+        }
         Self { size, texels }
     }
 

@@ -20,20 +20,23 @@ pub(crate) fn widely(work: impl FnOnce()) {
 /// Starts to bring what lies at an address into the cache. It need not be valid.
 #[inline(always)]
 pub(crate) fn prefetch_at<T>(address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    for offset in (0..size_of::<T>().min(2048)).step_by(64) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        // SAFETY: x86-64 includes SSE, and a prefetch neither faults nor reads what the program sees.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast::<i8>().wrapping_add(offset)) };
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
+    prefetch_bytes(address.cast(), size_of::<T>());
 }
 
 /// Starts to bring a value, up to its first two kibibytes, into the cache.
 #[inline(always)]
 pub(crate) fn prefetch<T: ?Sized>(value: &T) {
-    for offset in (0..size_of_val(value).min(2048)).step_by(64) {
-        prefetch_at(std::ptr::from_ref(value).cast::<u8>().wrapping_add(offset));
+    prefetch_bytes(std::ptr::from_ref(value).cast(), size_of_val(value));
+}
+
+#[inline]
+fn prefetch_bytes(address: *const i8, count: usize) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..count.min(2048)).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: x86-64 includes SSE, and a prefetch neither faults nor reads what the program sees.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(address.wrapping_add(offset)) };
     }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (address, count);
 }

@@ -88,8 +88,9 @@ pub(crate) fn overwrite<T>(
 ) -> bool {
     let fits = own.len() == source.len();
     if fits {
-        for (item, from) in own.iter_mut().zip(source) {
-            assign(item, from);
+        // `zip` would be compiled again for every type of motion.
+        for at in 0..own.len() {
+            assign(&mut own[at], &source[at]);
         }
     }
     fits

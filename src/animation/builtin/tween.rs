@@ -72,6 +72,13 @@ struct Extras<T> {
     fault: Option<Error>,
 }
 
+impl<T> Clone for Extras<T> {
+    fn clone(&self) -> Self {
+        let Self { curve, entrance, ease, fault } = self;
+        Self { curve: curve.clone(), entrance: entrance.clone(), ease: *ease, fault: fault.clone() }
+    }
+}
+
 impl<T: Interpolate> Property<T> {
     fn tween(self, rule: Rule, ends: Option<[T; 2]>) -> Tween<T> {
         let (is_ready, ease, duration) =
@@ -192,18 +199,14 @@ impl<T> Tween<T> {
         }
     }
 
-    fn with_extras(self, change: impl FnOnce(&mut Extras<T>)) -> Self {
-        let mut extras = match self.extras.as_deref() {
-            None => Extras { curve: None, entrance: None, ease: Ease::Linear, fault: None },
-            Some(Extras { curve, entrance, ease, fault }) => Extras {
-                curve: curve.clone(),
-                entrance: entrance.clone(),
-                ease: *ease,
-                fault: fault.clone(),
-            },
-        };
-        change(&mut extras);
-        Self { extras: Some(Arc::new(extras)), ..self }
+    fn with_extras(mut self, change: impl FnOnce(&mut Extras<T>)) -> Self {
+        change(self.extras_mut());
+        self
+    }
+
+    fn extras_mut(&mut self) -> &mut Extras<T> {
+        let none = || Extras { curve: None, entrance: None, ease: Ease::Linear, fault: None };
+        Arc::make_mut(self.extras.get_or_insert_with(|| Arc::new(none())))
     }
 
     #[inline(always)]
@@ -285,7 +288,8 @@ impl<T: Interpolate> Motion for Tween<T> {
             _ => {}
         }
         self.is_ready |= self.is_entrance();
-        match is_curve_valid && self.ends.iter().flatten().all(T::is_valid) {
+        match is_curve_valid && self.ends.as_ref().is_none_or(|[a, b]| a.is_valid() && b.is_valid())
+        {
             true => Ok(()),
             false => Err(Error::invalid(what("value"), "is not finite, or makes no sense")),
         }

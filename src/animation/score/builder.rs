@@ -1,10 +1,13 @@
 //! What an animation describes itself to.
 
+use std::any::type_name;
 use std::fmt;
 use std::sync::Arc;
 
 use super::leaf::{BoundMotion, BoundSeekable};
-use super::{Action, AnyStepper, Edit, Item, Kind, Live, Marker, Moment, Part, StepperItem};
+use super::{
+    Action, AnyMotion, AnyStepper, Edit, Item, Kind, Live, Marker, Moment, Part, StepperItem,
+};
 use crate::animation::animation::AnyAnimation;
 use crate::animation::{AnimationObject, Blend, Frame, Motion};
 use crate::error::{Error, Result};
@@ -236,16 +239,26 @@ impl<'a> ScoreBuilder<'a> {
     /// If its duration is negative, its cels or markers lie outside it, or it is relative and has
     /// no target.
     pub fn motion<M: Motion>(&mut self, motion: M) -> Result<Moment> {
-        let (length, node) =
-            (checked_length::<M>(motion.duration())?, motion.target().map(|own| own.node()));
-        if motion.blend() == Blend::Relative && node.is_none() {
-            return Err(Error::invalid(
-                std::any::type_name::<M>(),
-                "is relative, and so must have a target",
-            ));
-        }
+        let length = checked_length(type_name::<M>(), motion.duration())?;
         let (cels, markers) = (motion.cels(), motion.markers());
-        let mut part = self.seekable(length, Box::new(BoundMotion(motion)));
+        self.any_motion(type_name::<M>(), length, cels, markers, Box::new(BoundMotion(motion)))
+    }
+
+    /// The part of `motion` that need not be compiled again for each type.
+    fn any_motion(
+        &mut self,
+        name: &str,
+        length: Time,
+        cels: Option<Vec<Time>>,
+        markers: Vec<(Time, Signal)>,
+        motion: Box<dyn AnyMotion>,
+    ) -> Result<Moment> {
+        let facts = motion.facts();
+        let node = facts.node();
+        if facts.blend == Blend::Relative && node.is_none() {
+            return Err(Error::invalid(name, "is relative, and so must have a target"));
+        }
+        let mut part = self.seekable(length, motion);
         if let Some(cels) = cels {
             let last = cels.last().copied().unwrap_or(Time::MAX);
             if cels.first() != Some(&Time::ZERO) || !cels.is_sorted() || last > length {
@@ -286,7 +299,8 @@ impl<'a> ScoreBuilder<'a> {
         nodes: impl IntoIterator<Item = NodeId>,
     ) -> Result<Moment> {
         let (length, rate) = (object.length(), self.scene.frame_rate());
-        let finite = length.finite().map(checked_length::<T>).transpose()?;
+        let finite =
+            length.finite().map(|own| checked_length(type_name::<T>(), own)).transpose()?;
         let part = match object.frame_count() {
             _ if object.is_seekable() && length == Length::Unknown => {
                 return Err(Error::invalid("a seekable object", "must know its length"));
@@ -320,7 +334,7 @@ impl<'a> ScoreBuilder<'a> {
         Ok(self.adopt(part))
     }
 
-    fn seekable(&self, length: Time, motion: Box<dyn super::AnyMotion>) -> Part {
+    fn seekable(&self, length: Time, motion: Box<dyn AnyMotion>) -> Part {
         let mut part = Part { end: self.start().after(length), ..Part::default() };
         part.add_motion(length, motion);
         part.frames.count =
@@ -336,9 +350,9 @@ impl fmt::Debug for ScoreBuilder<'_> {
     }
 }
 
-fn checked_length<T>(length: Time) -> Result<Time> {
+fn checked_length(name: &str, length: Time) -> Result<Time> {
     match length < Time::ZERO {
-        true => length.checked(&format!("the length of {}", std::any::type_name::<T>())),
+        true => length.checked(&format!("the length of {name}")),
         false => Ok(length),
     }
 }

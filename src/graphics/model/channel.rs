@@ -18,7 +18,13 @@ pub struct Channel<T> {
 impl<T> Channel<T> {
     /// Moves evenly from each `(time, value)` to the next. Rotations take the short way.
     pub fn linear(keys: impl IntoIterator<Item = (impl Into<Time>, T)>) -> Self {
-        let (times, values) = keys.into_iter().map(|(time, value)| (time.into(), value)).unzip();
+        let keys = keys.into_iter();
+        let count = keys.size_hint().0;
+        let (mut times, mut values) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        for (time, value) in keys {
+            times.push(time.into());
+            values.push(value);
+        }
         Self { interpolation: Interpolation::Linear, times, values }
     }
 
@@ -66,7 +72,8 @@ impl<T> Channel<T> {
         target: Target,
         parts: impl Fn(T) -> [f32; N],
     ) -> Curve {
-        let values: Arc<[f32]> = self.values.into_iter().flat_map(parts).collect();
+        let values: Vec<_> = self.values.into_iter().map(parts).collect();
+        let values: Arc<[f32]> = values.as_flattened().into();
         Curve::new(target, self.interpolation, self.times.into(), values, N)
     }
 }

@@ -27,12 +27,14 @@ impl NameOrIndex {
                 names.clone().position(|name| name == Some(wanted)).or_else(|| wanted.parse().ok())
             }
         };
-        index.filter(|&index| index < names.len()).ok_or_else(|| {
-            let label = |(index, name): (usize, Option<&str>)| {
-                name.map_or_else(|| index.to_string(), str::to_owned)
-            };
-            Error::unknown_name(kind, self.to_string(), names.enumerate().map(label))
-        })
+        index.filter(|&index| index < names.len()).ok_or_else(|| self.miss(kind, &mut { names }))
+    }
+
+    fn miss(&self, kind: &'static str, names: &mut dyn Iterator<Item = Option<&str>>) -> Error {
+        let label = |(index, name): (usize, Option<&str>)| {
+            name.map_or_else(|| index.to_string(), str::to_owned)
+        };
+        Error::unknown_name(kind, self.to_string(), names.enumerate().map(label))
     }
 }
 

@@ -63,12 +63,14 @@ impl<'a> Json<'a> {
         }
     }
 
+    #[inline(never)]
     fn member(&self, key: &str, value: &'a Value) -> Self {
         let dot = if self.place.is_empty() { "" } else { "." };
         Self { value, place: format!("{}{dot}{}", self.place, Escaped(key)) }
     }
 
     /// The member `key`, which may be absent.
+    #[inline(never)]
     pub fn get(&self, key: &str) -> Self {
         self.member(key, &self.value[key])
     }

@@ -313,19 +313,20 @@ fn take<T>(jobs: &Mutex<impl Iterator<Item = T>>) -> Option<T> {
     jobs.lock().unwrap_or_else(PoisonError::into_inner).next()
 }
 
-/// Runs `work` on each state at once, the first on this thread. Each draws on a common queue, so
+/// Runs `work` on each state at once, one of them on this thread. Each draws on a common queue, so
 /// nothing is lost if the system refuses a thread.
-fn on_threads<T: Send>(mut states: impl ExactSizeIterator<Item = T>, work: impl Fn(T) + Sync) {
-    let Some(first) = states.next() else { return };
-    if states.len() == 0 {
-        return work(first);
+fn on_threads<T>(states: impl ExactSizeIterator<Item = T> + Send, work: impl Fn(T) + Sync) {
+    fn spread(count: usize, turn: &(dyn Fn() + Sync)) {
+        thread::scope(|scope| {
+            for _ in 1..count {
+                let _ = thread::Builder::new().spawn_scoped(scope, turn);
+            }
+            turn();
+        });
     }
-    thread::scope(|scope| {
-        for state in states {
-            let _ = thread::Builder::new().spawn_scoped(scope, || work(state));
-        }
-        work(first);
-    });
+    let (count, states) = (states.len(), Mutex::new(states));
+    let turn = || take(&states).into_iter().for_each(&work);
+    if count > 1 { spread(count, &turn) } else { turn() }
 }
 
 impl Default for CpuRenderer {

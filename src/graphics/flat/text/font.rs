@@ -100,13 +100,15 @@ impl Font {
         if font.num_glyphs() == 0 || font.metrics().raw_units_per_em == 0 {
             return damaged("has no glyphs, or does not say their size");
         }
-        let mut mapped = font.charmap().unicodes().take(256).peekable();
-        if mapped.peek().is_none() {
+        let mut mapped = Vec::new();
+        for (_, glyph) in font.charmap().unicodes().take(256) {
+            mapped.push(glyph.to_u32());
+        }
+        if mapped.is_empty() {
             return damaged("maps no characters to glyphs");
         }
         let face = Face::new(font.clone(), Vec::new(), Vec::new(), Some((Picture::read, decode)));
-        if !mapped.any(|(_, glyph)| face.glyph(glyph.to_u32()).is_some_and(|g| !g.path.is_empty()))
-        {
+        if !mapped.iter().any(|&id| face.glyph(id).is_some_and(|glyph| !glyph.path.is_empty())) {
             return damaged("has no outlines or colour glyphs that can be read");
         }
         Ok(Self::leading(face))
