@@ -9,6 +9,23 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8, f64x4, i32x8, mask32x8, u32x8};
 use glam::{Mat3, Vec3, Vec4};
 
+/// Like `fearless_simd::dispatch`, but on x86-64 it compiles `$work` only for AVX2 and SSE2. Eight
+/// lanes gain nothing from the levels between and above those.
+macro_rules! dispatch {
+    ($level:expr, $s:ident => $work:expr) => {{
+        let level: fearless_simd::Level = $level;
+        #[cfg(target_arch = "x86_64")]
+        let result = match (level.as_avx2(), level.as_sse2().expect("x86-64 includes SSE2")) {
+            (Some($s), _) => $work,
+            (None, $s) => $work,
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let result = fearless_simd::dispatch!(level, $s => $work);
+        result
+    }};
+}
+pub(super) use dispatch;
+
 pub(super) type F<S> = f32x8<S>;
 pub(super) type I<S> = i32x8<S>;
 pub(super) type U<S> = u32x8<S>;
@@ -305,7 +322,7 @@ impl<S: Simd> Mul<F<S>> for V3<S> {
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::{Level, dispatch};
+    use fearless_simd::Level;
 
     use super::*;
     use crate::math::color::{decode_srgb, encode_srgb};

@@ -10,7 +10,7 @@ use super::depth::Depth;
 use super::facet::Subject;
 use super::flat::{PathPart, Picture, clip_shares, premultiplied};
 use super::ground::GroundGrid;
-use super::lanes::{F, splat};
+use super::lanes::{F, dispatch, splat};
 use super::pictures::composite;
 use super::plan::Plan;
 use super::raster::{Raster, TOGETHER, nearness};
@@ -49,14 +49,7 @@ pub(super) trait Paint: Send + Sync {
 }
 
 pub(super) fn painter(level: Level) -> Box<dyn Paint> {
-    // Eight lanes gain nothing from the levels between and above these two.
-    #[cfg(target_arch = "x86_64")]
-    return match (level.as_avx2(), level.as_sse2()) {
-        (Some(avx2), _) => Box::new(Painter::new(avx2)),
-        (_, sse2) => Box::new(Painter::new(sse2.expect("x86-64 includes SSE2"))),
-    };
-    #[cfg(not(target_arch = "x86_64"))]
-    fearless_simd::dispatch!(level, s => Box::new(Painter::new(s)) as Box<dyn Paint>)
+    dispatch!(level, s => Box::new(Painter::new(s)) as Box<dyn Paint>)
 }
 
 /// What a tile was like when a group opened. The buffers are reused by the next at that depth.

@@ -113,9 +113,10 @@ impl Queue {
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::{Level, dispatch};
+    use fearless_simd::Level;
 
     use super::*;
+    use crate::render::cpu::lanes::dispatch;
 
     #[test]
     fn pixels_are_packed_at_their_centroids() {

@@ -2,12 +2,12 @@
 
 use std::f32::consts::PI;
 
+use fearless_simd::Level;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 use fearless_simd_macros::simd;
 use glam::Vec4;
 
-use super::super::lanes::{F, mix, splat, splat4, unit};
+use super::super::lanes::{F, dispatch, mix, splat, splat4, unit};
 use super::{Band, Filterer, Source};
 use crate::render::shading::NEAR_FIELD;
 

@@ -4,12 +4,12 @@ mod blend;
 mod defocus;
 mod gaussian;
 
+use fearless_simd::Level;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 use fearless_simd_macros::simd;
 use glam::{Vec2, Vec4};
 
-use super::lanes::{F, decode, encode};
+use super::lanes::{F, decode, dispatch, encode};
 use crate::draw::FloatImage;
 use crate::math::portable::PortableVec4;
 use crate::render::passes::{Filter, Input};

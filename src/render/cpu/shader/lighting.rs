@@ -214,9 +214,10 @@ pub(super) fn add_environment<S: Simd>(
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::{Level, dispatch};
+    use fearless_simd::Level;
 
     use super::*;
+    use crate::render::cpu::lanes::dispatch;
     use crate::render::shading::reference;
 
     fn vectorised<S: Simd>(s: S, given: &reference::Surface, lights: &[LightSource]) -> Vec3 {
