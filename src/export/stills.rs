@@ -72,9 +72,40 @@ pub(super) fn encode_jpeg(
     encoder.set_optimized_huffman_tables(true);
     // The renderer's longest side fits 16 bits.
     encoder
-        .encode(pixels, width as u16, height as u16, jpeg_encoder::ColorType::Rgba)
+        .encode_image(Rgba { pixels, width: width as u16, height: height as u16 })
         .map_err(|error| Error::Encoder(format!("cannot encode a JPEG: {error}")))?;
     Ok(bytes)
+}
+
+/// Pixels as the JPEG encoder reads them. Its own `encode` is compiled for nine kinds of pixel.
+struct Rgba<'a> {
+    pixels: &'a [u8],
+    width: u16,
+    height: u16,
+}
+
+impl jpeg_encoder::ImageBuffer for Rgba<'_> {
+    fn get_jpeg_color_type(&self) -> jpeg_encoder::JpegColorType {
+        jpeg_encoder::JpegColorType::Ycbcr
+    }
+
+    fn width(&self) -> u16 {
+        self.width
+    }
+
+    fn height(&self) -> u16 {
+        self.height
+    }
+
+    fn fill_buffers(&self, y: u16, [luma, blue, red, _]: &mut [Vec<u8>; 4]) {
+        let width = usize::from(self.width);
+        for &[r, g, b, _] in &self.pixels.as_chunks().0[usize::from(y) * width..][..width] {
+            let (y, cb, cr) = jpeg_encoder::rgb_to_ycbcr(r, g, b);
+            luma.push(y);
+            blue.push(cb);
+            red.push(cr);
+        }
+    }
 }
 
 #[derive(Clone, Copy)]

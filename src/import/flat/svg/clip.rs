@@ -3,8 +3,8 @@
 use glam::Affine2;
 use i_overlay::core::fill_rule::FillRule as Winding;
 use i_overlay::core::overlay_rule::OverlayRule;
-use i_overlay::float::simplify::SimplifyShape;
-use i_overlay::float::single::SingleFloatOverlay;
+use i_overlay::float::overlay::FloatOverlay;
+use i_overlay::i_shape::flat::float::FloatFlatContoursBuffer;
 use kurbo::{BezPath, PathEl};
 use usvg::{ClipPath, Group, Node};
 
@@ -12,8 +12,10 @@ use super::paint::{affine, outline, rule};
 use crate::draw::{FillRule, Path};
 use crate::import::source::Source;
 
+type Polygon = Vec<[f64; 2]>;
+
 /// Contours that do not cross, with holes wound the other way.
-type Polygons = Vec<Vec<[f64; 2]>>;
+type Polygons = Vec<Polygon>;
 
 /// Every corner may make a crossing with every other, which takes time and memory.
 const MOST_CORNERS: usize = 20_000;
@@ -27,9 +29,8 @@ pub(super) fn region(root: &Group, place: Affine2, source: &mut Source) -> (Path
         }
         _ => {
             let polygons = union(pieces, source).into_iter();
-            let contour = |corners: Vec<[f64; 2]>| {
-                Path::polygon(corners.iter().map(|at| at.map(|x| x as f32)))
-            };
+            let contour =
+                |corners: Polygon| Path::polygon(corners.iter().map(|at| at.map(|x| x as f32)));
             (polygons.map(contour).collect(), FillRule::NonZero)
         }
     }
@@ -79,18 +80,26 @@ fn union(pieces: Vec<Piece<'_>>, source: &mut Source) -> Polygons {
         } else {
             let winding =
                 if rule == FillRule::EvenOdd { Winding::EvenOdd } else { Winding::NonZero };
-            polygons = polygons.simplify_shape(winding).concat();
+            polygons = overlay(&polygons, OverlayRule::Subject, &[], winding);
             for (clip, place) in clips {
                 let inner = self::pieces(clip.root(), place * affine(clip.transform()), source);
                 let inner = union(inner, source);
-                polygons =
-                    polygons.overlay(&inner, OverlayRule::Intersect, Winding::NonZero).concat();
+                polygons = overlay(&polygons, OverlayRule::Intersect, &inner, Winding::NonZero);
             }
         }
         all.extend(polygons);
     }
     // Outlines that wind alike already add up, but their edges would show where they overlap.
-    if corners <= MOST_CORNERS { all.simplify_shape(Winding::NonZero).concat() } else { all }
+    match corners <= MOST_CORNERS {
+        true => overlay(&all, OverlayRule::Subject, &[], Winding::NonZero),
+        false => all,
+    }
+}
+
+fn overlay(subject: &[Polygon], rule: OverlayRule, clip: &[Polygon], winding: Winding) -> Polygons {
+    let mut result = FloatFlatContoursBuffer::default();
+    FloatOverlay::with_subj_and_clip(subject, clip).overlay_into(rule, winding, &mut result);
+    result.ranges.into_iter().map(|range| result.points[range].to_vec()).collect()
 }
 
 /// In lines that stray by a fifth of a pixel when the path is 4,000 pixels across.
