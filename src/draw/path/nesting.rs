@@ -116,7 +116,9 @@ impl Path {
             return None;
         }
         let origin = super::to_point(self.bounds().min).to_vec2();
-        let enlarge = kurbo::Affine::scale(scale) * kurbo::Affine::translate(-origin);
+        // It can go wrong where corners and crossings lie on one level, as they do on a grid.
+        let slant = kurbo::Affine::skew(0.0, 0.012_345_7);
+        let enlarge = slant * kurbo::Affine::scale(scale) * kurbo::Affine::translate(-origin);
         let closed = contours(&self.0.curve).into_iter().flat_map(|contour| contour.filled());
         let curve = enlarge * closed.collect::<BezPath>();
         let union = binary_op(&curve, &BezPath::new(), NonZero, BinaryOp::Union).ok()?;
@@ -151,5 +153,24 @@ mod tests {
         assert!(Path::circle(1.0).without_overlaps().is_none());
         let opposed = Path::union([bar([3.0, 1.0]), bar([1.0, 3.0]).reversed()]);
         assert!(opposed.contains([0.1, 0.1], NonZero) && opposed.contains([0.1, 0.1], EvenOdd));
+    }
+
+    #[cfg(feature = "text")]
+    #[test]
+    fn a_union_of_triangles_on_a_grid_covers_what_they_do() {
+        let parts = [
+            [[3, 5], [1, 1], [4, 4]],
+            [[0, 1], [3, 0], [0, 4]],
+            [[2, 3], [2, 0], [5, 1]],
+            [[1, 2], [4, 0], [1, 3]],
+            [[1, 4], [5, 2], [4, 4]],
+        ];
+        let parts = parts.map(|corners| Path::polygon(corners.map(|at| at.map(|x| x as f32))));
+        let union = Path::union(parts.clone());
+        for nth in 0..2500 {
+            let at = [(nth % 50) as f32 * 0.1 + 0.0713, (nth / 50) as f32 * 0.1 + 0.0137];
+            let is_covered = parts.iter().any(|part| part.contains(at, NonZero));
+            assert_eq!(union.contains(at, NonZero), is_covered, "{at:?}");
+        }
     }
 }
