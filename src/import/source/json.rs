@@ -63,6 +63,7 @@ impl<'a> Json<'a> {
         }
     }
 
+    // These two have hundreds of callers, and run only while a file loads.
     #[inline(never)]
     fn member(&self, key: &str, value: &'a Value) -> Self {
         let dot = if self.place.is_empty() { "" } else { "." };
