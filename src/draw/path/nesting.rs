@@ -116,7 +116,8 @@ impl Path {
             return None;
         }
         let origin = super::to_point(self.bounds().min).to_vec2();
-        // It can go wrong where corners and crossings lie on one level, as they do on a grid.
+        // The sweep can go wrong where corners and crossings lie on one level, as they do on a
+        // grid. A slant makes that rare, though not impossible.
         let slant = kurbo::Affine::skew(0.0, 0.012_345_7);
         let enlarge = slant * kurbo::Affine::scale(scale) * kurbo::Affine::translate(-origin);
         let closed = contours(&self.0.curve).into_iter().flat_map(|contour| contour.filled());

@@ -18,6 +18,7 @@ pub struct Channel<T> {
 impl<T> Channel<T> {
     /// Moves evenly from each `(time, value)` to the next. Rotations take the short way.
     pub fn linear(keys: impl IntoIterator<Item = (impl Into<Time>, T)>) -> Self {
+        // `unzip` would be compiled again for every caller's iterator.
         let keys = keys.into_iter();
         let count = keys.size_hint().0;
         let (mut times, mut values) = (Vec::with_capacity(count), Vec::with_capacity(count));

@@ -100,6 +100,7 @@ impl Font {
         if font.num_glyphs() == 0 || font.metrics().raw_units_per_em == 0 {
             return damaged("has no glyphs, or does not say their size");
         }
+        // One plain loop, as the map's iterator is slow to compile and each adapter copies it.
         let mut mapped = Vec::new();
         for (_, glyph) in font.charmap().unicodes().take(256) {
             mapped.push(glyph.to_u32());
